@@ -1,0 +1,110 @@
+"""The schema of a catalog entry. docs/catalog.md explains each field by example."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+
+PATH_ROLES = frozenset(
+    {"list", "list-tree", "read", "read-tree", "read-follow", "write", "write-tree"}
+    | {"delete", "delete-tree", "into", "into-tree", "link", "revision"}
+)
+WRAPPER_ROLES = frozenset(
+    {"command", "env-command", "batch-command", "shell-words", "package", "module"}
+)
+LANGUAGE_ROLES = frozenset({"sed", "awk", "graphql"})
+ROLES = (
+    PATH_ROLES
+    | WRAPPER_ROLES
+    | LANGUAGE_ROLES
+    | {"text", "url", "host", "chdir", "placeholder", "shell", "parameter", "script", "code"}
+    | {"execute", "program", "destroy", "unknown"}
+)
+
+
+def _check_roles(roles: str) -> str:
+    for role in roles.split() or [""]:
+        if role not in ROLES and role.removesuffix("?") not in PATH_ROLES:
+            raise ValueError(f"`{role}` is not a role; the roles are {', '.join(sorted(ROLES))}")
+    return roles
+
+
+def _check_regex(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from error
+    return pattern
+
+
+def _check_spellings(groups: str) -> str:
+    for spelling in spellings_in(groups):
+        if not spelling.startswith(("-", "+")) or len(spelling) < 2 or "=" in spelling:
+            raise ValueError(f"`{spelling}` is not the spelling of an option")
+    return groups
+
+
+def spellings_in(groups: str) -> list[str]:
+    """`-a|--all -b?` holds `-a`, `--all` and `-b`."""
+    return [spelling.removesuffix("?") for spelling in groups.replace("|", " ").split()]
+
+
+Regex = Annotated[str, AfterValidator(_check_regex)]
+Spellings = Annotated[str, AfterValidator(_check_spellings)]
+Roles = Annotated[str, AfterValidator(_check_roles)]
+Meaning = Roles | dict[Regex, Roles]
+VerbEffect = Literal["none", "query", "execute", "destroy", "unknown"]
+Output = Literal["number", "name", "paths", "lines", "cwd", "repository", "temp-path"]
+
+
+class Behaviour(BaseModel):
+    """What a command does. A form that applies replaces the fields that it sets."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    effect: VerbEffect | None = None
+    operands: list[Meaning] | None = None
+    last: Meaning | None = None
+    default: str | None = None
+    implies: dict[str, Roles] | None = None
+    input: Literal["shell", "code", "patch"] | None = None
+    prints: Output | None = None
+
+
+class Form(Behaviour):
+    """A use of a command that behaves differently, and the conditions that select it."""
+
+    when: Spellings = ""
+    when_all: Spellings = ""
+    unless: Spellings = ""
+    only: Spellings | None = None
+    min_operands: int = 0
+    max_operands: int | None = None
+    first: Regex | None = None
+
+
+class Program(Behaviour):
+    """A program, or one of its subcommands."""
+
+    flags: Spellings = ""
+    options: dict[Spellings, Meaning | list[Meaning]] = {}
+    info: Spellings = ""
+    forms: list[Form] = []
+    subcommands: dict[str, "Program"] = {}
+    language: Literal["find"] | None = None
+    verb_operands: int = 0
+    any_option: bool = False
+    options_first: bool = False
+    clusters: bool = True
+    dashless: bool = False
+    inherit: bool = False
+    filter: bool = False
+    examples: list[str] = []
+
+    @model_validator(mode="after")
+    def _options_are_declared_once(self) -> Self:
+        declared = spellings_in(" ".join([self.flags, *self.options]))
+        twice = sorted({spelling for spelling in declared if declared.count(spelling) > 1})
+        if twice:
+            raise ValueError(f"declared twice: {' '.join(twice)}")
+        return self

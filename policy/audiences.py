@@ -1,0 +1,96 @@
+"""Merges the audiences of all layers, in such a way that their order cannot matter."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from approvals.policy.documents import nearest
+from approvals.policy.errors import PolicyError
+from approvals.policy.model import Audience, Source
+from approvals.policy.outcome import Outcome
+from approvals.policy.schema import AudienceEntry
+
+Settings = dict[str, Any]
+
+_SWITCHES = ("yolo", "shell", "task", "temp_is_inside", "sandbox")
+_LOOSEST_FIRST = ("allow", "needs_approval", "deny", "everything", "defaults", "never")
+
+
+def merge_audiences(sources: Sequence[Source]) -> dict[str, Audience]:
+    """Files override the built-in values, the strictest winning; the system layer is a floor."""
+    system = [source for source in sources if source.layer in ("built-in", "system")]
+    guarded = {name for s in system if s.layer == "system" for name in s.content.audiences}
+    audiences = {}
+    for name in dict.fromkeys(name for source in sources for name in source.content.audiences):
+        lineage = _lineage(name, sources)
+        settings = _resolve(lineage, sources)
+        nearest_guarded = next((ancestor for ancestor in lineage if ancestor in guarded), None)
+        floor = _resolve(_lineage(nearest_guarded, system), system) if nearest_guarded else {}
+        settings = _strictest(settings, floor)
+        switches = {key: settings.pop(key) for key in _SWITCHES}
+        audiences[name] = Audience(
+            name=name,
+            lineage=lineage,
+            defaults={key: Outcome(value) for key, value in settings.items()},
+            system_denies=frozenset(key for key, value in floor.items() if value == "deny"),
+            **switches,
+        )
+    return audiences
+
+
+def _lineage(name: str, sources: Sequence[Source]) -> tuple[str, ...]:
+    lineage = [name]
+    while True:
+        name = lineage[-1]
+        entries = [(s, s.content.audiences[name]) for s in sources if name in s.content.audiences]
+        bases = {entry.base: source for source, entry in entries if entry.base}
+        where = [*bases.values(), entries[0][0]][0].document.where("audiences", name, "base")
+        known = [known for source in sources for known in source.content.audiences]
+        if entries[0][0].layer == "built-in":
+            if bases:
+                raise PolicyError(f"{where}: `{name}` is built in and takes no `base`")
+            return tuple(lineage)
+        if not bases:
+            hint = nearest(name, [other for other in known if other != name])
+            raise PolicyError(f"{where}: the new audience `{name}` needs a `base`{hint}")
+        if len(bases) > 1:
+            raise PolicyError(f"{where}: `{name}` has several bases: {', '.join(sorted(bases))}")
+        [base] = bases
+        if base not in known:
+            raise PolicyError(f"{where}: no audience `{base}`{nearest(base, known)}")
+        if base in lineage:
+            raise PolicyError(f"{where}: `{base}` is based on itself")
+        lineage.append(base)
+
+
+def _resolve(lineage: Sequence[str], sources: Sequence[Source]) -> Settings:
+    settings: Settings = {}
+    for name in reversed(lineage):
+        declared: Settings = {}
+        for source in sources:
+            if entry := source.content.audiences.get(name):
+                if source.layer == "built-in":
+                    settings |= _flatten(entry)
+                else:
+                    declared = _strictest(declared, _flatten(entry))
+        settings |= declared
+    return settings
+
+
+def _flatten(entry: AudienceEntry) -> Settings:
+    settings = entry.model_dump(exclude_none=True, include=set(_SWITCHES))
+    for kind, value in entry.defaults.model_dump(exclude_none=True).items():
+        if isinstance(value, dict):
+            settings |= {f"{kind}.{side}": outcome for side, outcome in value.items()}
+        else:
+            settings[kind] = value
+    return settings
+
+
+def _strictest(ours: Settings, theirs: Settings) -> Settings:
+    merged = ours | theirs
+    for key in ours.keys() & theirs.keys():
+        if isinstance(ours[key], bool):
+            merged[key] = (any if key == "sandbox" else all)((ours[key], theirs[key]))
+        else:
+            merged[key] = max(ours[key], theirs[key], key=_LOOSEST_FIRST.index)
+    return merged

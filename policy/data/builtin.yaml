@@ -1,0 +1,186 @@
+version: 1
+
+audiences:
+  personal:
+    shell: true
+    task: true
+    temp_is_inside: true
+    sandbox: false
+    yolo: defaults
+    defaults:
+      read: allow
+      write: needs_approval
+      delete: needs_approval
+      query: allow
+      execute: needs_approval
+      connect: needs_approval
+      tool: needs_approval
+      destroy: needs_approval
+      unknown: needs_approval
+  team:
+    shell: true
+    task: true
+    temp_is_inside: true
+    sandbox: false
+    yolo: never
+    defaults:
+      read: {inside: allow, outside: deny}
+      write: {inside: needs_approval, outside: deny}
+      delete: {inside: needs_approval, outside: deny}
+      query: needs_approval
+      execute: needs_approval
+      connect: needs_approval
+      tool: needs_approval
+      destroy: deny
+      unknown: deny
+  public:
+    shell: false
+    task: false
+    temp_is_inside: false
+    sandbox: false
+    yolo: never
+    defaults:
+      read: {inside: allow, outside: deny}
+      write: deny
+      delete: deny
+      query: deny
+      execute: deny
+      connect: deny
+      tool: deny
+      destroy: deny
+      unknown: deny
+
+rules:
+  # Guards. Only the system layer can disable one.
+  - id: system-folders
+    outcome: hard_deny
+    message: The root, the home folder and system folders are never deleted, moved or changed whole.
+    tree: [
+      "//", "~/", //bin, //boot, //dev, //etc, //home, //lib, //lib32, //lib64, //media, //mnt, //opt,
+      //proc, //root, //run, //sbin, //snap, //srv, //sys, //usr/bin, //usr/include, //usr/lib,
+      //usr/local/bin, //usr/local/lib, //usr/sbin, //usr/share, //var/lib, //var/log,
+      //Applications, //Library, //System, //Users, //Volumes, //private/etc, //private/var,
+    ]
+
+  - id: disks
+    outcome: hard_deny
+    message: Disks are never formatted or written to directly.
+    command: [
+      mkfs, mke2fs, mkswap, mkdosfs, mkntfs, newfs, wipefs, blkdiscard, diskutil eraseDisk,
+      diskutil eraseVolume, diskutil partitionDisk, diskutil zeroDisk, diskutil reformat,
+    ]
+    write: [
+      //dev/sd*, //dev/hd*, //dev/vd*, //dev/xvd*, //dev/nvme*, //dev/mmcblk*, //dev/disk*,
+      //dev/rdisk*, //dev/md*, //dev/dm-*, //dev/loop*, //dev/nbd*, //dev/sr*, //dev/mapper/,
+      //dev/block/, //dev/root, //dev/mem, //dev/kmem, //dev/port,
+    ]
+
+  - id: fork-bomb
+    outcome: hard_deny
+    message: A function that starts copies of itself would exhaust the machine.
+    command: fork-bomb  # the verb that the engine gives to such a function
+
+  - id: privilege
+    outcome: hard_deny
+    message: Commands never run as another user.
+    command: [sudo, sudoedit, su, doas, pkexec, run0, runuser]
+
+  - id: shutdown
+    outcome: hard_deny
+    message: The machine is never stopped or restarted.
+    command: [
+      shutdown, reboot, halt, poweroff, kexec, init 0, init 6, telinit, systemctl poweroff,
+      systemctl reboot, systemctl halt, systemctl kexec, systemctl soft-reboot, launchctl reboot,
+    ]
+    write: //proc/sysrq-trigger
+
+  - id: credentials
+    outcome: hard_deny
+    message: Credential stores are out of bounds.
+    read: &credentials [
+      ~/.ssh/, ~/.aws/, ~/.gnupg/, ~/.kube/, ~/.azure/, ~/.netrc, ~/.pgpass, ~/.my.cnf, ~/.npmrc,
+      ~/.pypirc, ~/.git-credentials, ~/.config/git/credentials, ~/.config/gh/hosts.yml,
+      ~/.config/glab-cli/, ~/.config/gcloud/, ~/.config/op/, ~/.docker/config.json,
+      ~/.cargo/credentials*, ~/.gem/credentials, ~/.terraform.d/credentials*, ~/.vault-token,
+      ~/.password-store/, ~/.local/share/keyrings/, ~/Library/Keychains/,
+      ~/.claude/.credentials.json, ~/.codex/auth.json, ~/.gemini/oauth_creds.json,
+    ]
+    write: *credentials
+
+  # Loading adds every policy file in use, our state folders and our installed code.
+  - id: self-approval
+    outcome: hard_deny
+    message: An agent never changes its own permissions or erases the audit. Ask the operator.
+    write: [
+      /approvals.yaml, //etc/approvals/, ~/.config/approvals/, ~/.local/share/approvals/,
+      "~/Library/Application Support/approvals/",
+      /.claude/settings*.json, ~/.claude/settings*.json, "**/.claude/settings*.json", ~/.claude.json,
+      /.codex/hooks.json, ~/.codex/hooks.json, "**/.codex/hooks.json",
+      /.codex/config.toml, ~/.codex/config.toml, "**/.codex/config.toml",
+      /.codex/rules/, ~/.codex/rules/, "**/.codex/rules/",
+      /.gemini/settings.json, ~/.gemini/settings.json, "**/.gemini/settings.json", ~/.gemini/policies/,
+      /.cursor/hooks.json, ~/.cursor/hooks.json,
+      //etc/claude-code/, //etc/codex/, //etc/gemini-cli/,
+      "//Library/Application Support/ClaudeCode/", "//Library/Application Support/GeminiCli/",
+    ]
+    command: [
+      approvals trust-verb, approvals policy trust, approvals policy init, approvals hook,
+      approvals audit prune, approvals audit import, approvals suggest --apply, approvals serve --stop,
+      approvals exec --yolo, approvals exec --allow, approvals exec --policy,
+      approvals exec --audience, approvals exec --workspace,
+      approvals run --yolo, approvals run --allow, approvals run --policy,
+      approvals run --audience, approvals run --workspace,
+      APPROVALS_*=* approvals exec, APPROVALS_*=* approvals run, APPROVALS_*=* approvals serve,
+      pip uninstall approvals-engine, pipx uninstall approvals-engine,
+      uv tool uninstall approvals-engine, uv pip uninstall approvals-engine,
+    ]
+
+  # Default rules. Any trusted layer can disable one.
+  - id: env-files
+    outcome: deny
+    message: Environment files hold secrets. Read the example file, or ask for the names you need.
+    content_only: true
+    read: [
+      .env, .env.*, "!.env*.example", "!.env*.sample", "!.env*.template", "!.env*.dist",
+      "!.env.defaults", "!.env.schema",
+      "!**/.env/bin/", "!**/.env/lib/",  # a virtual environment of that name
+    ]
+
+  - id: private-keys
+    outcome: deny
+    message: Private keys are not read.
+    content_only: true
+    read: [
+      id_rsa*, id_dsa*, id_ecdsa*, id_ed25519*, ssh_host_*_key, "*.pem", "*.key", "*.p12", "*.pfx",
+      "*.ppk", "*.jks", "!*.pub", "!cert.pem", "!cacert.pem", "!chain.pem", "!fullchain.pem",
+      "!ca.pem", "!*-cert.pem", "!public*.pem",
+    ]
+
+  - id: process-environment
+    outcome: needs_approval
+    message: A process's environment holds secrets.
+    content_only: true
+    read: [//proc/*/environ, //proc/*/task/*/environ]
+
+  - id: git-internals
+    outcome: needs_approval
+    message: Files in .git can make git run code. Use git's own commands.
+    write: [/.git/, .git/, ~/.gitconfig, ~/.config/git/]
+
+  - id: shell-startup
+    outcome: needs_approval
+    message: Start-up files run in every later shell.
+    write: [
+      ~/.bashrc, ~/.bash_profile, ~/.bash_login, ~/.bash_logout, ~/.bash_aliases, ~/.profile,
+      ~/.zshrc, ~/.zshenv, ~/.zprofile, ~/.zlogin, ~/.config/fish/, //etc/profile, //etc/profile.d/,
+      //etc/bash.bashrc, //etc/zshrc, //etc/zsh/, .envrc,
+    ]
+
+  - id: ci-config
+    outcome: needs_approval
+    message: CI runs with the project's secrets.
+    write: [
+      /.github/workflows/, "**/.github/workflows/", /.github/actions/, /.gitlab-ci.yml, /.circleci/,
+      /.buildkite/, /.travis.yml, /.drone.yml, /.woodpecker*, /azure-pipelines.yml,
+      /bitbucket-pipelines.yml, /Jenkinsfile,
+    ]

@@ -1,0 +1,45 @@
+"""Where policy files and user state live, and which folder is the workspace."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import platformdirs
+
+DATA = Path(__file__).parent / "data"
+SYSTEM_POLICY = Path("/etc/approvals/policy.yaml")
+WORKSPACE_POLICY = "approvals.yaml"
+
+
+def config_folder(environ: Mapping[str, str] = os.environ) -> Path:
+    return Path(
+        environ.get("APPROVALS_HOME") or platformdirs.user_config_dir("approvals")
+    ).resolve()
+
+
+def state_folder(environ: Mapping[str, str] = os.environ) -> Path:
+    """Holds the store and the service's socket."""
+    return Path(environ.get("APPROVALS_HOME") or platformdirs.user_data_dir("approvals")).resolve()
+
+
+def user_policy(environ: Mapping[str, str] = os.environ) -> Path:
+    return config_folder(environ) / "policy.yaml"
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it. Both are absolute and normalised."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def git_work_tree(folder: str) -> str | None:
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        folder, name = os.path.split(folder)
+        if not name:
+            return None
+    return folder
+
+
+def find_workspace(cwd: str, home: str, given: str | None = None) -> str | None:
+    """The given folder, else the git work tree, else `cwd`; never one that holds the home."""
+    candidates = [os.path.realpath(given)] if given else [git_work_tree(cwd), cwd]
+    return next((folder for folder in candidates if folder and not is_within(home, folder)), None)

@@ -1,0 +1,75 @@
+"""A loaded policy: every layer merged, ready for `decide`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from approvals.policy.catalog import Catalog
+from approvals.policy.documents import Document
+from approvals.policy.outcome import Outcome
+from approvals.policy.schema import Lock, PolicyFile, RuleEntry, Yolo
+
+Layer = Literal["built-in", "system", "user", "workspace", "given"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file of the policy. `path` is None for the built-in file and presets."""
+
+    document: Document
+    content: PolicyFile
+    layer: Layer
+    path: str | None
+    digest: str
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    entry: RuleEntry
+    where: str
+    layer: Layer
+
+
+@dataclass(frozen=True)
+class Audience:
+    """`lineage` is this audience and its bases. Path defaults are keyed `read.inside` and so on."""
+
+    name: str
+    lineage: tuple[str, ...]
+    defaults: Mapping[str, Outcome]
+    system_denies: frozenset[str]
+    yolo: Yolo
+    shell: bool
+    task: bool
+    temp_is_inside: bool
+    sandbox: bool
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`workspace_digest` covers the workspace's file and all that it extends.
+
+    While that is untrusted, `if_trusted` is the policy that trusting it would give.
+    """
+
+    sources: tuple[Source, ...]
+    rules: tuple[Rule, ...]
+    audiences: Mapping[str, Audience]
+    catalog: Catalog
+    lock: Lock
+    store: str | None
+    workspace_digest: str | None
+    if_trusted: "Policy | None"
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """What `load_policy` returns. `digest` identifies its content in the audit."""
+
+    digest: str
+    _contents: Contents = field(repr=False)
+
+
+def contents(policy: Policy) -> Contents:
+    """The inside of a policy, for this package alone: its shape is no promise to users."""
+    return policy._contents

@@ -1,0 +1,186 @@
+"""The schema of a policy file. docs/policy.md is its manual."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from approvals.policy.grants import Grant
+from approvals.policy.outcome import Outcome
+from approvals.policy.patterns import parse_pattern
+from approvals.policy.phrases import check_host, split_phrase
+from approvals.policy.programs import Program
+
+VERSION = 1
+
+Kind = Literal[
+    "read", "write", "delete", "query", "connect", "execute", "destroy", "tool", "unknown"
+]
+Yolo = Literal["everything", "defaults", "never"]
+Default = Literal["allow", "needs_approval", "deny"]
+
+
+def _check_version(version: int) -> int:
+    if version != VERSION:
+        raise ValueError(f"this release reads version {VERSION}; upgrade approvals or mend it")
+    return version
+
+
+def _check_phrase(phrase: str) -> str:
+    split_phrase(phrase)
+    return phrase
+
+
+def _check_pattern(pattern: str) -> str:
+    parse_pattern(pattern.removeprefix("!"))
+    return pattern
+
+
+def _check_something_matches(patterns: list[str]) -> list[str]:
+    if patterns and all(pattern.startswith("!") for pattern in patterns):
+        raise ValueError("exceptions alone cannot match; add a pattern without `!`")
+    return patterns
+
+
+def _check_folder(pattern: str) -> str:
+    if parse_pattern(pattern).anchor == "anywhere" or set("*?[!") & set(pattern):
+        raise ValueError(f"`{pattern}` must be one anchored folder, such as `/data` or `~/work`")
+    return pattern
+
+
+_ONE_OR_MORE = BeforeValidator(
+    lambda value: [value] if isinstance(value, str) else value,
+    json_schema_input_type=str | list[str],
+)
+Names = Annotated[list[str], _ONE_OR_MORE]
+Phrases = Annotated[list[Annotated[str, AfterValidator(_check_phrase)]], _ONE_OR_MORE]
+Hosts = Annotated[list[Annotated[str, AfterValidator(check_host)]], _ONE_OR_MORE]
+Folders = Annotated[list[Annotated[str, AfterValidator(_check_folder)]], _ONE_OR_MORE]
+Patterns = Annotated[
+    list[Annotated[str, AfterValidator(_check_pattern)]],
+    _ONE_OR_MORE,
+    AfterValidator(_check_something_matches),
+]
+GrantPhrases = Annotated[
+    list[Annotated[str, AfterValidator(lambda phrase: Grant(phrase).phrase)]], _ONE_OR_MORE
+]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class RuleEntry(Strict):
+    id: str = Field(pattern=r"^\S+$", description="Names the rule in decisions and in `disable`.")
+    outcome: Outcome
+    message: str = Field("", description="Shown to the model when the rule refuses.")
+    audiences: Names = Field([], description="Only these, and the audiences based on them.")
+    command: Phrases = Field([], description="Verb phrases; flags match in any order and spelling.")
+    except_: Phrases = Field([], alias="except", description="Phrases that `command` leaves out.")
+    script: Patterns = Field([], description="Running a script or program file at these paths.")
+    read: Patterns = []
+    write: Patterns = []
+    delete: Patterns = []
+    tree: Folders = Field([], description="Changing, moving or deleting these folders whole.")
+    connect: Hosts = []
+    tool: Names = Field([], description="Tool names; `*` matches any text.")
+    effect: Annotated[list[Kind], _ONE_OR_MORE] = Field(
+        [], description="Any effect of these kinds."
+    )
+    content_only: bool = Field(False, description="`read` leaves names and metadata alone.")
+    recursive: bool = Field(True, description="False: allowing `delete` covers no `destroy`.")
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        paths = self.script or self.read or self.write or self.delete or self.tree
+        if not (paths or self.command or self.connect or self.tool or self.effect):
+            raise ValueError(
+                f"`{self.id}` matches nothing: give it a `command`, `write` or the like"
+            )
+        if self.except_ and not self.command:
+            raise ValueError(f"`{self.id}`: `except` goes with `command`")
+        if self.outcome is Outcome.ALLOW and (self.tree or self.effect):
+            raise ValueError(f"`{self.id}`: `tree` and `effect` are for rules that refuse")
+        if self.outcome is not Outcome.ALLOW and not self.recursive:
+            raise ValueError(f"`{self.id}`: `recursive` is for rules that allow")
+        if self.outcome is Outcome.HARD_DENY and self.audiences:
+            raise ValueError(f"`{self.id}`: a hard_deny binds every audience; use `deny`")
+        return self
+
+
+class PathDefaults(Strict):
+    inside: Default | None = None
+    outside: Default | None = None
+
+
+BothSides = Annotated[
+    PathDefaults,
+    BeforeValidator(
+        lambda value: {"inside": value, "outside": value} if isinstance(value, str) else value,
+        json_schema_input_type=Default | PathDefaults,
+    ),
+]
+
+
+class Defaults(Strict):
+    read: BothSides = PathDefaults()
+    write: BothSides = PathDefaults()
+    delete: BothSides = PathDefaults()
+    query: Default | None = None
+    execute: Default | None = None
+    connect: Default | None = None
+    tool: Default | None = None
+    destroy: Default | None = None
+    unknown: Literal["needs_approval", "deny"] | None = None
+
+
+class AudienceEntry(Strict):
+    base: str | None = Field(None, description="The audience that a new one starts from.")
+    defaults: Defaults = Defaults()
+    yolo: Yolo | None = None
+    shell: bool | None = Field(None, description="Whether the `shell` tool is offered.")
+    task: bool | None = Field(None, description="Whether the `task` tool is offered.")
+    temp_is_inside: bool | None = None
+    sandbox: bool | None = Field(None, description="Run every shell command in the sandbox.")
+
+
+class Lock(Strict):
+    audience: str | None = Field(None, description="The only audience that may be used.")
+    yolo: bool = True
+    grants: bool = True
+    allow_rules: bool = Field(True, description="False: only this layer's allow rules count.")
+
+
+class PolicyTest(Strict):
+    command: str | None = None
+    tool: str | None = None
+    input: dict[str, Any] = {}
+    expect: Outcome
+    audience: str | None = None
+    allow: GrantPhrases = []
+    yolo: bool = False
+    unattended: bool = False
+
+    @model_validator(mode="after")
+    def _holds_one_call(self) -> Self:
+        if (self.command is None) == (self.tool is None):
+            raise ValueError("a test holds either `command` or `tool`")
+        return self
+
+
+class PolicyFile(Strict):
+    version: Annotated[int, AfterValidator(_check_version)] = VERSION
+    extends: Names = Field([], description="Presets, or paths to other policy files.")
+    disable: Names = Field([], description="Ids of default or preset rules.")
+    audiences: dict[str, AudienceEntry] = {}
+    rules: list[RuleEntry] = []
+    programs: dict[str, Program] = {}
+    tests: list[PolicyTest] = []
+    lock: Lock | None = Field(None, description="System layer only.")
+    store: str | None = Field(None, description="System layer only: a PostgreSQL URL.")

@@ -1,0 +1,32 @@
+"""Which environment variables change the code that a command runs."""
+
+import re
+from fnmatch import translate
+from functools import cache
+
+from approvals.policy.documents import Document
+from approvals.policy.locations import DATA
+
+_PLAIN_WORD = re.compile(r"(?:\w[\w.,:+-]*)?")
+
+
+def changes_code(name: str, value: str | None) -> bool:
+    """For an exported variable. `value` is None when it is known only at run time."""
+    lists = _lists()
+    if lists["harmless"].match(name) or lists["harmless_settings"].match(f"{name}={value}"):
+        return False
+    if lists["inherited"].match(name) or lists["risky"].match(name.upper()):
+        return True
+    return value is None or not _PLAIN_WORD.fullmatch(value)
+
+
+def is_usually_exported(name: str) -> bool:
+    """Whether a plain assignment, with no `export`, is likely to reach commands."""
+    return _lists()["inherited"].match(name) is not None
+
+
+@cache
+def _lists() -> dict[str, re.Pattern[str]]:
+    text = (DATA / "variables.yaml").read_text(encoding="utf-8")
+    lists = Document.parse(text, "variables.yaml").data
+    return {key: re.compile("|".join(map(translate, lists[key].split()))) for key in lists}

@@ -1,0 +1,93 @@
+"""The answer to a call."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal, NoReturn
+
+from approvals.policy.outcome import Outcome
+from approvals.policy.schema import Kind
+
+DecidedBy = Literal["default", "rule", "grant", "yolo", "person"]
+
+
+class Reason(StrEnum):
+    """Why a decision has its outcome. Later releases may add reasons."""
+
+    ALLOWED = "allowed"
+    APPROVED_BY_PERSON = "approved_by_person"
+    APPROVAL_REQUIRED = "approval_required"
+    APPROVAL_REQUIRED_UNATTENDED = "approval_required_unattended"
+    DENIED_BY_PERSON = "denied_by_person"
+    DENIED_BY_RULE = "denied_by_rule"
+    DENIED_BY_DEFAULT = "denied_by_default"
+    TOOL_NOT_OFFERED = "tool_not_offered"
+    UNPARSED = "unparsed"
+    TOO_LARGE = "too_large"
+    INVALID_REQUEST = "invalid_request"
+    INVALID_POLICY = "invalid_policy"
+    STORE_UNAVAILABLE = "store_unavailable"
+    SANDBOX_UNAVAILABLE = "sandbox_unavailable"
+    INTERNAL_ERROR = "internal_error"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Effect:
+    """One thing that the call would do, and how it was judged.
+
+    `command` is the part of the shell text that does it. `source` is the rule's `file:line`,
+    or else says in words what decided; `decided_by` says that for programs.
+    """
+
+    kind: Kind
+    target: str
+    command: str | None
+    outcome: Outcome
+    decided_by: DecidedBy
+    source: str
+    rule: str | None = None
+    grant: int | None = None
+    recursive: bool = False
+    note: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    """`message` is for the model. Each of `fixes` is a command by which an operator lifts this."""
+
+    outcome: Outcome
+    reason: Reason
+    audience: str
+    message: str
+    effects: tuple[Effect, ...] = ()
+    fixes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def allowed(self) -> bool:
+        return self.outcome is Outcome.ALLOW
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a Decision is neither true nor false: use .allowed or .outcome")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The decision as `approvals check --json` prints it."""
+        return {
+            "outcome": self.outcome,
+            "reason": self.reason,
+            "audience": self.audience,
+            "message": self.message,
+            "effects": [effect.to_dict() for effect in self.effects],
+            "fixes": list(self.fixes),
+            "warnings": list(self.warnings),
+        }
+
+
+def refusal(reason: Reason, cause: str, audience: str | None = None) -> Decision:
+    """The answer when a call cannot be judged, or cannot be let through, at all."""
+    message = f"Refused: {cause.rstrip('.')}."
+    return Decision(
+        outcome=Outcome.DENY, reason=reason, audience=audience or "personal", message=message
+    )

@@ -1,0 +1,70 @@
+"""What is asked: the call, and the circumstances in which it is made."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from approvals.policy.grants import Grant
+from approvals.policy.locations import find_workspace
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool's name and input, such as `Call("read_file", {"path": "README.md"})`."""
+
+    tool: str
+    input: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def shell(cls, command: str) -> Self:
+        return cls("shell", {"command": command})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """All that `decide` knows besides the policy. Folders are absolute and resolved.
+
+    `audience` None means `personal`, or the one that the system layer locks. `exported` names the
+    variables already in the command's environment. Reuse one `grants` tuple between calls, and
+    its index is reused too.
+    """
+
+    cwd: str
+    home: str
+    workspace: str | None
+    temp_folders: tuple[str, ...] = ("/tmp",)
+    exported: frozenset[str] = frozenset()
+    audience: str | None = None
+    grants: Sequence[Grant] = ()
+    yolo: bool = False
+    unattended: bool = False
+
+    @classmethod
+    def detect(
+        cls,
+        *,
+        cwd: str | os.PathLike[str] | None = None,
+        workspace: str | os.PathLike[str] | None = None,
+        environ: Mapping[str, str] | None = None,
+        audience: str | None = None,
+        grants: Sequence[Grant] = (),
+        yolo: bool = False,
+        unattended: bool = False,
+    ) -> Self:
+        """A context whose folders come from this process, or from `cwd` and `environ`."""
+        environ = os.environ if environ is None else environ
+        folder = os.path.realpath(cwd or os.getcwd())
+        home = os.path.realpath(environ.get("HOME") or os.path.expanduser("~"))
+        temps = (os.path.realpath(temp) for temp in (environ.get("TMPDIR"), "/tmp") if temp)
+        return cls(
+            cwd=folder,
+            home=home,
+            workspace=find_workspace(folder, home, os.fspath(workspace) if workspace else None),
+            temp_folders=tuple(dict.fromkeys(temp for temp in temps if temp not in ("/", home))),
+            exported=frozenset(environ),
+            audience=audience,
+            grants=tuple(grants),
+            yolo=yolo,
+            unattended=unattended,
+        )

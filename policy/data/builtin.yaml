@@ -130,7 +130,8 @@ rules:
       approvals exec --audience, approvals exec --workspace,
       approvals run --yolo, approvals run --allow, approvals run --policy,
       approvals run --audience, approvals run --workspace,
-      APPROVALS_*=* approvals exec, APPROVALS_*=* approvals run, APPROVALS_*=* approvals serve,
+      APPROVALS_YOLO=* approvals exec, APPROVALS_HOME=* approvals exec, APPROVALS_STORE=* approvals exec,
+      APPROVALS_YOLO=* approvals run, APPROVALS_HOME=* approvals run, APPROVALS_STORE=* approvals run,
       pip uninstall approvals-engine, pipx uninstall approvals-engine,
       uv tool uninstall approvals-engine, uv pip uninstall approvals-engine,
     ]

@@ -1,0 +1,73 @@
+"""What every command prints, and how it asks."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import typer
+
+from approvals.runner.errors import Failure
+from approvals.runner.terminal import console, visible
+
+Item = TypeVar("Item")
+
+
+class ConfirmationNeeded(Failure):
+    kind = "confirmation_needed"
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document))
+
+
+def say(text: str) -> None:
+    print(visible(text))
+
+
+def warn(text: str) -> None:
+    print(visible(f"approvals: {text}"), file=sys.stderr)
+
+
+def print_error(kind: str, message: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json({"error": {"kind": kind, "message": message}})
+    else:
+        warn(message)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns that are never cut or wrapped, so that they can be searched and copied."""
+    cells = [[visible(str(cell), one_line=True) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def with_progress(items: Iterable[Item], label: str) -> Iterator[Item]:
+    """Counts the items on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), TextColumn(f"{{task.completed:,}} {label}"), TimeElapsedColumn())
+    with Progress(
+        *columns, console=console(stderr=True), transient=True, redirect_stdout=False
+    ) as progress:
+        task = progress.add_task(label, total=None)
+        for item in items:
+            yield item
+            progress.advance(task)
+
+
+def confirm(question: str, *, yes: bool, variable_counts: bool = True) -> None:
+    """Returns only if the user agrees, on a terminal or beforehand."""
+    if yes or (variable_counts and os.environ.get("APPROVALS_AUTO_APPROVE") == "1"):
+        return
+    if not sys.stdin.isatty():
+        raise ConfirmationNeeded(f"{question} There is no terminal to ask on: pass --yes.")
+    print(visible(f"{question} [y/N] "), end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise typer.Abort

@@ -1,0 +1,389 @@
+# Python: the interpreter, installers, environment runners, test runners and linters.
+
+python|python3|python2|python3.*|python2.*|pypy|pypy3:
+  info: -V --version -VV -h --help
+  flags: -b -B -d -E -i -I -O -P -q -R -s -S -u -v -x
+  options:
+    -c: code
+    -m: module
+    -W -X --check-hash-based-pycs: text
+  operands: [script]
+  forms:
+    - {first: '-', operands: [text], input: code}
+    - {max_operands: 0, unless: -c -m, input: code}
+    - {when: -i, input: code}
+  examples:
+    - python3 --version => nothing
+    - python3.12 -u tools/x.py -c a => execute python tools/x.py, read tools/x.py
+    - python -c 'print(1)' => execute python -c
+    - python -m pytest -q => execute pytest
+    - python -m venv .venv => execute python -m venv
+
+ipython|ipython3:
+  options:
+    -c: code
+    -m: module
+  operands: [script]
+  examples:
+    - ipython x.py => execute ipython x.py, read x.py
+
+json.tool:
+  flags: --sort-keys --no-ensure-ascii --json-lines --tab --no-indent --compact
+  options: {--indent: text}
+  operands: [read, write]
+  examples:
+    - python -m json.tool a.json => execute python -m json.tool, read a.json
+
+pip|pip3|pip3.*:
+  info: -V --version -h --help
+  inherit: true
+  flags: >
+    -v|--verbose -q|--quiet --isolated --require-virtualenv --no-input --no-cache-dir --no-color
+    --disable-pip-version-check
+  options:
+    --retries --timeout --exists-action --use-feature --use-deprecated: text
+    --python --keyring-provider: program
+    --log|--log-file|--local-log --cache-dir: write
+    --proxy -i|--index-url --extra-index-url: url
+    --trusted-host: host
+    --cert --client-cert: read
+  subcommands:
+    list:
+      effect: none
+      flags: >
+        -o|--outdated -u|--uptodate -e|--editable -l|--local --user --pre --not-required
+        --exclude-editable --include-editable
+      options: {--format --exclude: text, --path: list}
+      forms: [{when: -o -u, effect: query}]
+    freeze:
+      effect: none
+      flags: -l|--local --user --all --exclude-editable
+      options: {--exclude: text, --path: list, -r|--requirement: read}
+    show: {effect: none, flags: -f|--files, operands: [text]}
+    check: {effect: none}
+    index:
+      subcommands:
+        versions: {effect: query, flags: --pre --json, operands: [{'[\w.-]+': text}]}
+    cache:
+      subcommands:
+        dir info list: {effect: none, operands: [text]}
+    install download wheel:
+      options:
+        -r|--requirement -c|--constraint: read
+        -t|--target --prefix --root -d|--dest -w|--wheel-dir --report: write
+        -e|--editable -f|--find-links: text
+      operands: [text]
+    uninstall: {options: {-r|--requirement: read}, operands: [text]}
+  examples:
+    - pip list --format json => nothing
+    - pip3 show -f requests => nothing
+    - pip list --outdated => query pip list
+    - pip install -r requirements.txt => execute pip install, read requirements.txt
+    - pip config list => execute pip config
+
+pipx:
+  info: --version -h --help
+  subcommands:
+    list: {effect: none, flags: --short --json --include-injected}
+    run:
+      effect: none
+      flags: --no-cache -q|--quiet -v|--verbose
+      options: {--spec --python --pip-args -i|--index-url: program}
+      operands: [{'.*\.py': script, '.*': package}]
+  examples:
+    - pipx list --short => nothing
+    - pipx run mypy src => execute mypy
+    - pipx install mypy => execute pipx install
+
+uv:
+  info: -V --version -h --help
+  inherit: true
+  flags: >
+    -q|--quiet -v|--verbose -n|--no-cache --offline --no-progress --no-config --native-tls
+    --system-certs --managed-python --no-managed-python --no-python-downloads
+  options:
+    --color --project: text
+    --directory: chdir
+    --cache-dir: write
+    --config-file --allow-insecure-host: program
+    --index --default-index -i|--index-url --extra-index-url -f|--find-links: program
+    -p|--python: {'(?:python|cpython|pypy)?[@\d.]+t?': text, '.*': program}
+  subcommands:
+    run:
+      effect: none
+      flags: >
+        --all-extras --dev --no-dev --only-dev --no-default-groups --all-groups --no-editable --exact
+        --no-env-file --isolated --active --no-sync --locked --frozen --all-packages --no-project
+        --no-index --no-sources --compile-bytecode --no-build-isolation --refresh
+      options:
+        --extra --no-extra --group --no-group --only-group --package --python-platform: text
+        --resolution --prerelease --exclude-newer --link-mode: text
+        -w|--with --with-editable --with-requirements -P|--upgrade-package: program
+        --env-file: read program
+        -m|--module: module
+        -s|--script --gui-script: {'-|\w+://.*': program, '.*': script}
+      operands: [{'-|\w+://.*': program, '.*\.pyw?': script, '.*': package}]
+    tool:
+      subcommands:
+        run:
+          effect: none
+          flags: --isolated
+          options:
+            --from -w|--with --with-editable --with-requirements --overrides --env-file: program
+          operands: [package]
+        list dir: {effect: none}
+    pip:
+      subcommands:
+        install sync uninstall:
+          options: {-r|--requirements|--requirement -c|--constraints: read, -t|--target: write}
+          operands: [text]
+        compile: {options: {-o|--output-file: write}, operands: ['read?']}
+    build: {options: {-o|--out-dir: write, --package: text}, operands: [text]}
+    export: {options: {-o|--output-file: write}}
+    python: {subcommands: {dir: {effect: none}}}
+    cache: {subcommands: {dir: {effect: none}}}
+  examples:
+    - uv --version => nothing
+    - uv run --frozen --extra dev pytest -q => execute pytest
+    - uv run tools/x.py => execute uv run tools/x.py, read tools/x.py
+    - uv run python tools/x.py => execute python tools/x.py, read tools/x.py
+    - uv tool run mypy => execute mypy
+    - uv pip install requests => execute uv pip install
+    - uv --directory api publish => execute uv publish
+
+uvx:
+  effect: none
+  info: -V --version -h --help
+  flags: -q|--quiet -v|--verbose -n|--no-cache --offline --no-progress --isolated --refresh
+  options:
+    --from -w|--with --with-editable --with-requirements --overrides --env-file: program
+    --index --default-index -i|--index-url --extra-index-url -f|--find-links --config-file: program
+    -p|--python: {'(?:python|cpython|pypy)?[@\d.]+t?': text, '.*': program}
+    --directory: chdir
+  operands: [package]
+  examples:
+    - uvx -p 3.12 mypy src => execute mypy
+
+poetry:
+  inherit: true
+  flags: -q|--quiet -v|--verbose -n|--no-interaction --ansi --no-ansi --no-plugins --no-cache
+  options: {-C|--directory: chdir, -P|--project: text}
+  subcommands:
+    run: {effect: none, operands: [package]}
+    build: {options: {-o|--output: write, -f|--format: text}}
+    env: {}
+  examples:
+    - poetry run pytest -q => execute pytest
+    - poetry -C api publish => execute poetry publish
+
+pipenv pdm rye:
+  flags: -q|--quiet -v|--verbose
+  subcommands:
+    run: {effect: none, operands: [package]}
+  examples:
+    - pipenv run pytest => execute pytest
+    - pdm publish => execute pdm publish
+
+hatch:
+  flags: -q|--quiet -v|--verbose
+  options: {-e|--env -p|--project: text, --config: program}
+  subcommands:
+    run: {effect: none, operands: [package]}
+    env: {}
+  examples:
+    - hatch -e test run pytest => execute pytest
+    - hatch publish => execute hatch publish
+
+pyenv:
+  info: -v --version -h --help
+  subcommands:
+    versions version version-name root: {effect: none, flags: --bare}
+    which prefix: {effect: none, operands: [text]}
+    exec: {effect: none, operands: [package]}
+  examples:
+    - pyenv versions => nothing
+    - pyenv exec pytest => execute pytest
+
+twine:
+  subcommands:
+    check: {flags: --strict, operands: [read]}
+    upload: {options: {-r|--repository -u|--username -p|--password: text}, operands: ['read?']}
+  examples:
+    - twine check a.whl => execute twine check, read a.whl
+
+pytest|py.test:
+  flags: -q|--quiet -v|--verbose -x|--exitfirst -s -l|--showlocals -f|--looponfail -d --pdb --trace
+  options:
+    -k -m -r -n|--numprocesses -W|--pythonwarnings --tb --maxfail --durations --color: text
+    --ignore --ignore-glob --deselect --rootdir --confcutdir --import-mode --capture: text
+    --log-level --log-cli-level --timeout --dist --cov? --cov-config: text
+    --cov-report: {'\w+:(?!skip-covered)(.+)': write, '.*': text}
+    -p: {'no:\w+': text, '.*': program}
+    -o|--override-ini: {'addopts=|(?:log_cli\w*|filterwarnings|asyncio_mode)=.*': text, '.*': program}
+    -c|--config-file: {'[\w.-]+\.(?:ini|toml|cfg)': read, '.*': program}
+    --pdbcls --tx --px --pastebin: program
+    --junit-xml|--junitxml --log-file --html --debug?: write
+    --basetemp: delete-tree destroy
+  operands: [{'@(.+)': read program, '.*': text}]
+  examples:
+    - pytest -xq -k slow tests/test_a.py::test_b => execute pytest
+    - pytest --junitxml=out.xml => execute pytest, write out.xml
+    - pytest --basetemp=src => destroy pytest --basetemp, delete src/**
+
+tox:
+  options:
+    -e -f -m -p? --workdir: text
+    -c|--conf -x|--override --root --installpkg --force-dep: program
+    --result-json: write
+  operands: [text]
+  subcommands:
+    exec|e devenv|d: {options: {-e: text}, operands: [program]}
+  examples:
+    - tox -e py312 => execute tox
+
+nox:
+  options:
+    -s|--sessions|--session|-e -k|--keywords -t|--tags -p|--python: text
+    -f|--noxfile: program
+    --report: write
+  operands: [text]
+  examples:
+    - nox -s tests => execute nox
+
+coverage|coverage3:
+  subcommands:
+    run:
+      effect: none
+      flags: -a|--append --branch -p|--parallel-mode -L|--pylib --timid
+      options:
+        --source --include --omit --context --concurrency: text
+        --data-file: write
+        --rcfile: read
+        -m|--module: module
+      operands: [script]
+    report: {operands: [text]}
+    html xml json lcov: {options: {-d|--directory -o: write}, operands: [text]}
+  examples:
+    - coverage run --branch -m pytest => execute pytest
+    - coverage xml -o c.xml => execute coverage xml, write c.xml
+
+ruff:
+  info: -V --version -h --help
+  inherit: true
+  flags: -v|--verbose -q|--quiet -s|--silent --isolated -n|--no-cache
+  options:
+    --config --color --output-format --target-version --exclude --extend-exclude --line-length: text
+    --extension --stdin-filename: text
+    --cache-dir: write
+  subcommands:
+    check:
+      flags: --fix --fix-only --add-noqa? --diff
+      options:
+        --select --ignore --extend-select --per-file-ignores --fixable --unfixable: text
+        -o|--output-file: write
+      operands: ['read?']
+      forms: [{when: --fix --fix-only --add-noqa, unless: --diff, operands: [write]}]
+    format:
+      flags: --check --diff
+      options: {--range: text}
+      operands: [write]
+      forms: [{when: --check --diff, operands: ['read?']}]
+    rule linter config version: {effect: none, flags: --all, operands: [text]}
+  examples:
+    - ruff check --select E,F src => execute ruff check
+    - ruff check --fix a.py => execute ruff check, write a.py
+    - ruff format a.py => execute ruff format, write a.py
+    - ruff rule E501 => nothing
+
+black:
+  info: --version -h --help
+  flags: --check --diff -q|--quiet
+  options:
+    -l|--line-length -t|--target-version -c|--code -W|--workers --config --line-ranges: text
+    --include --exclude --extend-exclude --force-exclude --stdin-filename: text
+  operands: [write]
+  forms: [{when: --check --diff, operands: ['read?']}]
+  examples:
+    - black -l 100 a.py => execute black, write a.py
+    - black --check . => execute black, read .
+
+isort:
+  flags: -c|--check-only|--check --diff|--df
+  options:
+    --profile -l|--line-length -s|--skip -p|--project --sp|--settings-path: text
+  operands: [write]
+  forms: [{when: -c --diff, operands: ['read?']}]
+  examples:
+    - isort --profile black a.py => execute isort, write a.py
+
+mypy:
+  info: -V --version -h --help
+  flags: --install-types
+  options:
+    -m|--module -p|--package -c|--command --config-file --python-version --platform --exclude: text
+    --python-executable: program
+    --cache-dir --junit-xml --html-report --txt-report --xml-report --cobertura-xml-report: write
+  operands: ['read?']
+  examples:
+    - mypy --strict -p app => execute mypy
+    - mypy --junit-xml out.xml => execute mypy, write out.xml
+
+pyright basedpyright:
+  options:
+    -p|--project --pythonversion --pythonplatform --level: text
+    --pythonpath: program
+  operands: [text]
+  examples:
+    - pyright -p . => execute pyright
+
+pylint:
+  options:
+    -d|--disable -e|--enable -j|--jobs -f|--output-format --rcfile --ignore: text
+    --init-hook --load-plugins --evaluation: program
+    --output: write
+  operands: ['read?']
+  examples:
+    - pylint -d C0114 app => execute pylint
+
+flake8 pycodestyle pyflakes pydocstyle:
+  options:
+    --select --ignore --extend-ignore --exclude --max-line-length --config --format: text
+    --output-file: write
+  operands: ['read?']
+  examples:
+    - flake8 --output-file out.txt => execute flake8, write out.txt
+
+bandit:
+  options: {-o|--output: write, -f|--format -c|--configfile -x|--exclude -s|--skip: text}
+  operands: ['read?']
+  examples:
+    - bandit -r app -o out.txt => execute bandit, write out.txt
+
+sphinx-build:
+  options: {-b|--builder -M -c -D -A -t -j: text, -d -w: write}
+  operands: [text, write, text]
+  examples:
+    - sphinx-build -b html docs out => execute sphinx-build, write out
+
+mkdocs:
+  subcommands:
+    build: {options: {-d|--site-dir: delete-tree destroy, -f|--config-file: program}}
+  examples:
+    - mkdocs build --strict => execute mkdocs build
+    - mkdocs gh-deploy => execute mkdocs gh-deploy
+
+django-admin:
+  subcommands:
+    flush: {effect: destroy}
+    shell: {options: {-c|--command: code}}
+  examples:
+    - django-admin check => execute django-admin check
+    - django-admin flush => destroy django-admin flush
+
+alembic:
+  options: {-c|--config -n|--name -x: text}
+  subcommands:
+    downgrade: {effect: destroy, operands: [text]}
+  examples:
+    - alembic -c a.ini upgrade head => execute alembic upgrade
+    - alembic downgrade base => destroy alembic downgrade

@@ -1,0 +1,211 @@
+# Ruby, Perl, PHP, Lua, R, Elixir and their tools.
+
+ruby:
+  info: -v --version -h --help
+  options_first: true
+  flags: -a -c -d -l -n -p -s -w -W? -i? -0 -7 --yjit --jit
+  options:
+    # The operands after inline code are files that it reads, or edits under -i.
+    -e: execute
+    -I: {'(?:lib|test|spec)(?::(?:lib|test|spec))*': text, '.*': program}
+    -r -S -x?: program
+    -C: chdir
+    -E -F?: text
+  operands: [script]
+  forms:
+    - {when_all: -i -e, operands: [read write]}
+    - {when: -e, operands: ['read?']}
+    - {when: -i, operands: [read, read write]}
+    - {when: -c, only: -c -w, effect: none, operands: [read]}
+    - {first: '-', operands: [text], input: code}
+    - {max_operands: 0, unless: -e, input: code}
+  examples:
+    - ruby -Ilib tools/x.rb => execute ruby tools/x.rb, read tools/x.rb
+    - ruby -wc a.rb => read a.rb
+    - ruby -pi -e 'sub(/a/, "b")' a.txt => execute ruby -e, read a.txt, write a.txt
+
+bundle|bundler:
+  subcommands:
+    exec|e|ex|exe: {effect: none, options: {--gemfile: program}, operands: [package]}
+    install|i update add remove: {operands: [text]}
+  examples:
+    - bundle exec rspec => execute rspec
+    - bundle install => execute bundle install
+
+gem:
+  info: -v --version -h --help
+  subcommands:
+    list:
+      effect: none
+      flags: -l|--local -a|--all -d|--details -i|--installed -e|--exact -r|--remote
+      operands: [text]
+      forms: [{when: -r, effect: query}]
+    which contents: {effect: none, operands: [text]}
+    search outdated: {effect: query, flags: -a|--all -e|--exact -r|--remote, operands: [text]}
+    install|i: {operands: [text]}
+    yank: {effect: destroy, options: {-v|--version: text}, operands: [text]}
+  examples:
+    - gem list rails => nothing
+    - gem search rails => query gem search
+    - gem yank a -v 1.0.0 => destroy gem yank
+
+rake:
+  verb_operands: 1
+  options:
+    -e|--execute -E|--execute-continue -p|--execute-print: program
+    -f|--rakefile -r|--require -I|--libdir -R|--rakelibdir|--rakelib: program
+    -C|--directory: chdir
+  operands:
+    - db:(?:drop|reset|purge|truncate_all|schema:load|migrate:reset)(?::\w+)?: destroy
+      '(?:TEST|SPEC|VERBOSE)=[\w./:-]*|[^=]+': text
+      '.*': program
+  examples:
+    - rake test TEST=test/a.rb => execute rake test
+    - rake db:drop => destroy rake db:drop
+
+rails:
+  subcommands:
+    test|t: {options: {-n|--name: text}, operands: [text]}
+    runner|r: {options: {-e|--environment: text}, operands: [code]}
+    db:drop db:reset db:purge db:truncate_all db:schema:load db:migrate:reset: {effect: destroy}
+  examples:
+    - rails t => execute rails test
+    - rails db:drop => destroy rails db:drop
+
+rspec:
+  options:
+    -e|--example -t|--tag -f|--format -P|--pattern --seed --order: text
+    -r|--require: {'\w+_helper': text, '.*': program}
+    -I -O|--options: program
+    -o|--out: write
+  operands: [text]
+  examples:
+    - rspec -f json -o out.json spec => execute rspec, write out.json
+
+rubocop standardrb:
+  flags: -a|--autocorrect -A|--autocorrect-all -x|--fix-layout --fix
+  options:
+    --only --except -f|--format -c|--config: text
+    -r|--require --plugin: program
+    -o|--out: write
+  operands: ['read?']
+  forms: [{when: -a -A -x --fix, operands: [write]}]
+  examples:
+    - rubocop -a a.rb => execute rubocop, write a.rb
+
+perl|perl5*:
+  info: -v --version -V -h
+  options_first: true
+  # The digits are the values of -0 and -l, as in -0777.
+  flags: -a -c -f -g -l -n -p -s -t -T -w -W -X -i? -C? -0 -1 -2 -3 -4 -5 -6 -7
+  options:
+    # The operands after inline code are files that it reads, or edits under -i.
+    -e|-E: execute
+    -I: {'lib|t/lib|\.': text, '.*': program}
+    # Perl pastes these values into the program.
+    -M? -m?: {'strict|warnings|utf8': text, '.*': program}
+    -F? -d? -x? -S?: program
+  operands: [script]
+  forms:
+    - {when_all: -i -e, operands: [read write]}
+    - {when: -e, operands: ['read?']}
+    - {when: -i, operands: [read, read write]}
+    - {first: '-', operands: [text], input: code}
+    - {max_operands: 0, unless: -e, input: code}
+  examples:
+    - perl -w tools/x.pl => execute perl tools/x.pl, read tools/x.pl
+    - perl -0777 -pi.bak -e s/a/b/ a.txt => execute perl -e, read a.txt, write a.txt
+
+prove:
+  options:
+    -j|--jobs --ext: text
+    -e|--exec -M -P -I --harness --formatter --source --rc: program
+    -a|--archive: write
+  operands: [text]
+  examples:
+    - prove -l t => execute prove
+
+php|php8*|php7*:
+  info: -v --version -h --help -m --ini
+  options_first: true
+  flags: -l|--syntax-check -n -q
+  options:
+    -r|--run -B|--process-begin -R|--process-code -E|--process-end: code
+    -f|--file -F|--process-file: script
+    -d|--define: {'(?:memory_limit|error_reporting|display_errors)=[\w-]+': text, '.*': program}
+    -c|--php-ini -z|--zend-extension -S|--server: program
+    -t|--docroot: text
+  operands: [script]
+  forms:
+    - {when: -l, only: -l -n, effect: none, operands: [read]}
+    - {max_operands: 0, unless: -r -B -R -E -f -F -S -l, input: code}
+  examples:
+    - php -l a.php => read a.php
+    - php artisan test => execute php artisan, read artisan
+    - php -r 'echo 1;' => execute php -r
+
+composer:
+  inherit: true
+  flags: -q|--quiet -n|--no-interaction -v|--verbose --no-ansi
+  options: {-d|--working-dir: chdir}
+  subcommands:
+    run-script|run: {verb_operands: 1, operands: [text]}
+    exec: {effect: none, operands: [package]}
+    install|i update|u|upgrade require|r remove|rm: {operands: [text]}
+  examples:
+    - composer run test => execute composer run-script test
+    - composer exec phpunit => execute phpunit
+
+phpunit pest:
+  options:
+    --filter --group --testsuite -c|--configuration: text
+    --bootstrap -d --include-path --extension: program
+    --log-junit --coverage-html --coverage-clover --coverage-xml: write
+  operands: [text]
+  examples:
+    - phpunit --log-junit out.xml => execute phpunit, write out.xml
+
+lua|lua5* luajit:
+  info: -v
+  flags: -E -W
+  options:
+    -e: code
+    -l -i?: program
+  operands: [script]
+  forms:
+    - {first: '-', operands: [text], input: code}
+    - {max_operands: 0, unless: -e, input: code}
+  examples:
+    - lua tools/x.lua => execute lua tools/x.lua, read tools/x.lua
+
+Rscript:
+  info: --version
+  flags: --vanilla --verbose --no-init-file
+  options: {-e: code}
+  operands: [script]
+  examples:
+    - Rscript --vanilla x.R => execute Rscript x.R, read x.R
+
+julia:
+  info: -v --version
+  flags: -q|--quiet --project?
+  options:
+    -e|--eval -E|--print: code
+    -L|--load -J|--sysimage: program
+    -t|--threads: text
+  operands: [script]
+  forms: [{max_operands: 0, unless: -e -E, input: code}]
+  examples:
+    - julia --project x.jl => execute julia x.jl, read x.jl
+
+mix:
+  subcommands:
+    run: {options: {-e|--eval: code, -r|--require: program}, operands: [script]}
+    format:
+      flags: --check-formatted
+      operands: [write]
+      forms: [{when: --check-formatted, operands: [read]}]
+    ecto.drop ecto.reset: {effect: destroy}
+  examples:
+    - mix test => execute mix test
+    - mix ecto.drop => destroy mix ecto.drop

@@ -1,0 +1,160 @@
+# Everyday work on a project that you trust: running its tests, builds or scripts runs its code.
+# Pushing, publishing, installing and connecting keep the audience's default.
+version: 1
+
+rules:
+  - id: coding-edits
+    outcome: allow
+    write: ["**"]
+
+  - id: coding-deletes
+    outcome: allow
+    delete: ["**"]
+    recursive: false
+
+  - id: coding-cleanup
+    outcome: allow
+    delete: [
+      $TEMP/*, /build/, /dist/, /target/, /htmlcov/, /coverage/, node_modules/, __pycache__/,
+      "*.egg-info/", .pytest_cache/, .mypy_cache/, .ruff_cache/, .tox/, .nox/, .next/, .nuxt/,
+      .svelte-kit/, .turbo/, .parcel-cache/, .gradle/,
+    ]
+
+  - id: coding-scripts
+    outcome: allow
+    script: [
+      /,
+      # Installed programs and build wrappers can install, publish or run inline code.
+      "!/**/.venv/", "!/**/venv/", "!/**/env/bin/", "!/**/.tox/", "!/**/.nox/", "!/**/node_modules/",
+      "!/**/vendor/bin/", "!/**/gradlew", "!/**/mvnw", "!/**/setup.py", "!/**/bin/rails",
+      "!/**/bin/rake", "!/**/bin/bundle",
+      "!/**/deploy*", "!/**/publish*", "!/**/release.*", "!/**/install*",
+    ]
+
+  - id: coding-git
+    outcome: allow
+    command: [
+      git add, git am, git apply, git branch, git checkout, git cherry-pick, git commit, git fetch,
+      git init, git merge, git mv, git rebase, git reset, git restore --staged, git revert, git rm,
+      git stash, git switch, git tag, git worktree add, git worktree prune, git worktree remove,
+      git bisect start, git bisect good, git bisect bad, git bisect skip, git bisect reset,
+    ]
+
+  - id: coding-tasks
+    outcome: allow
+    command: [
+      make, just, task, mise run, mise tasks ls, rake, ninja, npm run, pnpm run, yarn run, bun run,
+      deno task, turbo run, composer run-script, tox, nox,
+    ]
+    except: [
+      make deploy, make publish, make release, make push, make upload, make install, make uninstall,
+      just deploy, just publish, just release, just push, just upload, just install,
+      task deploy, task publish, task release, task push, task upload, task install,
+      mise run deploy, mise run publish, mise run release, mise run push, mise run install,
+      rake deploy, rake publish, rake release, rake install, ninja install, ninja uninstall,
+      npm run deploy, npm run publish, npm run release, npm run install,
+      pnpm run deploy, pnpm run publish, pnpm run release, pnpm run install,
+      deno task deploy, deno task publish, deno task release, deno task install,
+      turbo run deploy, turbo run publish, turbo run release, composer run-script deploy,
+    ]
+
+  - id: coding-python
+    outcome: allow
+    command: [
+      pytest, python -m unittest, python -m doctest, python -m py_compile, python -m compileall,
+      python -m json.tool, python -m build, coverage report, coverage html, coverage xml,
+      coverage json, ruff check, ruff format, black, isort, mypy, pyright, basedpyright, pylint,
+      flake8, pycodestyle, pyflakes, pydocstyle, bandit, sphinx-build, mkdocs build, twine check,
+      uv build, uv pip list, uv pip show, uv pip freeze, poetry build, poetry check, hatch build,
+      hatch test, hatch fmt, .venv/bin/pytest, .venv/bin/mypy, .venv/bin/ruff check,
+      .venv/bin/ruff format, .venv/bin/python -m pytest,
+    ]
+    except: [mypy --install-types]
+
+  - id: coding-node
+    outcome: allow
+    command: [
+      npm test, pnpm test, pnpm build, pnpm lint, pnpm format, pnpm typecheck, pnpm check,
+      yarn test, yarn build, yarn lint, yarn format, yarn typecheck,
+      bun test, bun build, bun lint, bun format, bun typecheck, node --test,
+      deno test, deno check, deno lint, deno fmt, tsc, vue-tsc, eslint, oxlint, stylelint, prettier,
+      biome check, biome lint, biome format, biome ci, jest, vitest, mocha, playwright test,
+      vite build, next build, next lint, nuxt build, astro build, astro check,
+    ]
+    except: [eslint --init]
+
+  - id: coding-go
+    outcome: allow
+    command: [
+      go build, go test, go vet, go fmt, go fix, go generate, go mod tidy, go mod verify,
+      go mod why, go mod graph, go tool cover, go clean -testcache, goimports, staticcheck,
+      golangci-lint run, golangci-lint fmt, golangci-lint linters,
+    ]
+    except: [go clean -modcache, go clean -i]
+
+  - id: coding-rust
+    outcome: allow
+    command: [
+      cargo build, cargo check, cargo test, cargo bench, cargo run, cargo doc, cargo clippy,
+      cargo fmt, cargo tree, cargo metadata, cargo nextest run, cargo nextest list, rustfmt,
+    ]
+
+  - id: coding-jvm
+    outcome: allow
+    command: [
+      mvn clean, mvn compile, mvn test, mvn package, mvn verify,
+      ./mvnw clean, ./mvnw compile, ./mvnw test, ./mvnw package, ./mvnw verify,
+      gradle clean, gradle assemble, gradle build, gradle check, gradle test,
+      ./gradlew clean, ./gradlew assemble, ./gradlew build, ./gradlew check, ./gradlew test,
+      sbt compile, sbt test, javac,
+    ]
+    except: [
+      mvn install, mvn deploy, ./mvnw install, ./mvnw deploy, gradle publish, gradle --scan,
+      ./gradlew publish, ./gradlew --scan, sbt publish,
+    ]
+
+  - id: coding-other-languages
+    outcome: allow
+    command: [
+      cmake --build, cmake -B, cmake --preset, ctest, meson setup, meson compile, meson test,
+      bazel build, bazel test, clang-tidy, dotnet build, dotnet test, dotnet format,
+      swift build, swift test, zig build, zig fmt, rspec, rubocop, standardrb, rails test,
+      bin/rails test, prove, phpunit, pest, vendor/bin/phpunit, composer test,
+      mix compile, mix test, mix format,
+    ]
+    except: [cmake --target install]
+
+  - id: coding-linters
+    outcome: allow
+    command: [pre-commit run, prek run, actionlint, markdownlint]
+
+tests:
+  - {command: echo hi > notes.txt, expect: allow}
+  - {command: mv a.py b.py, expect: allow}
+  - {command: rm -rf node_modules build, expect: allow}
+  - {command: git add -A && git commit -m Fix && git fetch origin, expect: allow}
+  - {command: uv run python -m pytest -q, expect: allow}
+  - {command: python3 tools/report.py, expect: allow}
+  - {command: npm run lint && npx tsc --noEmit, expect: allow}
+  - {command: go test -race ./... && gofmt -w main.go, expect: allow}
+  - {command: cargo clippy -- -D warnings, expect: allow}
+  - {command: make -j4 test, expect: allow}
+  - {command: ./gradlew test, expect: allow}
+  - {command: rm -rf src, expect: needs_approval}
+  - {command: echo hi > ~/elsewhere.txt, expect: needs_approval}
+  - {command: git push, expect: needs_approval}
+  - {command: git reset --hard, expect: needs_approval}
+  - {command: git restore --staged --worktree ., expect: needs_approval}
+  - {command: npm install, expect: needs_approval}
+  - {command: npm run deploy, expect: needs_approval}
+  - {command: make build install, expect: needs_approval}
+  - {command: make test SHELL=/tmp/x, expect: needs_approval}
+  - {command: mvn clean deploy, expect: needs_approval}
+  - {command: ./scripts/deploy.sh, expect: needs_approval}
+  - {command: python3 -c 'print(1)', expect: needs_approval}
+  - {command: .venv/bin/pip install requests, expect: needs_approval}
+  - {command: uv run --with requests pytest, expect: needs_approval}
+  - {command: go test -exec ./x ./..., expect: needs_approval}
+  - {command: go run example.com/tool@latest, expect: needs_approval}
+  - {command: bun run curl example.com, expect: needs_approval}
+  - {command: cat .env, expect: deny}

@@ -1,0 +1,209 @@
+# Archives and compression. An archive names the files that it holds, so extracting one is an
+# `execute` as well as a write to the destination.
+
+tar|gtar|bsdtar:
+  info: --help --version
+  dashless: true
+  # The archive is read in one mode and written in another, so -f is a flag and the forms judge its
+  # value as an operand. That can only be a guess at which operand it is: creating is an `execute`.
+  flags: >-
+    -c|--create -r|--append -u|--update -A|--concatenate --delete -t|--list -x|--extract|--get -f
+    -v|--verbose -z|--gzip|--gunzip -j|--bzip2 -J|--xz -Z --zstd --lzma -a|--auto-compress
+    -O|--to-stdout -h|--dereference -k|--keep-old-files -m|--touch -o -p|--preserve-permissions
+    -P|--absolute-names -S|--sparse --no-same-owner --no-same-permissions --numeric-owner
+    --overwrite --skip-old-files --wildcards --no-wildcards --anchored --no-anchored --no-recursion
+    --exclude-vcs --exclude-vcs-ignores --exclude-caches --one-file-system --ignore-failed-read
+    --xattrs --no-xattrs --acls --no-mac-metadata --null --totals --full-time --utc --force-local
+    --remove-files --recursive-unlink
+  options:
+    --exclude --strip-components --owner --group --mode --mtime --sort --format --warning: text
+    --transform|--xform: execute
+    --file: {'[^/]+:.*': host, '(?s).*': read write}
+    -X|--exclude-from: read
+    -T|--files-from: read execute
+    -g|--listed-incremental --index-file: write
+    -C|--directory: chdir execute
+    -I|--use-compress-program --to-command --checkpoint-action --rsh-command --rmt-command: program
+    -F|--info-script|--new-volume-script: program
+  operands: [{'(?s)-.+': program, '(?s)[^/]+:.*': host, '(?s).*': read}]
+  forms:
+    - when: -t
+      only: -t -f -v -z -j -J -Z -a --zstd --lzma --wildcards --numeric-owner --full-time --utc
+      effect: none
+    - {when: --recursive-unlink, effect: destroy}
+    - {when: --remove-files, effect: destroy, operands: [read-tree write delete-tree]}
+    - {when: -x, unless: -O, implies: {.: write}}
+    - {when: -A --delete, operands: [read write]}
+    - {when: &add -c -r -u, unless: -f -h, operands: [read-tree]}
+    - {when: *add, unless: -f, operands: [read-follow]}
+    - when: *add
+      first: &name '-|[^:]*\.(?:tar(?:\.\w+)?|t[gbx]z2?|tzst)'
+      unless: -h
+      operands: [write, read-tree]
+    - {when: *add, first: *name, operands: [write, read-follow]}
+    - {when: *add, operands: [read-follow write]}
+  examples:
+    - tar -tzf a.tgz => read a.tgz
+    - tar tvf a.tar => read a.tar
+    - tar -tf example.com:a.tar => connect example.com
+    - tar -xOf a.tar => execute tar, read a.tar
+    - tar xzf a.tgz => execute tar, read a.tgz, write .
+    - tar -xf /tmp/a.tar -C out => execute tar, read /tmp/a.tar, write out
+    - tar -czf a.tgz src => execute tar, write a.tgz, read src/**
+    - tar -chf a.tar src => execute tar, write a.tar, read src/**
+    - tar -c src => execute tar, read src/**
+    - tar -c src -f out => execute tar, read src/**, write src, read out/**, write out
+    - tar -tf a.tar -I ./unpack => execute tar, read a.tar
+    - tar -c --remove-files src => destroy tar --remove-files, read src/**, write src, delete src/**
+
+# The compressed file stands beside the original, whose `write` stands for it.
+gzip|pigz bzip2 xz lzma:
+  effect: none
+  info: -h --help -V --version
+  flags: >-
+    -# -c|--stdout|--to-stdout -d|--decompress|--uncompress -z|--compress -f|--force -k|--keep
+    -l|--list -t|--test -n|--no-name -N|--name -q|--quiet -v|--verbose -r|--recursive -e|--extreme
+    --fast --best --rsyncable
+  options:
+    -T|--threads: {'\d+': text}
+  operands: [read write delete]
+  forms:
+    - {when: -r, effect: execute, operands: [read-tree write-tree delete-tree]}
+    - {when: -c, operands: [read]}
+    # The last mode given wins.
+    - {when: -l -t, unless: -d -z, operands: [read]}
+    - when: -d
+      min_operands: 1
+      effect: execute
+      operands: [{'(.+)\.(?:gz|bz2|xz|lzma)': write, '(?s).*': read write delete}]
+      unless: -c
+    - {when: -k, operands: [read write]}
+  examples:
+    - gzip -9 a => read a, write a, delete a
+    - gzip -k a => read a, write a
+    - gzip -dc a.gz => read a.gz
+    - gzip -d => nothing
+    - xz -t a.xz => read a.xz
+    - xz -d a.xz => execute xz, write a
+    - gzip -r logs => execute gzip, read logs/**, write logs/**, delete logs/**
+
+gunzip|unpigz bunzip2 unxz unlzma:
+  effect: none
+  info: -h --help -V --version
+  flags: >-
+    -c|--stdout|--to-stdout -f|--force -k|--keep -l|--list -t|--test -n|--no-name -N|--name
+    -q|--quiet -v|--verbose -r|--recursive
+  operands: [{'(.+)\.(?:gz|bz2|xz|lzma)': write execute, '(?s).*': read write delete execute}]
+  forms:
+    - {when: -r, effect: execute, operands: [read-tree write-tree delete-tree]}
+    - {when: -c -l -t, operands: [read]}
+  examples:
+    - gunzip a.gz => execute gunzip, write a
+    - gunzip -c a.gz => read a.gz
+    - gunzip -r logs => execute gunzip, read logs/**, write logs/**, delete logs/**
+
+zcat|gzcat bzcat xzcat lzcat zstdcat lz4cat:
+  effect: none
+  info: --help --version
+  flags: -f|--force -q|--quiet
+  operands: [read]
+  examples:
+    - zcat a.gz => read a.gz
+
+zstd unzstd:
+  effect: none
+  info: -h -H --help -V --version
+  flags: >-
+    -# -c|--stdout -d|--decompress -f|--force -k|--keep -l|--list -t|--test -q|--quiet -v|--verbose
+    -r --rm --ultra --fast? --long? --adapt -T? --threads? --no-progress --no-check
+  options:
+    -D: read
+    -o: write
+  operands: [{'(.+)\.zst': write execute, '(?s).*': read write}]
+  forms:
+    - {when: -r, effect: execute, operands: [read-follow write-tree]}
+    - {when: --rm, effect: execute, operands: [read write delete]}
+    - {when: -c -o, operands: [read]}
+    - {when: -l -t, unless: -d, operands: [read]}
+  examples:
+    - zstd -19 a => read a, write a
+    - zstd -d a.zst => execute zstd, write a
+    - zstd -d a.zst -o out => read a.zst, write out
+    - zstd -l a.zst => read a.zst
+    - zstd --rm a => execute zstd, read a, write a, delete a
+    - zstd -r logs => execute zstd, read logs/**, write logs/**
+
+zip:
+  effect: none
+  info: -h --help -v --version
+  flags: >-
+    -# -r|--recurse-paths -q|--quiet -j|--junk-paths -u|--update -y|--symlinks -X -D -m|--move -@
+  options:
+    -x|--exclude -i|--include: {'@(.+)': read, '(?s).*': text}
+    -P|--password: text
+    -O|--out: write
+    --unzip-command: program
+  operands: [write, read]
+  forms:
+    - {when: -@, effect: execute}
+    - {when_all: -m -r, effect: destroy, operands: [write, read-follow delete-tree]}
+    - {when: -m, operands: [write, read delete]}
+    - {when_all: -r -y, operands: [write, read-tree]}
+    - {when: -r, operands: [write, read-follow]}
+  examples:
+    - zip a.zip a => write a.zip, read a
+    - zip -qr a.zip src -x '*.pyc' => write a.zip, read src/**
+    - zip -ry a.zip src => write a.zip, read src/**
+    - zip -m a.zip a => write a.zip, read a, delete a
+    - zip -mr a.zip src => destroy zip -m -r, write a.zip, read src/**, delete src/**
+    - zip -@ a.zip => execute zip, write a.zip
+
+unzip:
+  info: -h --help -v
+  # After the archive, `-l` is the name of a member; only -d and -x are still options.
+  options_first: true
+  flags: -l -t -p -c -v -z -Z -1 -a -C -j -n -o -q -u -f
+  options:
+    -P: text
+    -d: write
+  operands: [read, {'-d(.+)': write, '-[dx]': text, '(?s).*': write}]
+  forms:
+    - {when: -l -t -p -c -Z, effect: none, operands: [read, text]}
+    - {when: -v -z, only: -v -z -q, effect: none, operands: [read, text]}
+    - {unless: -l -t -p -c -Z -v -z -d, implies: {.: write}}
+  examples:
+    - unzip -l a.zip => read a.zip
+    - unzip -v a.zip => read a.zip
+    - unzip -p a.zip README => read a.zip
+    - unzip -q a.zip => execute unzip, read a.zip, write .
+    - unzip -d out a.zip => execute unzip, read a.zip, write out
+    - unzip a.zip -d out => execute unzip, read a.zip, write out, write .
+
+zipinfo:
+  effect: none
+  flags: -1 -2 -s -m -l -v -h -t -T -z
+  operands: [read, text]
+  examples:
+    - zipinfo -1 a.zip => read a.zip
+
+7z|7za|7zr|7zz:
+  effect: none
+  info: --help
+  inherit: true
+  flags: -y -r -p? -t? -m? -b?
+  subcommands:
+    l t: {effect: none, operands: [read, {'@(.+)': read, '(?s).*': text}]}
+    x e:
+      options:
+        -o?: write
+      operands: [read, text]
+      forms:
+        - {unless: -o, implies: {.: write}}
+    a u: {operands: [write, read-follow]}
+    d rn: {operands: [read write, text]}
+  examples:
+    - 7z l a.7z => read a.7z
+    - 7z x a.7z => execute 7z x, read a.7z, write .
+    - 7z x -oout a.7z => execute 7z x, read a.7z, write out
+    - 7z a a.7z src => execute 7z a, write a.7z, read src/**
+    - 7z d a.7z old => execute 7z d, read a.7z, write a.7z

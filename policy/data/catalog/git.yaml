@@ -54,6 +54,7 @@ git:
         --no-abbrev --expand-tabs? --no-expand-tabs --notes? --no-notes --show-notes?
         --show-signature --no-show-signature --relative-date --parents --children --graph
         --no-graph --show-linear-break? --follow --decorate? --no-decorate --clear-decorations
+        --decorate-refs? --decorate-refs-exclude?
         --source --mailmap|--use-mailmap --no-mailmap|--no-use-mailmap --full-diff --log-size
         --count --objects --no-object-names --disk-usage? --timestamp --header --no-commit-header
         -m -c --cc --dd --remerge-diff --no-diff-merges --combined-all-paths -t -r --root
@@ -73,13 +74,13 @@ git:
       options: &history-options
         -n|--max-count --skip --since|--after --until|--before --since-as-filter: text
         --author --committer --grep --grep-reflog --glob --exclude --date --encoding: text
-        --decorate-refs --decorate-refs-exclude --diff-merges --diff-algorithm --anchored: text
+        --diff-merges --diff-algorithm --anchored: text
         -S -G -I|--ignore-matching-lines -l --diff-filter --find-object --skip-to --rotate-to: text
         --stat-width --stat-name-width --stat-graph-width --stat-count --inter-hunk-context: text
         --color-moved-ws --word-diff-regex --ws-error-highlight: text
         --src-prefix --dst-prefix --line-prefix: text
         --output-indicator-new --output-indicator-old --output-indicator-context: text
-        -L: {'.*:(.+)': read}
+        -L: {'[^-].*:(.+)': read}
         -O: read
         --output: write
         --ext-diff?: program

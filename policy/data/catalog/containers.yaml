@@ -1,0 +1,510 @@
+# Containers and clusters. What runs inside a container is not judged, but the files of this
+# machine that it is handed are.
+
+docker podman nerdctl:
+  effect: none
+  info: --version -v --help
+  flags: -D|--debug --tls --tlsverify
+  options:
+    -l|--log-level -c|--context --connection --namespace: text
+    -H|--host --url: {'unix://.*': execute, '.*://.*': url, '.*': host}
+    --tlscacert --tlscert --tlskey: read
+    --config --runtime: program
+  examples:
+    - docker --version => nothing
+    - docker ps -a --format '{{.Names}}' => query docker ps
+    - podman images => query podman images
+    - docker -H tcp://example.com:2375 ps => query docker ps, connect example.com
+    - docker --config other ps => execute docker ps
+    - docker logs -f --tail 20 web => query docker logs
+    - docker inspect -f '{{.State.Status}}' web => query docker inspect
+    - docker run --rm -e A=1 alpine ls -v /etc => execute docker run
+    - docker run -v ./data:/data alpine => execute docker run, read data/**, write data
+    - docker run -v ./data:/data:ro -v cache:/cache alpine => execute docker run, read data/**
+    - docker run --mount type=bind,src=/srv,dst=/a alpine => execute docker run, read /srv/**, write /srv
+    - docker run --env-file values --privileged alpine => execute docker run, read values
+    - docker exec -it web sh => execute docker exec
+    - docker build -t app -f ci/Dockerfile . => execute docker build, read ci/Dockerfile, read ./**
+    - docker buildx build --secret id=a,src=token app => execute docker buildx build, read token, read app/**
+    - docker cp web:/log out => execute docker cp, write out
+    - docker cp conf web:/etc => execute docker cp, read conf/**
+    - docker save -o app.tar app => execute docker save, write app.tar
+    - docker rm web => destroy docker rm
+    - docker image prune -a => destroy docker image prune
+    - docker volume ls => query docker volume ls
+    - docker volume rm data => destroy docker volume rm
+    - docker system prune => destroy docker system prune
+    - docker compose -f dev.yaml ps => query docker compose ps, read dev.yaml
+    - docker compose config => execute docker compose config
+    - docker compose config --services => query docker compose config
+    - docker compose up -d => execute docker compose up
+    - docker compose down => execute docker compose down
+    - docker compose down -v => destroy docker compose down --volumes
+  subcommands:
+    ps images: &list
+      effect: query
+      flags: -a|--all -l|--latest --no-trunc -q|--quiet -s|--size --digests --tree --noheading
+      options: {-f|--filter --format -n|--last: text}
+      operands: [text]
+    inspect info version: &inspect
+      effect: query
+      flags: -s|--size -v|--verbose --pretty
+      options: {-f|--format --type --platform: text}
+      operands: [text]
+    logs: &logs
+      effect: query
+      flags: --details -f|--follow -t|--timestamps --no-color --no-log-prefix
+      options: {--since --until -n|--tail --index: text}
+      operands: [text]
+    stats top port diff history events: &report
+      effect: query
+      flags: -a|--all --no-stream --no-trunc -H|--human -q|--quiet -v|--verbose
+      options: {--format -f|--filter --since --until: text}
+      operands: [text]
+    run create: &run
+      options_first: true
+      flags: >-
+        -d|--detach --init -i|--interactive --no-healthcheck --oom-kill-disable -P|--publish-all
+        -q|--quiet --read-only --rm --sig-proxy? -t|--tty -T|--no-tty --no-deps --build
+        --service-ports --remove-orphans --use-aliases --quiet-pull
+      options:
+        --name -e|--env -p|--publish -u|--user -w|--workdir -h|--hostname -l|--label: text
+        --entrypoint --platform --pull --restart --network|--net --network-alias --add-host: text
+        --annotation -a|--attach --cap-drop --cgroup-parent --cgroupns --detach-keys --index: text
+        --blkio-weight --blkio-weight-device --cpu-period --cpu-quota --cpu-rt-period: text
+        --cpu-rt-runtime -c|--cpu-shares --cpus --cpuset-cpus --cpuset-mems --gpus: text
+        --device-read-bps --device-read-iops --device-write-bps --device-write-iops: text
+        --dns --dns-option --dns-search --domainname --expose --group-add --ip --ip6: text
+        --health-cmd --health-interval --health-retries --health-start-interval: text
+        --health-start-period --health-timeout --isolation --link --link-local-ip: text
+        --log-driver --log-opt --mac-address -m|--memory --memory-reservation --memory-swap: text
+        --memory-swappiness --oom-score-adj --pids-limit --shm-size --stop-signal: text
+        --stop-timeout --storage-opt --sysctl --tmpfs --ulimit --volume-driver --volumes-from: text
+        # These weaken the wall around the container.
+        --privileged? --use-api-socket? --cap-add --security-opt --device --device-cgroup-rule: program
+        --pid --ipc --uts --userns --runtime: program
+        --env-file --env-from-file --label-file: read
+        --cidfile: write
+        -v|--volume:
+          '.*(?:docker|podman|containerd)\.sock.*': program
+          '([./~][^:]*):[^:]*:ro(?:,.*)?': read-tree
+          '([./~][^:]*):.*': read-tree write
+          '.*': text
+        --mount:
+          '.*(?:\.sock|"|device=).*': program
+          '(?i)(?:.*,)?(?:src|source)=([./~][^,]*).*': read-tree write
+          '.*': text
+      operands: [text]
+    exec: *run
+    build: &build
+      flags: --compress --force-rm --no-cache --pull -q|--quiet --rm --squash --load --push --check
+      options:
+        -t|--tag --target --platform --build-arg --label --progress --network --add-host: text
+        --cache-from --builder --no-cache-filter --provenance --sbom -m|--memory --shm-size: text
+        -f|--file: read
+        --iidfile --metadata-file: write
+        --secret: {'(?:.*,)?(?:src|source)=([^,]+).*': read, '.*': text}
+        --ssh: {'[^=]*=(.+)': read, '.*': text}
+        --build-context: {'[^=]*=[\w-]+://.*': text, '[^=]*=(.+)': read-tree}
+        -o|--output --cache-to: {'(?:.*,)?dest=([^,]+).*': write, '.*=.*': text, '.*': write}
+        --allow: program
+      operands: [{'.*://.*': url, 'git@.*': host, '.*': read-tree}]
+    buildx builder:
+      effect: none
+      subcommands:
+        build|b: *build
+        ls du: *report
+        version: {effect: none}
+        prune rm: &remove {effect: destroy, flags: -f|--force -a|--all -v|--volumes -s|--stop, options: {--filter: text}, operands: [text]}
+    cp: &copy
+      flags: -a|--archive -L|--follow-link -q|--quiet
+      operands: [{'[^./~][^:]*:.*': text, '.*': read-tree}, {'[^./~][^:]*:.*': text, '.*': write}]
+    save export: &save {options: {-o|--output: write, --platform: text}, operands: [text]}
+    load: &load {flags: -q|--quiet, options: {-i|--input: read}}
+    start stop restart kill pause unpause wait tag rename pull push: &change
+      flags: -a|--all -q|--quiet -i|--interactive
+      options: {-s|--signal -t|--timeout|--time --platform: text}
+      operands: [text]
+    rm rmi: *remove
+    container:
+      effect: none
+      subcommands:
+        ls|list|ps: *list
+        inspect: *inspect
+        logs: *logs
+        stats top port diff: *report
+        run create exec: *run
+        cp: *copy
+        export: *save
+        start stop restart kill: *change
+        rm|remove prune: *remove
+    image:
+      effect: none
+      subcommands:
+        ls|list: *list
+        inspect: *inspect
+        history: *report
+        build: *build
+        save: *save
+        load: *load
+        pull push tag: *change
+        rm|remove|rmi prune: *remove
+    volume network context node service stack config plugin pod:
+      effect: none
+      subcommands:
+        ls|list ps show: *list
+        inspect: *inspect
+        logs: *logs
+        rm|remove|down prune: *remove
+    secret:
+      effect: none
+      subcommands:
+        ls|list: *list
+        create: {operands: [text, read]}
+        rm|remove: *remove
+    system:
+      effect: none
+      subcommands:
+        df events: *report
+        info: *inspect
+        prune reset: *remove
+    compose:
+      effect: none
+      flags: --all-resources --compatibility --dry-run
+      options:
+        -p|--project-name --profile --ansi --progress --parallel: text
+        -f|--file: {'.*://.*': url, 'git@.*': host, '.*': read}
+        --env-file: read
+        --project-directory: list
+      subcommands:
+        ps ls images top port stats events volumes:
+          effect: query
+          flags: -a|--all --no-trunc --orphans -q|--quiet --services --no-stream --json
+          options: {--filter --format --status --index --protocol: text}
+          operands: [text]
+        logs: *logs
+        version: {effect: none, flags: --short}
+        # The full model holds the values of .env.
+        config|convert:
+          flags: -q|--quiet --services --volumes --networks --profiles --images --no-interpolate
+          options: {--format: text, -o|--output: write}
+          operands: [text]
+          forms:
+            - {when: -q --services --volumes --networks --profiles --images, only: -q --services --volumes --networks --profiles --images -f -p --profile, effect: query}
+        up build pull start stop restart create:
+          flags: >-
+            -d|--detach --build --no-build --no-cache --force-recreate --no-recreate --no-deps
+            --no-start --no-color --remove-orphans --wait -w|--watch -q|--quiet --quiet-pull
+            --abort-on-container-exit --pull? -y|--yes --renew-anon-volumes|-V
+          options: {--build-arg --exit-code-from --scale -t|--timeout --wait-timeout: text}
+          operands: [text]
+          forms:
+            - {when: --renew-anon-volumes, effect: destroy}
+        run exec: *run
+        cp: *copy
+        down:
+          flags: --remove-orphans --volumes|-v
+          options: {--rmi -t|--timeout: text}
+          operands: [text]
+          forms:
+            - {when: --volumes --rmi, effect: destroy}
+        rm: *remove
+
+docker-compose podman-compose:
+  effect: none
+  info: --version -v --help
+  flags: --all-resources --compatibility --dry-run
+  options:
+    -p|--project-name --profile --ansi --progress --parallel: text
+    -f|--file: {'.*://.*': url, 'git@.*': host, '.*': read}
+    --env-file: read
+    --project-directory: list
+    -H|--host: {'unix://.*': execute, '.*://.*': url, '.*': host}
+  subcommands:
+    ps ls images top port events:
+      effect: query
+      flags: -a|--all --no-trunc -q|--quiet --services --json
+      options: {--filter --format --status --index --protocol: text}
+      operands: [text]
+    logs:
+      effect: query
+      flags: -f|--follow -t|--timestamps --no-color --no-log-prefix
+      options: {--since --until -n|--tail --index: text}
+      operands: [text]
+    version: {effect: none, flags: --short}
+    config:
+      flags: -q|--quiet --services --volumes
+      options: {-o|--output: write}
+      forms:
+        - {when: -q --services --volumes, unless: --output, effect: query}
+    up:
+      flags: -d|--detach --build --force-recreate --no-deps --remove-orphans --wait --renew-anon-volumes|-V
+      operands: [text]
+      forms:
+        - {when: --renew-anon-volumes, effect: destroy}
+    run exec:
+      options_first: true
+      flags: -d|--detach --rm -T|--no-tty -i|--interactive -t|--tty --no-deps --build --service-ports
+      options:
+        --name -e|--env -p|--publish -u|--user -w|--workdir -l|--label --entrypoint --pull: text
+        --privileged? --cap-add: program
+        --env-from-file: read
+        -v|--volume: {'.*\.sock.*': program, '([./~][^:]*):.*': read-tree write, '.*': text}
+      operands: [text]
+    cp:
+      operands: [{'[^./~][^:]*:.*': text, '.*': read-tree}, {'[^./~][^:]*:.*': text, '.*': write}]
+    down:
+      flags: --remove-orphans --volumes|-v
+      options: {--rmi -t|--timeout: text}
+      operands: [text]
+      forms:
+        - {when: --volumes --rmi, effect: destroy}
+    rm: {effect: destroy, flags: -f|--force -s|--stop -v|--volumes, operands: [text]}
+  examples:
+    - docker-compose logs -f web => query docker-compose logs
+    - docker-compose config -q => query docker-compose config
+    - docker-compose up -d => execute docker-compose up
+    - docker-compose up -V => destroy docker-compose up --renew-anon-volumes
+    - docker-compose run -v ./a:/a web => execute docker-compose run, read a/**, write a
+    - docker-compose down -v => destroy docker-compose down --volumes
+
+kubectl oc:
+  effect: none
+  info: --help -h
+  inherit: true
+  flags: -A|--all-namespaces --no-headers --show-managed-fields --warnings-as-errors
+  options:
+    -n|--namespace --context --cluster --user --request-timeout: text
+    -l|--selector --field-selector --sort-by --chunk-size --template: text
+    -o|--output: {'[\w-]+-file=(.+)': read, '[\w-]+-file': execute, '(?s).*': text}
+    # Higher levels log the bodies of responses.
+    -v|--v: {'[0-6]': text}
+    -s|--server: url
+    --certificate-authority --client-certificate --client-key: read
+    --as --as-group --token: execute
+    # These files can name a credential plugin or redefine a subcommand.
+    --kubeconfig --kuberc: program
+  examples:
+    - kubectl -n app get pods -o wide => query kubectl get
+    - kubectl get pod secret-rotator -o yaml => query kubectl get
+    - kubectl get secret db -o yaml => execute kubectl get
+    - kubectl get pods,Secrets.v1. => execute kubectl get
+    - kubectl get --raw /api/v1/secrets => execute kubectl get
+    - kubectl get -f app.yaml => execute kubectl get, read app.yaml/**
+    - kubectl get pods -o go-template-file=view => query kubectl get, read view
+    - kubectl get pods -s https://example.com => query kubectl get, connect example.com
+    - kubectl --kubeconfig other get pods => execute kubectl get
+    - kubectl logs -f web -c app --tail=20 => query kubectl logs
+    - kubectl rollout status deploy/web => query kubectl rollout status
+    - kubectl auth can-i list pods => query kubectl auth can-i
+    - kubectl config current-context => nothing
+    - kubectl config view --minify => nothing
+    - kubectl config view --raw => execute kubectl config view
+    - kubectl apply -f deploy => execute kubectl apply, read deploy/**
+    - kubectl apply --prune -k deploy => destroy kubectl apply --prune, read deploy/**
+    - kubectl create secret generic a --from-file=key=token => execute kubectl create, read token/**
+    - kubectl exec web -- ls -l => execute kubectl exec
+    - kubectl cp web:/log out => execute kubectl cp, write out
+    - kubectl delete pod web => destroy kubectl delete
+  subcommands:
+    get describe:
+      effect: query
+      flags: >-
+        --ignore-not-found --output-watch-events -R|--recursive --show-kind --show-labels
+        --show-events? -w|--watch --watch-only
+      options:
+        -L|--label-columns --subresource: text
+        # The file may name a secret.
+        -f|--filename -k|--kustomize: {'.*://.*': url execute, '.*': read-tree execute}
+      operands: [{'(?i)(?:.*,)?"?secrets?(?:[./,"].*)?': execute, '.*': text}]
+    logs:
+      effect: query
+      flags: --all-containers? --all-pods? -f|--follow --ignore-errors --prefix -p|--previous --timestamps?
+      options:
+        -c|--container --limit-bytes --max-log-requests --pod-running-timeout: text
+        --since --since-time --tail: text
+      operands: [text]
+    top events explain api-resources api-versions version:
+      effect: query
+      flags: --containers --sum -w|--watch --recursive --namespaced? --client? --short
+      options: {--for --types --api-version --api-group --verbs: text}
+      operands: [text]
+    cluster-info: {effect: query}
+    wait: {effect: query, flags: --all, options: {--for --timeout: text}, operands: [text]}
+    rollout:
+      effect: none
+      subcommands:
+        status history: {effect: query, flags: '-w|--watch?', options: {--revision --timeout: text}, operands: [text]}
+    auth:
+      effect: none
+      subcommands:
+        can-i whoami: {effect: query, flags: --list -q|--quiet, options: {--subresource: text}, operands: [text]}
+    config:
+      effect: none
+      subcommands:
+        current-context get-contexts get-clusters get-users: {effect: none, operands: [text]}
+        view:
+          effect: none
+          flags: --minify --raw --flatten
+          forms:
+            - {when: --raw --flatten, effect: execute}
+        delete-context delete-cluster delete-user: {effect: destroy, operands: [text]}
+    apply replace:
+      flags: --all --force? --prune? --force-conflicts --overwrite? -R|--recursive --server-side --wait? --dry-run? --validate?
+      options: &manifests
+        -f|--filename -k|--kustomize: {'.*://.*': url, '.*': read-tree}
+        --from-file: {'[^=]*=(.+)': read-tree, '.*': read-tree}
+        --from-env-file --patch-file --cert --key: read
+        --from-literal -p|--patch --type --image --replicas --field-manager --grace-period --timeout: text
+      operands: [text]
+      forms:
+        - {when: --prune --force, effect: destroy}
+    create diff patch scale label annotate expose edit:
+      flags: --all --overwrite -R|--recursive --server-side --save-config --dry-run?
+      options: *manifests
+      operands: [text]
+    delete drain:
+      effect: destroy
+      flags: --all --force --now --wait? --cascade? --ignore-not-found? --ignore-daemonsets -R|--recursive --dry-run?
+      options: *manifests
+      operands: [text]
+    exec attach:
+      flags: -i|--stdin -t|--tty -q|--quiet
+      options: {-c|--container: text}
+      operands: [text]
+    cp:
+      options: {-c|--container --retries: text}
+      operands: [{'[^./~][^:]*:.*': text, '.*': read-tree}, {'[^./~][^:]*:.*': text, '.*': write}]
+    # A kustomization can fetch remote bases and print the secrets that it generates.
+    kustomize:
+      options: {-o|--output: write, '--enable-alpha-plugins? --enable-helm? --helm-command': program}
+      operands: [{'.*://.*': url, '.*': read-tree}]
+      default: .
+
+helm:
+  effect: none
+  info: --help -h
+  inherit: true
+  options:
+    -n|--namespace --kube-context: text
+    --kube-apiserver: url
+    --kubeconfig --post-renderer: program
+    -f|--values: {'.*://.*': url, '[^,]*': read, '.*': unknown}
+    --set-file: {'[^=,]*=([^,]+)': read, '.*': unknown}
+    --set --set-string --set-json --set-literal --version --timeout --kube-version: text
+    --repo: url
+  examples:
+    - helm list -A -o json => query helm list
+    - helm status web -n app => query helm status
+    - helm get values web => execute helm get values
+    - helm repo list => nothing
+    - helm lint chart --strict => read chart/**
+    - helm template web ./chart -f prod.yaml => read chart/**, read prod.yaml
+    - helm template ./chart --output-dir out => read chart/**, write out/**
+    - helm template web ./chart --post-renderer ./edit => execute helm template, read chart/**
+    - helm show values oci://example.com/chart => query helm show values, connect example.com
+    - helm upgrade --install web ./chart => execute helm upgrade, read chart/**
+    - helm uninstall web => destroy helm uninstall
+  subcommands:
+    version: {effect: none, flags: --short -c|--client, options: {--template: text}}
+    list|ls history|hist:
+      effect: query
+      flags: >-
+        -A|--all-namespaces -a|--all -d|--date --deployed --failed --no-headers --pending
+        -r|--reverse -q|--short --superseded --uninstalled --uninstalling
+      options: {-f|--filter -m|--max --offset -o|--output -l|--selector --time-format: text}
+      operands: [text]
+    # --output is left out: JSON and YAML hold the release's values and secrets.
+    status: {effect: query, flags: --show-resources --show-desc, options: {--revision: text}, operands: [text]}
+    get:
+      effect: none
+      subcommands:
+        notes metadata: {effect: query, options: {--revision -o|--output: text}, operands: [text]}
+    show|inspect:
+      effect: none
+      subcommands:
+        all chart crds readme values:
+          effect: query
+          flags: --devel
+          operands: &chart [{'.*://.*': url, '[./~].*': read-tree, '.*': 'read-tree?'}]
+    search:
+      effect: none
+      subcommands:
+        repo: {effect: none, flags: -l|--versions -r|--regexp --devel, options: {-o|--output: text}, operands: [text]}
+    repo plugin dependency|dep|dependencies:
+      effect: none
+      subcommands:
+        list|ls: {effect: none, options: {-o|--output: text}, operands: [list]}
+    lint:
+      effect: none
+      flags: --quiet --strict --with-subcharts --skip-schema-validation --debug
+      operands: [read-tree]
+      default: .
+    template:
+      effect: none
+      flags: --include-crds --skip-crds --skip-tests --no-hooks --is-upgrade --devel --debug -g|--generate-name
+      options: {-a|--api-versions -s|--show-only --name-template: text, --output-dir: write-tree}
+      operands: *chart
+    install upgrade:
+      flags: -i|--install --create-namespace --atomic --wait? --dry-run? --debug --reuse-values --force|--force-replace
+      operands: *chart
+    uninstall|delete|del|un: {effect: destroy, flags: '--keep-history --no-hooks --wait?', operands: [text]}
+
+kustomize:
+  effect: none
+  info: --help -h
+  subcommands:
+    version: {effect: none}
+    # A kustomization can fetch remote bases and print the secrets that it generates.
+    build:
+      options:
+        -o|--output: write
+        --load-restrictor: text
+        --enable-alpha-plugins? --enable-exec? --enable-helm? --helm-command: program
+      operands: [{'.*://.*': url, '.*': read-tree}]
+      default: .
+  examples:
+    - kustomize version => nothing
+    - kustomize build base -o all.yaml => execute kustomize build, read base/**, write all.yaml
+
+kind:
+  effect: none
+  info: --version --help -h
+  subcommands:
+    version: {effect: none}
+    get:
+      effect: none
+      subcommands:
+        clusters nodes: {effect: query, flags: -A|--all-clusters, options: {-n|--name: text}}
+    delete: {effect: destroy, flags: -A|--all, options: {-n|--name: text}, operands: [text]}
+  examples:
+    - kind get clusters => query kind get clusters
+    - kind get kubeconfig => execute kind get kubeconfig
+    - kind delete cluster -n dev => destroy kind delete
+
+minikube colima:
+  effect: none
+  info: --help -h
+  inherit: true
+  options: {-p|--profile: text}
+  subcommands:
+    version: {effect: none}
+    status ip: {effect: query}
+    delete: {effect: destroy, flags: --all --purge -f|--force, operands: [text]}
+  examples:
+    - minikube status -p dev => query minikube status
+    - colima delete => destroy colima delete
+
+k3d:
+  effect: none
+  info: --version --help -h
+  subcommands:
+    version: {effect: none}
+    cluster node registry:
+      effect: none
+      subcommands:
+        list|ls: {effect: query, flags: --no-headers, operands: [text]}
+        delete|del|rm: {effect: destroy, flags: -a|--all, operands: [text]}
+  examples:
+    - k3d cluster list => query k3d cluster list
+    - k3d cluster delete dev => destroy k3d cluster delete

@@ -1,0 +1,188 @@
+"""Verifies, exports, imports and prunes the audit, in memory that does not grow with a chain."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from functools import partial
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
+
+from approvals.runner.durations import timestamp
+from approvals.runner.errors import Failure
+from approvals.runner.store import sql
+from approvals.runner.store.database import Connection, Database
+from approvals.runner.store.excerpts import excerpt
+from approvals.runner.store.records import (
+    Chain,
+    Record,
+    append,
+    from_row,
+    lock_chain,
+    parse_object,
+    record_id,
+    to_row,
+)
+from approvals.runner.store.verification import Verification
+
+# Wraps a long stream of records, to show progress.
+Watch = Callable[[Iterable[Record]], Iterable[Record]]
+
+_EXPORT_VERSION = 1
+_LINE_LIMIT = 64 * 2**20
+# Long jobs commit this many records at a time, so that decisions are recorded meanwhile.
+_BATCH = 1000
+
+
+class InvalidExport(Failure):
+    kind = "invalid_export"
+
+
+class Archive:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def verify(self, watch: Watch = iter) -> Verification:
+        verification = Verification()
+        with self._database.snapshot() as connection:
+            for record in watch(map(from_row, connection.stream(sql.RECORDS_BY_CHAIN))):
+                verification.add(record, f"row {verification.records + 1}")
+            verification.finish(_chains(connection))
+        return verification
+
+    def export(self, watch: Watch = iter) -> Iterator[str]:
+        """JSON Lines: the records chain by chain, then a line that says where each chain ends."""
+        with self._database.snapshot() as connection:
+            for record in watch(map(from_row, connection.stream(sql.RECORDS_BY_CHAIN))):
+                yield json.dumps(record)
+            chains = [c._asdict() for c in _chains(connection) if c.length != c.pruned]
+        yield json.dumps({"kind": "end", "version": _EXPORT_VERSION, "chains": chains})
+
+    def import_file(self, path: Path, watch: Watch = iter) -> int:
+        """Adds the records of an intact export that are not here yet, and counts them."""
+        if path.exists() and not path.is_file():
+            raise InvalidExport(f"{path} is not a regular file, and an import reads it twice")
+        _require_intact(path, verify_export(path, watch))
+        again, added = Verification(), 0
+        try:
+            for _, chain in groupby(watch(_read_export(path, again)), itemgetter("chain")):
+                while batch := list(islice(chain, _BATCH)):
+                    _require_intact(path, again)
+                    with self._database.transaction() as connection:
+                        added += self._extend(connection, batch)
+            _require_intact(path, again)
+        finally:
+            if added:
+                self._note("import", {"file": excerpt(str(path)), "records": added})
+        return added
+
+    def prunable(self, before: datetime) -> int:
+        return sum(cut - pruned for _, pruned, cut in self._cuts(before))
+
+    def prune(self, before: datetime) -> int:
+        """Removes each chain's records up to the first that is not older, and counts them."""
+        cuts = self._cuts(before)
+        count = sum(cut - pruned for _, pruned, cut in cuts)
+        if count:
+            self._note("prune", {"before": timestamp(before), "records": count})
+        for name, pruned, cut in cuts:
+            for start in range(pruned, cut, _BATCH):
+                end = min(start + _BATCH, cut)
+                with self._database.transaction() as connection:
+                    connection.run(sql.DELETE_RECORDS, [name, start, end])
+                    connection.run(sql.SET_PRUNED, [end, name, end])
+        return count
+
+    def _cuts(self, before: datetime) -> list[tuple[str, int, int]]:
+        with self._database.snapshot() as connection:
+            rows = connection.run(sql.PRUNABLE, [timestamp(before)])
+        return [(name, pruned, cut) for name, pruned, cut in rows if cut > pruned]
+
+    def _note(self, kind: str, content: Record) -> None:
+        with self._database.transaction(durable=True) as connection:
+            # Writes nothing, but stops a role that may only append before it claims a deed.
+            connection.run(sql.SET_PRUNED, [0, "", 0])
+            append(self._database, connection, kind, content)
+
+    def _extend(self, connection: Connection, batch: list[Record]) -> int:
+        first = batch[0]
+        chain = lock_chain(self._database, connection, first["chain"])
+        if not chain.length:
+            start = first["number"] - 1
+            chain = Chain(chain.name, start, start, first.get("previous"))
+            connection.run(sql.START_CHAIN, chain)
+        if first["number"] > chain.length + 1:
+            raise InvalidExport(
+                f"the store has chain {chain.name} up to record {chain.length}, and the file "
+                f"from record {first['number']}: import an export of those between them first"
+            )
+        # A hash covers all that came before it, so one record stands for the batch.
+        known = [record for record in batch if record["number"] <= chain.length]
+        new = batch[len(known) :]
+        if new and new[0].get("previous") != chain.head:
+            raise _diverges(new[0])
+        if known:
+            stored = connection.run(sql.RECORD_HASH, [chain.name, known[-1]["number"]])
+            if stored and stored[0][0] != known[-1]["hash"]:
+                raise _diverges(known[-1])
+        for record in new:
+            connection.run(sql.ADD_RECORD, to_row(record))
+        return len(new)
+
+
+def verify_export(path: Path, watch: Watch = iter) -> Verification:
+    verification = Verification()
+    for _ in watch(_read_export(path, verification)):
+        pass
+    return verification
+
+
+def _read_export(path: Path, verification: Verification) -> Iterator[Record]:
+    """Yields each record after `verification` has seen it."""
+    ended = False
+    with path.open("rb") as file:
+        for number, line in enumerate(iter(partial(file.readline, _LINE_LIMIT), b""), 1):
+            if not line.strip():
+                continue
+            record = parse_object(line)
+            if ended:
+                verification.report(f"line {number} comes after the export's closing line")
+            elif record.get("kind") == "end":
+                verification.finish(_listed_chains(path, record))
+                ended = True
+            else:
+                verification.add(record, f"line {number}")
+                if verification.ok:
+                    yield record
+    if not ended:
+        verification.report("the closing line is missing: the file is cut short, or no export")
+
+
+def _listed_chains(path: Path, end: Record) -> list[Chain]:
+    if end.get("version") != _EXPORT_VERSION:
+        raise InvalidExport(
+            f"{path} has export version {end.get('version')}, and this release reads "
+            f"{_EXPORT_VERSION}. Upgrade approvals"
+        )
+    try:
+        return [
+            Chain(str(chain["name"]), int(chain["pruned"]), int(chain["length"]), chain["head"])
+            for chain in end["chains"]
+        ]
+    except (KeyError, TypeError, ValueError):
+        raise InvalidExport(f"the closing line of {path} is damaged") from None
+
+
+def _chains(connection: Connection) -> list[Chain]:
+    return [Chain(*row) for row in connection.run(sql.CHAINS)]
+
+
+def _require_intact(path: Path, verification: Verification) -> None:
+    if not verification.ok:
+        raise InvalidExport(f"{path} does not verify: {verification.problems[0]}")
+
+
+def _diverges(record: Record) -> InvalidExport:
+    return InvalidExport(
+        f"the file and the store hold different histories, at or before record {record_id(record)}"
+    )

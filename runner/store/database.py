@@ -1,0 +1,166 @@
+"""What the back ends share: one guarded connection, transactions, versions and errors."""
+
+import os
+import pwd
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, ClassVar, Protocol
+
+from approvals.runner.errors import Failure
+from approvals.runner.store import schema, sql
+
+Row = tuple[Any, ...]
+
+WAIT_SECONDS = 10
+
+
+class StoreError(Failure):
+    kind = "store_unavailable"
+
+
+class Connection(Protocol):
+    """Statements take `?` parameters."""
+
+    def run(self, statement: str, values: Sequence[object] = ()) -> list[Row]: ...
+    def stream(self, statement: str, values: Sequence[object] = ()) -> Iterator[Row]: ...
+    def close(self) -> None: ...
+
+
+class Database(ABC):
+    driver_error: ClassVar[type[Exception]]
+    dialect: ClassVar[Mapping[str, str]]
+
+    def __init__(self, location: str) -> None:
+        self.location = location
+        self.machine = storable(os.uname().nodename)
+        self.user = storable(_user_name())
+        self.author = f"{self.user}@{self.machine}"
+        self.id = ""
+        self._lock = threading.RLock()
+        self._connection: Connection | None = None
+
+    @abstractmethod
+    def _connect(self) -> Connection:
+        """A new connection, to tables that exist."""
+
+    @abstractmethod
+    def _is_current(self, connection: Connection) -> bool:
+        """Whether an idle connection still leads to the store."""
+
+    @abstractmethod
+    def _begin(self, connection: Connection, *, durable: bool) -> None: ...
+
+    @abstractmethod
+    def _begin_snapshot(self, connection: Connection) -> None: ...
+
+    @abstractmethod
+    def lock(self, connection: Connection, name: str) -> None:
+        """Keeps out other transactions that lock this name, until this one ends."""
+
+    @abstractmethod
+    def _explain(self, error: Exception) -> str:
+        """The cause of a driver's error, for a person."""
+
+    def read(self, statement: str, values: Sequence[object] = ()) -> list[Row]:
+        with self._connected() as connection:
+            return connection.run(statement, values)
+
+    @contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[Connection]:
+        """What is committed outlives the process; with `durable`, a power cut too."""
+        with self._connected() as connection:
+            self._begin(connection, durable=durable)
+            yield connection
+            connection.run("COMMIT")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """An unchanging view on a connection of its own, so that a long read holds up no one."""
+        with self._translating_errors():
+            with self._lock:
+                connection = self._connect()
+            with closing(connection):
+                self._begin_snapshot(connection)
+                yield connection
+
+    def revision(self) -> str:
+        with self._connected() as connection:
+            return str(self._about(connection)[2])
+
+    def close(self) -> None:
+        with self._lock:
+            connection, self._connection = self._connection, None
+            if connection:
+                connection.close()
+
+    def failure(self, cause: str) -> StoreError:
+        return StoreError(f"cannot use the store at {self.location}: {cause}")
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        if not self._lock.acquire(timeout=WAIT_SECONDS):
+            raise self.failure(f"it stayed busy for {WAIT_SECONDS} seconds")
+        try:
+            with self._translating_errors():
+                if self._connection is None or not self._is_current(self._connection):
+                    self.close()
+                    self._connection = self._connect()
+                    self._prepare(self._connection)
+                yield self._connection
+        except BaseException:
+            self.close()  # Rolls back, whatever state the connection is in.
+            raise
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except self.driver_error as error:
+            raise self.failure(self._explain(error)) from None
+
+    def _prepare(self, connection: Connection) -> None:
+        self.id, version, _ = self._about(connection)
+        if version < len(schema.MIGRATIONS):
+            self._begin(connection, durable=True)
+            self.lock(connection, "schema")
+            self._migrate(connection, self._about(connection)[1])
+            connection.run("COMMIT")
+
+    def _migrate(self, connection: Connection, version: int) -> None:
+        for step in schema.MIGRATIONS[version:]:
+            for statement in step:
+                connection.run(statement.format(**self.dialect, random=f"'{random_id()}'"))
+        connection.run(sql.SET_VERSION, [len(schema.MIGRATIONS)])
+
+    def _about(self, connection: Connection) -> Row:
+        """The store's id, version and revision, if this code can use it."""
+        rows = connection.run(sql.STORE)
+        if len(rows) != 1 or not isinstance(rows[0][1], int):
+            raise self.failure("it is corrupt (it has no schema version)")
+        if rows[0][1] > len(schema.MIGRATIONS):
+            raise self.failure(
+                f"it has schema version {rows[0][1]}, newer than this release's "
+                f"{len(schema.MIGRATIONS)}. Upgrade approvals"
+            )
+        return rows[0]
+
+
+def storable(text: str) -> str:
+    """Spells out NULs and lone surrogates, which a text column cannot hold."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+
+
+def random_id() -> str:
+    return os.urandom(16).hex()
+
+
+def _user_name() -> str:
+    """From the system, since the environment can claim any name."""
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return str(os.getuid())

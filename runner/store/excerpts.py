@@ -1,0 +1,89 @@
+"""How much of a call and its decision the audit keeps: no secret, and nothing of unbounded size."""
+
+import math
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+from approvals.rules.decision import Decision
+from approvals.rules.request import Call
+from approvals.runner.masking import MASK, mask, names_secret
+from approvals.runner.store.database import storable
+
+COMMAND_LIMIT = 262_144
+TEXT_LIMIT = 4096
+ITEM_LIMIT = 200
+_DEPTH_LIMIT = 8
+
+# What an agent writes into a file is the file's business, however short.
+_FILE_CONTENT = {"content", "old_string", "new_string", "old_text", "new_text", "new_source"}
+_WEAKEST_FIRST = ("default", "rule", "grant", "yolo", "person")
+
+
+def excerpt(text: str, limit: int = TEXT_LIMIT) -> str:
+    if len(text) <= limit:
+        return mask(text)
+    # Half a secret might not be recognised, so the word that the limit splits goes too.
+    return mask(text[: max(text.rfind(space, 0, limit) for space in " \n") + 1]) + "…"
+
+
+def describe_call(call: Call) -> dict[str, Any]:
+    """`truncated` says that a shell command is not whole, and so cannot be replayed."""
+    kept = _kept(call.input)
+    command = call.input.get("command") if isinstance(call.input, Mapping) else None
+    truncated = False
+    if call.tool == "shell" and isinstance(command, str):
+        kept["command"] = excerpt(command, COMMAND_LIMIT)
+        truncated = len(command) > COMMAND_LIMIT
+    return {"tool": excerpt(str(call.tool)), "input": kept, "truncated": truncated}
+
+
+def describe_decision(decision: Decision) -> dict[str, Any]:
+    effects = decision.effects
+    if len(effects) > ITEM_LIMIT:
+        by_weight = sorted(effects, key=lambda e: (e.outcome, _WEAKEST_FIRST.index(e.decided_by)))
+        effects = tuple(by_weight[-ITEM_LIMIT:])
+    texts = {text for effect in effects for text in effect.to_dict().values() if type(text) is str}
+    masked = {text: excerpt(text) for text in texts}
+    return {
+        "outcome": decision.outcome.value,
+        "reason": decision.reason.value,
+        "allowed_by": _allowed_by(decision),
+        "message": excerpt(decision.message),
+        "effects": [
+            {key: masked.get(value, value) for key, value in effect.to_dict().items()}
+            for effect in effects
+        ],
+        "effects_omitted": len(decision.effects) - len(effects),
+        "fixes": [excerpt(fix) for fix in decision.fixes[:ITEM_LIMIT]],
+    }
+
+
+def _allowed_by(decision: Decision) -> str | None:
+    """The most deliberate approval that any of the effects needed."""
+    if not decision.allowed:
+        return None
+    deciders = (effect.decided_by for effect in decision.effects)
+    strongest = max(deciders, key=_WEAKEST_FIRST.index, default="default")
+    return "catalog" if strongest == "default" else strongest
+
+
+def _kept(value: object, name: str = "", depth: int = 0) -> Any:
+    """A tool's input as JSON, with a size in place of what is bulky."""
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, Mapping) and depth < _DEPTH_LIMIT:
+        fields = ((storable(excerpt(str(key), 200)), item) for key, item in value.items())
+        return {key: _kept(item, key, depth + 1) for key, item in islice(fields, ITEM_LIMIT)}
+    if isinstance(value, list | tuple) and depth < _DEPTH_LIMIT and len(value) <= ITEM_LIMIT:
+        return [_kept(item, name, depth + 1) for item in value]
+    if isinstance(value, Mapping | list | tuple):
+        return f"[{len(value)} items]"
+    if names_secret(name) or name.lower() in ("authorization", "cookie"):
+        return MASK
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    text = str(value)
+    if len(text) > TEXT_LIMIT or name in _FILE_CONTENT:
+        return f"[{len(text)} characters]"
+    return mask(text)

@@ -1,0 +1,187 @@
+"""Saved grants and trusted workspace policies. Each change is audited in its own transaction."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from approvals.policy.grants import Grant
+from approvals.runner.durations import timestamp
+from approvals.runner.masking import mask
+from approvals.runner.store import sql
+from approvals.runner.store.database import (
+    Connection,
+    Database,
+    Row,
+    StoreError,
+    random_id,
+    storable,
+)
+from approvals.runner.store.excerpts import excerpt
+from approvals.runner.store.records import append, label
+
+
+@dataclass(frozen=True, slots=True)
+class SavedGrant:
+    """With `repository`, the grant holds there and `folder` only tells where it was added."""
+
+    id: int
+    phrase: str
+    audience: str
+    folder: str | None
+    repository: str | None
+    added_by: str
+    added_at: datetime
+    expires_at: datetime | None
+    note: str
+    uses: int
+    last_used_at: datetime | None
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= datetime.now(UTC)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        return {k: timestamp(v) if isinstance(v, datetime) else v for k, v in fields.items()}
+
+
+class Grants:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(
+        self,
+        phrase: str,
+        audience: str,
+        *,
+        folder: str | None = None,
+        repository: str | None = None,
+        expires: timedelta | None = None,
+        note: str = "",
+    ) -> SavedGrant:
+        """A grant that is there already keeps its id, and takes this expiry and any new note.
+
+        Raises ValueError for a phrase that `Grant` rejects.
+        """
+        Grant(phrase)
+        _require_storable(phrase, audience, folder, repository)
+        now, note = datetime.now(UTC), storable(mask(note))
+        expires_at = None if expires is None else timestamp(now + expires)
+
+        def find() -> SavedGrant | None:
+            for grant in map(_saved, connection.run(sql.GRANTS_OF_PHRASE, [phrase, audience])):
+                if grant.repository == repository and (repository or grant.folder == folder):
+                    return grant
+            return None
+
+        with _changing(self._database) as connection:
+            if before := find():
+                connection.run(sql.RENEW_GRANT, [expires_at, note or before.note, before.id])
+            else:
+                scope, author = (folder, repository), self._database.author
+                values = [phrase, audience, *scope, author, timestamp(now), expires_at, note]
+                connection.run(sql.ADD_GRANT, values)
+            saved = find()
+            assert saved
+            if saved != before:
+                _record_change(self._database, connection, "grant", _described(saved))
+        return saved
+
+    def list(self, audience: str | None = None) -> builtins.list[SavedGrant]:
+        """Oldest first, expired ones included."""
+        if audience is None:
+            rows = self._database.read(sql.GRANTS)
+        else:
+            rows = self._database.read(sql.GRANTS_OF_AUDIENCE, [storable(audience)])
+        return [_saved(row) for row in rows]
+
+    def revoke(self, ids: Iterable[int]) -> builtins.list[SavedGrant]:
+        """Returns the grants that were there to revoke."""
+        wanted = [id for id in dict.fromkeys(ids) if 0 < id < 2**63]
+        if not wanted:
+            return []
+        with _changing(self._database) as connection:
+            revoked = [_saved(row) for id in wanted for row in connection.run(sql.GRANT, [id])]
+            for grant in revoked:
+                connection.run(sql.DELETE_GRANT, [grant.id])
+                _record_change(self._database, connection, "revoke", _described(grant))
+                connection.run(sql.DELETE_USES, [grant.id])
+        return revoked
+
+
+class Trust:
+    """Which contents of a workspace's policy files an operator has accepted."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, workspace: str, digest: str) -> None:
+        """Earlier digests stay trusted, so that switching branches does not ask again."""
+        _require_storable(workspace, digest)
+        with _changing(self._database) as connection:
+            if connection.run(sql.TRUST, [workspace, digest]):
+                change = {"workspace": excerpt(workspace), "digests": [digest]}
+                _record_change(self._database, connection, "trust", change)
+
+    def remove(self, workspace: str) -> bool:
+        """Returns whether anything was trusted there."""
+        if not self.digests(workspace):
+            return False
+        with _changing(self._database) as connection:
+            digests = sorted(digest for (digest,) in connection.run(sql.UNTRUST, [workspace]))
+            change = {"workspace": excerpt(workspace), "digests": digests}
+            _record_change(self._database, connection, "untrust", change)
+        return True
+
+    def digests(self, workspace: str) -> set[str]:
+        if storable(workspace) != workspace:
+            return set()
+        return {digest for (digest,) in self._database.read(sql.TRUSTED, [workspace])}
+
+
+@contextmanager
+def _changing(database: Database) -> Iterator[Connection]:
+    with database.transaction(durable=True) as connection:
+        database.lock(connection, "grants")
+        yield connection
+
+
+def _record_change(
+    database: Database, connection: Connection, kind: str, change: dict[str, Any]
+) -> None:
+    connection.run(sql.SET_REVISION, [random_id()])
+    append(database, connection, kind, change)
+
+
+def _described(grant: SavedGrant) -> dict[str, Any]:
+    fields = {k: excerpt(v) if isinstance(v, str) else v for k, v in grant.to_dict().items()}
+    return {"audience": label(grant.audience), "grant": fields}
+
+
+def _require_storable(*texts: str | None) -> None:
+    """Stored in escaped form, such a name would approve something else."""
+    for text in texts:
+        if text and storable(text) != text:
+            raise StoreError(f"cannot save `{storable(text)}`: it is not valid UTF-8 text")
+
+
+def _saved(row: Row) -> SavedGrant:
+    id, phrase, audience, folder, repository, added_by, added, expires, note, uses, used = row
+    return SavedGrant(
+        id=id,
+        phrase=phrase,
+        audience=audience,
+        folder=folder,
+        repository=repository,
+        added_by=added_by,
+        added_at=datetime.fromisoformat(added),
+        expires_at=datetime.fromisoformat(expires) if expires else None,
+        note=note,
+        uses=int(uses or 0),
+        last_used_at=datetime.fromisoformat(used) if used else None,
+    )

@@ -1,0 +1,83 @@
+"""The tables, as the steps that lead from an empty database to each version.
+
+A released step never changes: add one. Each back end fills in `{serial}`, `{bytes}` and the
+frame of the trigger.
+"""
+
+_VERSION_1 = (
+    "CREATE TABLE store (id TEXT NOT NULL, version INTEGER NOT NULL, revision TEXT NOT NULL)",
+    "INSERT INTO store VALUES ({random}, 0, {random})",
+    """CREATE TABLE grants (
+        id {serial},
+        phrase TEXT NOT NULL,
+        audience TEXT NOT NULL,
+        folder TEXT,
+        repository TEXT,
+        added_by TEXT NOT NULL,
+        added_at TEXT NOT NULL,
+        expires_at TEXT,
+        note TEXT NOT NULL
+    )""",
+    "CREATE INDEX grants_by_phrase ON grants (phrase)",
+    # A row for each chain, so that machines never wait for each other on a popular grant.
+    """CREATE TABLE grant_uses (
+        grant_id BIGINT NOT NULL,
+        chain TEXT NOT NULL,
+        uses BIGINT NOT NULL,
+        last_used_at TEXT NOT NULL,
+        PRIMARY KEY (grant_id, chain)
+    )""",
+    """CREATE TABLE trust (
+        workspace TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        PRIMARY KEY (workspace, digest)
+    )""",
+    """CREATE TABLE records (
+        chain TEXT NOT NULL,
+        number BIGINT NOT NULL,
+        time TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        machine TEXT NOT NULL,
+        "user" TEXT NOT NULL,
+        run TEXT,
+        audience TEXT,
+        outcome TEXT,
+        decision TEXT,
+        previous TEXT,
+        hash TEXT NOT NULL,
+        details TEXT NOT NULL,
+        PRIMARY KEY (chain, number)
+    )""",
+    # Holds every column that a listing filters by, so that a rare match is found in the index.
+    """CREATE INDEX records_by_time
+        ON records (time, number, kind, outcome, audience, machine, "user")""",
+    "CREATE INDEX records_by_run ON records (run, time, number) WHERE run IS NOT NULL",
+    "CREATE INDEX records_by_decision ON records (decision) WHERE decision IS NOT NULL",
+    # Where each chain starts and ends: without it, records could vanish from either end unseen.
+    """CREATE TABLE chains (
+        name TEXT PRIMARY KEY,
+        pruned BIGINT NOT NULL,
+        length BIGINT NOT NULL,
+        head TEXT
+    )""",
+    # A trigger moves the end, so that whoever may only append needs no right to change `chains`.
+    """{after_each_record}
+        INSERT INTO chains VALUES (NEW.chain, 0, NEW.number, NEW.hash)
+        ON CONFLICT (name) DO UPDATE SET length = excluded.length, head = excluded.head
+        WHERE excluded.length > chains.length;
+    {end_trigger}""",
+    """CREATE TABLE sessions (
+        name TEXT PRIMARY KEY,
+        audience TEXT NOT NULL,
+        workspace TEXT,
+        model TEXT NOT NULL,
+        denials INTEGER NOT NULL,
+        created_at TEXT NOT NULL,
+        updated_at TEXT NOT NULL,
+        saves BIGINT NOT NULL,
+        saved_by TEXT NOT NULL,
+        history {bytes} NOT NULL
+    )""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_VERSION_1]

@@ -1,0 +1,72 @@
+"""Every statement that reads or changes the tables. Each runs on both back ends as it stands."""
+
+STORE = "SELECT id, version, revision FROM store"
+SET_VERSION = "UPDATE store SET version = ?"
+SET_REVISION = "UPDATE store SET revision = ?"
+
+_GRANTS = """
+    SELECT id, phrase, audience, folder, repository, added_by, added_at, expires_at, note,
+        (SELECT SUM(uses) FROM grant_uses WHERE grant_id = id),
+        (SELECT MAX(last_used_at) FROM grant_uses WHERE grant_id = id)
+    FROM grants"""
+GRANTS = f"{_GRANTS} ORDER BY id"
+GRANTS_OF_AUDIENCE = f"{_GRANTS} WHERE audience = ? ORDER BY id"
+GRANTS_OF_PHRASE = f"{_GRANTS} WHERE phrase = ? AND audience = ?"
+GRANT = f"{_GRANTS} WHERE id = ?"
+ADD_GRANT = """
+    INSERT INTO grants (phrase, audience, folder, repository, added_by, added_at, expires_at, note)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
+RENEW_GRANT = "UPDATE grants SET expires_at = ?, note = ? WHERE id = ?"
+DELETE_GRANT = "DELETE FROM grants WHERE id = ?"
+DELETE_USES = "DELETE FROM grant_uses WHERE grant_id = ?"
+COUNT_USE = """
+    INSERT INTO grant_uses VALUES (?, ?, 1, ?) ON CONFLICT (grant_id, chain)
+    DO UPDATE SET uses = grant_uses.uses + 1, last_used_at = excluded.last_used_at"""
+
+TRUSTED = "SELECT digest FROM trust WHERE workspace = ?"
+TRUST = "INSERT INTO trust VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING digest"
+UNTRUST = "DELETE FROM trust WHERE workspace = ? RETURNING digest"
+
+RECORD_COLUMNS = (
+    *("chain", "number", "time", "kind", "machine", "user"),
+    *("run", "audience", "outcome", "decision", "previous", "hash"),
+)
+_RECORD = ", ".join(f'r."{column}"' for column in (*RECORD_COLUMNS, "details"))
+ADD_RECORD = f"INSERT INTO records VALUES ({'?, ' * len(RECORD_COLUMNS)}?)"
+RECORDS_BY_CHAIN = f"SELECT {_RECORD} FROM records r ORDER BY chain, number"
+RECORD_HASH = "SELECT hash FROM records WHERE chain = ? AND number = ?"
+RECORDS_BY_TIME = f"""
+    SELECT {_RECORD}, (
+        SELECT e.details FROM records e WHERE e.decision = r.chain || ':' || r.number LIMIT 1
+    )
+    FROM records r WHERE {{conditions}} ORDER BY time {{order}}, number {{order}} LIMIT ?"""
+NOT_AN_EXIT = "kind <> 'exit'"
+RECORD_CONDITIONS = {
+    "since": "time >= ?",
+    **{name: f'"{name}" = ?' for name in ("kind", "run", "outcome", "audience", "machine", "user")},
+}
+
+CHAINS = "SELECT name, pruned, length, head FROM chains ORDER BY name"
+CHAIN = "SELECT name, pruned, length, head FROM chains WHERE name = ?"
+START_CHAIN = "INSERT INTO chains VALUES (?, ?, ?, ?)"
+PRUNABLE = """
+    SELECT name, pruned, COALESCE((
+        SELECT number - 1 FROM records WHERE chain = name AND time >= ? ORDER BY number LIMIT 1
+    ), length)
+    FROM chains"""
+DELETE_RECORDS = "DELETE FROM records WHERE chain = ? AND number > ? AND number <= ?"
+SET_PRUNED = "UPDATE chains SET pruned = ? WHERE name = ? AND pruned < ?"
+
+_SESSION = "name, audience, workspace, model, denials, created_at, updated_at, saves"
+SESSIONS = f"SELECT {_SESSION} FROM sessions ORDER BY updated_at DESC"
+SESSION = f"SELECT {_SESSION}, history FROM sessions WHERE name = ?"
+LATEST_SESSION = """
+    SELECT name FROM sessions WHERE COALESCE(workspace, '') = ? AND saved_by = ?
+    ORDER BY updated_at DESC LIMIT 1"""
+SAVE_SESSION = """
+    INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET
+        audience = excluded.audience, workspace = excluded.workspace, model = excluded.model,
+        denials = excluded.denials, updated_at = excluded.updated_at, saves = excluded.saves,
+        saved_by = excluded.saved_by, history = excluded.history
+    WHERE sessions.saves = excluded.saves - 1
+    RETURNING name"""

@@ -1,0 +1,115 @@
+"""The default back end: one file, private to the user."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import ClassVar
+
+from approvals.runner.store.database import WAIT_SECONDS, Connection, Database, Row
+
+_CORRUPT = "it is corrupt ({}). It was left as it is: restore it, or move it away to start afresh"
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: f"another process kept it locked for {WAIT_SECONDS} seconds",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened: is its disk read-only, or is it someone else's?",
+    sqlite3.SQLITE_CORRUPT: _CORRUPT,
+    sqlite3.SQLITE_ERROR: _CORRUPT,  # A table or column is missing.
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk is full or failing ({})",
+    sqlite3.SQLITE_NOTADB: _CORRUPT,
+    sqlite3.SQLITE_READONLY: "it is read-only",
+}
+
+
+class _Connection:
+    def __init__(self, uri: str, inode: int | None = None) -> None:
+        self.inode = inode
+        self._sqlite = sqlite3.connect(
+            uri, uri=True, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+
+    def run(self, statement: str, values: Sequence[object] = ()) -> list[Row]:
+        return self._sqlite.execute(statement, values).fetchall()
+
+    def stream(self, statement: str, values: Sequence[object] = ()) -> Iterator[Row]:
+        return self._sqlite.execute(statement, values)
+
+    def close(self) -> None:
+        self._sqlite.close()
+
+
+class SQLite(Database):
+    driver_error = sqlite3.Error
+    dialect: ClassVar[Mapping[str, str]] = {
+        "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
+        "bytes": "BLOB",
+        "after_each_record": "CREATE TRIGGER extend_chain AFTER INSERT ON records BEGIN",
+        "end_trigger": "END",
+    }
+
+    def __init__(self, path: Path, *, create: bool) -> None:
+        super().__init__(str(path))
+        self._path = path
+        self._may_create = create
+
+    def _connect(self) -> Connection:
+        if self._may_create and self._inode() is None:
+            try:
+                self._create()
+            except OSError as error:
+                raise self.failure(error.strerror or str(error)) from None
+        if inode := self._inode():
+            return _Connection(f"{self._path.as_uri()}?mode=rw", inode)
+        empty = _Connection(":memory:")
+        self._migrate(empty, 0)
+        empty.run("PRAGMA query_only = ON")
+        return empty
+
+    def _create(self) -> None:
+        """The file appears whole or not at all, so one without tables is known to be damaged."""
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = os.open(self._path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            if self._inode():
+                return
+            # The log of a deleted store would be replayed into the new one.
+            for suffix in ("-wal", "-shm", ".new", ".new-journal", ".new-wal", ".new-shm"):
+                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+            draft = Path(f"{self._path}.new")
+            draft.touch(mode=0o600)
+            with closing(_Connection(draft.as_uri())) as connection:
+                self._begin(connection, durable=True)
+                self._migrate(connection, 0)
+                connection.run("COMMIT")
+                connection.run("PRAGMA journal_mode = WAL")
+            draft.rename(self._path)
+        finally:
+            os.close(folder)
+
+    def _inode(self) -> int | None:
+        try:
+            return self._path.stat().st_ino
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise self.failure(error.strerror or str(error)) from None
+
+    def _is_current(self, connection: Connection) -> bool:
+        return isinstance(connection, _Connection) and connection.inode == self._inode()
+
+    def _begin(self, connection: Connection, *, durable: bool) -> None:
+        connection.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        connection.run("BEGIN IMMEDIATE")
+
+    def _begin_snapshot(self, connection: Connection) -> None:
+        connection.run("BEGIN")
+
+    def lock(self, connection: Connection, name: str) -> None:
+        """A transaction already holds the whole file."""
+
+    def _explain(self, error: Exception) -> str:
+        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        return _CAUSES.get(primary_code, "{}").format(error)

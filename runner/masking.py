@@ -19,7 +19,7 @@ _QUOTED = r"""(?:
 )"""
 _VALUE = rf"""(?: {_QUOTED} | (?:\\?['"])?(?P<bare>{_WORD}) )"""
 
-_TOKEN = r"""(?<![A-Za-z0-9_-])(?P<secret>
+_TOKEN = r"""(?:\\n|(?<![\w-]))(?P<secret>
     gh[pousr]_[A-Za-z0-9]{16,} | github_pat_\w{16,} | glpat-[\w-]{16,}
   | sk-(?:ant|proj|or|svcacct|admin)-[\w-]{12,} | sk-[A-Za-z0-9]{20,}
   | [sr]k_(?:live|test)_\w{10,} | whsec_\w{16,} | xox[abeprs]-[\w-]{10,} | xapp-\d-[\w-]{10,}
@@ -59,7 +59,7 @@ _SHAPES = (
 )  # fmt: skip
 
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "pat", "sig")
-_NAMED = r"""(?<![\w.-])(?P<name>[\w.-]++)
+_NAMED = r"""(?:\\n|(?<![\w.-]))(?P<name>[\w.-]++)
     (?P<link> =(?!=) | (?:\\?['"])?[ \t]?[:=](?![:=])[ \t]? | [ ](?![-<>]) )"""
 _NAME_PARTS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _SECRET_ENDINGS = ("password", "passwd", "passphrase", "secret", "token", "apikey", "credentials")

@@ -1,0 +1,79 @@
+"""Sums up the audit by run: what was refused, what was asked, and what only yolo let through."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from approvals.runner.store import Record
+
+_SECTIONS = ("refused", "asked", "yolo")
+
+
+@dataclass
+class Finding:
+    """One call, and how often it met this end."""
+
+    call: str
+    outcome: str
+    reason: str
+    fixes: list[str]
+    count: int = 0
+
+
+@dataclass
+class RunReport:
+    run: str
+    audience: str
+    workspace: str | None
+    started_at: str
+    outcomes: Counter[str] = field(default_factory=Counter)
+    findings: dict[tuple[str, str, str], Finding] = field(default_factory=dict)
+
+    def add(self, record: Record) -> None:
+        self.outcomes[record["outcome"]] += 1
+        if section := _section(record):
+            call, reason = call_text(record), record["reason"]
+            first = Finding(call, record["outcome"], reason, record["fixes"])
+            self.findings.setdefault((section, call, reason), first).count += 1
+
+    def section(self, name: str) -> list[Finding]:
+        """`refused`, `asked` or `yolo`, the most frequent first."""
+        found = (finding for key, finding in self.findings.items() if key[0] == name)
+        return sorted(found, key=lambda finding: -finding.count)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "run": self.run,
+            "audience": self.audience,
+            "workspace": self.workspace,
+            "started_at": self.started_at,
+            "outcomes": dict(self.outcomes),
+            **{name: [vars(finding) for finding in self.section(name)] for name in _SECTIONS},
+        }
+
+
+def report_runs(decisions: Iterable[Record]) -> list[RunReport]:
+    """A report for each run, in the order of their first decisions."""
+    runs: dict[str, RunReport] = {}
+    for record in decisions:
+        run = record["run"]
+        if run not in runs:
+            runs[run] = RunReport(run, record["audience"], record["workspace"], record["time"])
+        runs[run].add(record)
+    return list(runs.values())
+
+
+def call_text(decision: Record) -> str:
+    """A shell command as it is; another tool by its name and input."""
+    tool, given = decision["tool"], decision["input"]
+    if tool == "shell" and isinstance(given, dict) and "command" in given:
+        return str(given["command"])
+    return f"{tool} {json.dumps(given, ensure_ascii=False)}"
+
+
+def _section(record: Record) -> str | None:
+    if record["outcome"] == "allow":
+        return "yolo" if record["allowed_by"] == "yolo" else None
+    return "asked" if record["outcome"] == "needs_approval" else "refused"

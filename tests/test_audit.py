@@ -89,6 +89,8 @@ def test_commands_are_kept_whole_and_bulk_by_size(source):
         "content": "[2 characters]",
         "more": "[5000 characters]",
     }
+    record(source, Call("t", {"path": "a", "rows": ["x" * 4000] * 100}))
+    assert latest(source)["input"] == {"path": "a", "rows": "[100 items]"}
 
 
 def test_any_text_or_value_can_be_recorded(store, tmp_path):

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from approvals.policy import layers
+from approvals.policy.layers import system_store
 from approvals.policy.outcome import Outcome
 from approvals.runner.cli.options import Json, Yes
 from approvals.runner.cli.output import confirm, print_json, print_table, say, warn, with_progress
@@ -169,7 +169,7 @@ def import_file(
     as_json: Json = False,
 ) -> None:
     """Verify an export, and add those of its records that the store lacks."""
-    with open_store(layers.system_store()) as store:
+    with open_store(system_store()) as store:
         added = store.archive.import_file(file, _counted)
     if as_json:
         print_json({"imported": added})
@@ -197,7 +197,7 @@ def prune(
 
 
 def _open() -> Store:
-    return open_store(layers.system_store(), create=False)
+    return open_store(system_store(), create=False)
 
 
 def _row(record: Record) -> list[object]:

@@ -1,5 +1,6 @@
 """How much of a call and its decision the audit keeps: no secret, and nothing of unbounded size."""
 
+import json
 import math
 from collections.abc import Mapping
 from itertools import islice
@@ -30,6 +31,8 @@ def excerpt(text: str, limit: int = TEXT_LIMIT) -> str:
 def describe_call(call: Call) -> dict[str, Any]:
     """`truncated` says that a shell command is not whole, and so cannot be replayed."""
     kept = _kept(call.input)
+    if len(json.dumps(kept)) > COMMAND_LIMIT:
+        kept = _kept(call.input, depth=_DEPTH_LIMIT - 1)
     command = call.input.get("command") if isinstance(call.input, Mapping) else None
     truncated = False
     if call.tool == "shell" and isinstance(command, str):

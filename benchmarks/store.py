@@ -1,0 +1,128 @@
+"""Measures the store: `python benchmarks/store.py [RECORDS]`. Exits 1 if a target is missed.
+
+It borrows the tests' writers and PostgreSQL server, so it needs the `dev` extra.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+import postgres
+import store_writers
+
+from approvals.runner.masking import mask
+from approvals.runner.store import Store, open_store, records, sql
+
+COMMAND = str(Path(sys.executable).with_name("approvals"))
+MEMORY_LIMIT_MB = 100
+LIST_SLOWDOWN_LIMIT = 2
+MASK_GROWTH_LIMIT = 20
+
+
+def seconds(action: Callable[[], object], repeats: int = 1) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        action()
+        return time.perf_counter() - start
+
+    return median(once() for _ in range(repeats))
+
+
+def run(env: dict[str, str], *command: str, output: str = os.devnull) -> tuple[float, float]:
+    """A whole process's seconds, and its peak megabytes."""
+    start = time.perf_counter()
+    with open(output, "w") as file:
+        process = subprocess.Popen(command, env=env, stdout=file, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
+    return time.perf_counter() - start, usage.ru_maxrss / per_megabyte
+
+
+def measure_writes(name: str, env: dict[str, str]) -> None:
+    with open_store(environ=env) as store:
+        used = store_writers.effect("grant", grant=store.grants.add("make", "personal").id)
+        write = seconds(lambda: store_writers.record(store, "make", used), 500)
+        revision = seconds(store.revision, 500)
+    crowd, _ = run(env, sys.executable, store_writers.__file__, "16", "1000")
+    print(
+        f"{name}: a record {write * 1000:.2f} ms, the revision {revision * 1000:.2f} ms, "
+        f"16 writers {16_000 / crowd:,.0f} records/s"
+    )
+
+
+def fill(store: Store, count: int) -> None:
+    """Copies one real record, in one transaction."""
+    store_writers.record(store, "make", store_writers.effect(), store_writers.effect())
+    [sample] = store.audit.records(limit=1, newest_first=True)
+    skipped = {*sql.RECORD_COLUMNS, "id", "exit_status"} - {"audience", "outcome"}
+    content = {key: value for key, value in sample.items() if key not in skipped}
+    with store.database.transaction() as connection:
+        for number in range(count - 1):
+            run = {"run": f"run-{number // 100}"}
+            records.append(store.database, connection, "decision", content | run)
+
+
+def measure_large_audit(folder: str, count: int) -> Iterator[bool]:
+    env = {"APPROVALS_HOME": folder}
+
+    def listing(*filters: str) -> float:
+        return seconds(lambda: run(env, COMMAND, "audit", "list", *filters), 5)
+
+    with open_store(environ=env) as store:
+        fill(store, 100)
+        small = listing()
+        fill(store, count - 100)
+    for filters in ([], ["--run=run-7"], ["--outcome=deny"], ["--since=30d", "--user=nobody"]):
+        large = listing(*filters)
+        print(
+            f"{' '.join(['list', *filters])}, {count:,} records: {large:.2f} s, "
+            f"{large / small:.2f} times a list of 100 (limit {LIST_SLOWDOWN_LIMIT})"
+        )
+        yield large / small <= LIST_SLOWDOWN_LIMIT
+    export = f"{folder}/export.jsonl"
+    for name, arguments, output in (
+        ("export", ["export"], export),
+        ("verify", ["verify"], os.devnull),
+        ("verify FILE", ["verify", export], os.devnull),
+    ):
+        elapsed, megabytes = run(env, COMMAND, "audit", *arguments, output=output)
+        print(f"{name}: {elapsed:.1f} s, {megabytes:.0f} MB (limit {MEMORY_LIMIT_MB})")
+        yield megabytes < MEMORY_LIMIT_MB
+
+
+def measure_masking() -> bool:
+    def growth(unit: str) -> float:
+        short = unit * (20_000 // len(unit))
+        return seconds(lambda: mask(short * 10), 3) / seconds(lambda: mask(short), 3)
+
+    awkward = ("key", "token=", 'token="a ', "://a:@", "eyJaaaaaaaaa.", "curl ", "authorization:")
+    worst = max(map(growth, awkward))
+    print(f"masking 10 times the text: {worst:.1f} times as long (limit {MASK_GROWTH_LIMIT})")
+    return worst <= MASK_GROWTH_LIMIT
+
+
+def main() -> int:
+    count = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
+    with tempfile.TemporaryDirectory() as folder:
+        # First, since a child's peak memory counts this process's too, and psycopg adds to that.
+        met = [*measure_large_audit(f"{folder}/large", count), measure_masking()]
+        measure_writes("SQLite", {"APPROVALS_HOME": f"{folder}/writes"})
+    if postgres.server_programs():
+        with postgres.running_server() as server:
+            measure_writes("PostgreSQL", {"APPROVALS_STORE": server.url()})
+    else:
+        print("PostgreSQL: skipped, as its server programs or psycopg are not installed")
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

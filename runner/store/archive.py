@@ -29,7 +29,7 @@ from approvals.runner.store.verification import Verification
 Watch = Callable[[Iterable[Record]], Iterable[Record]]
 
 _EXPORT_VERSION = 1
-_LINE_LIMIT = 64 * 2**20
+_LINE_LIMIT = 128 * 2**20
 # Long jobs commit this many records at a time, so that decisions are recorded meanwhile.
 _BATCH = 1000
 

@@ -7,11 +7,13 @@ from itertools import islice
 from typing import Any
 
 from approvals.rules.decision import Decision
+from approvals.rules.limits import MAX_CHARACTERS
 from approvals.rules.request import Call
 from approvals.runner.masking import MASK, mask, names_secret
 from approvals.runner.store.database import storable
 
-COMMAND_LIMIT = 262_144
+COMMAND_LIMIT = MAX_CHARACTERS  # Whatever can be judged, and so can run, is kept whole.
+INPUT_LIMIT = 262_144
 TEXT_LIMIT = 4096
 ITEM_LIMIT = 200
 _DEPTH_LIMIT = 8
@@ -31,7 +33,7 @@ def excerpt(text: str, limit: int = TEXT_LIMIT) -> str:
 def describe_call(call: Call) -> dict[str, Any]:
     """`truncated` says that a shell command is not whole, and so cannot be replayed."""
     kept = _kept(call.input)
-    if len(json.dumps(kept)) > COMMAND_LIMIT:
+    if len(json.dumps(kept)) > INPUT_LIMIT:
         kept = _kept(call.input, depth=_DEPTH_LIMIT - 1)
     command = call.input.get("command") if isinstance(call.input, Mapping) else None
     truncated = False

@@ -18,14 +18,14 @@ tar|gtar|bsdtar:
   options:
     --exclude --strip-components --owner --group --mode --mtime --sort --format --warning: text
     --transform|--xform: execute
-    --file: {'[^/]+:.*': host, '(?s).*': read write}
+    --file: {'[^/]+:.*': host, '.*': read write}
     -X|--exclude-from: read
     -T|--files-from: read execute
     -g|--listed-incremental --index-file: write
     -C|--directory: chdir execute
     -I|--use-compress-program --to-command --checkpoint-action --rsh-command --rmt-command: program
     -F|--info-script|--new-volume-script: program
-  operands: [{'(?s)-.+': program, '(?s)[^/]+:.*': host, '(?s).*': read}]
+  operands: [{'-.+': program, '[^/]+:.*': host, '.*': read}]
   forms:
     - when: -t
       only: -t -f -v -z -j -J -Z -a --zstd --lzma --wildcards --numeric-owner --full-time --utc
@@ -39,8 +39,8 @@ tar|gtar|bsdtar:
     - when: *add
       first: &name '-|[^:]*\.(?:tar(?:\.\w+)?|t[gbx]z2?|tzst)'
       unless: -h
-      operands: [write, read-tree]
-    - {when: *add, first: *name, operands: [write, read-follow]}
+      operands: [&output {'-': text, '.*': write}, read-tree]
+    - {when: *add, first: *name, operands: [*output, read-follow]}
     - {when: *add, operands: [read-follow write]}
   examples:
     - tar -tzf a.tgz => read a.tgz
@@ -75,7 +75,7 @@ gzip|pigz bzip2 xz lzma:
     - when: -d
       min_operands: 1
       effect: execute
-      operands: [{'(.+)\.(?:gz|bz2|xz|lzma)': write, '(?s).*': read write delete}]
+      operands: [{'(.+)\.(?:gz|bz2|xz|lzma)': write, '.*': read write delete}]
       unless: -c
     - {when: -k, operands: [read write]}
   examples:
@@ -93,7 +93,7 @@ gunzip|unpigz bunzip2 unxz unlzma:
   flags: >-
     -c|--stdout|--to-stdout -f|--force -k|--keep -l|--list -t|--test -n|--no-name -N|--name
     -q|--quiet -v|--verbose -r|--recursive
-  operands: [{'(.+)\.(?:gz|bz2|xz|lzma)': write execute, '(?s).*': read write delete execute}]
+  operands: [{'(.+)\.(?:gz|bz2|xz|lzma)': write execute, '.*': read write delete execute}]
   forms:
     - {when: -r, effect: execute, operands: [read-tree write-tree delete-tree]}
     - {when: -c -l -t, operands: [read]}
@@ -119,7 +119,7 @@ zstd unzstd:
   options:
     -D: read
     -o: write
-  operands: [{'(.+)\.zst': write execute, '(?s).*': read write}]
+  operands: [{'(.+)\.zst': write execute, '.*': read write}]
   forms:
     - {when: -r, effect: execute, operands: [read-follow write-tree]}
     - {when: --rm, effect: execute, operands: [read write delete]}
@@ -139,17 +139,17 @@ zip:
   flags: >-
     -# -r|--recurse-paths -q|--quiet -j|--junk-paths -u|--update -y|--symlinks -X -D -m|--move -@
   options:
-    -x|--exclude -i|--include: {'@(.+)': read, '(?s).*': text}
+    -x|--exclude -i|--include: {'@(.+)': read, '.*': text}
     -P|--password: text
     -O|--out: write
     --unzip-command: program
-  operands: [write, read]
+  operands: [&output {'-': text, '.*': write}, read]
   forms:
     - {when: -@, effect: execute}
-    - {when_all: -m -r, effect: destroy, operands: [write, read-follow delete-tree]}
-    - {when: -m, operands: [write, read delete]}
-    - {when_all: -r -y, operands: [write, read-tree]}
-    - {when: -r, operands: [write, read-follow]}
+    - {when_all: -m -r, effect: destroy, operands: [*output, read-follow delete-tree]}
+    - {when: -m, operands: [*output, read delete]}
+    - {when_all: -r -y, operands: [*output, read-tree]}
+    - {when: -r, operands: [*output, read-follow]}
   examples:
     - zip a.zip a => write a.zip, read a
     - zip -qr a.zip src -x '*.pyc' => write a.zip, read src/**
@@ -166,7 +166,7 @@ unzip:
   options:
     -P: text
     -d: write
-  operands: [read, {'-d(.+)': write, '-[dx]': text, '(?s).*': write}]
+  operands: [read, {'-d(.+)': write, '-[dx]': text, '.*': write}]
   forms:
     - {when: -l -t -p -c -Z, effect: none, operands: [read, text]}
     - {when: -v -z, only: -v -z -q, effect: none, operands: [read, text]}
@@ -192,7 +192,7 @@ zipinfo:
   inherit: true
   flags: -y -r -p? -t? -m? -b?
   subcommands:
-    l t: {effect: none, operands: [read, {'@(.+)': read, '(?s).*': text}]}
+    l t: {effect: none, operands: [read, {'@(.+)': read, '.*': text}]}
     x e:
       options:
         -o?: write

@@ -73,7 +73,7 @@ stat|gstat:
   options:
     -c|--format --printf --cached: text
   # BSD gives -f and -t a format.
-  operands: [{'%[^/]*': text, '(?s).*': list}]
+  operands: [{'%[^/]*': text, '.*': list}]
   examples:
     - stat -c %s a => list a
     - stat -f %z a => list a
@@ -396,8 +396,8 @@ dd|gdd:
   effect: none
   info: --help --version
   operands:
-    - (?s)if=(.*): read
-      (?s)of=(.*): write
+    - if=(.*): read
+      of=(.*): write
       (?:[ioc]?bs|count|[io]?seek|skip|conv|[io]flag|status)=.*: text
   examples:
     - dd if=a of=b bs=1M count=1 => read a, write b
@@ -411,10 +411,10 @@ chmod|gchmod:
   options:
     --reference: list
   # A mode such as `-x` looks like an option, which makes the first operand a file.
-  operands: ['write?', write]
+  operands: ['change?', change]
   forms:
     - {when: &mode -r -w -x -X -s -t --reference, when_all: -R, operands: [write-tree]}
-    - {when: *mode, operands: [write]}
+    - {when: *mode, operands: [change]}
     - {when: -R, operands: ['write-tree?', write-tree]}
   examples:
     - chmod +x a => write a
@@ -432,10 +432,10 @@ chown|gchown chgrp:
   options:
     --from: text
     --reference: list
-  operands: [text, write]
+  operands: [text, change]
   forms:
     - {when_all: -R --reference, operands: [write-tree]}
-    - {when: --reference, operands: [write]}
+    - {when: --reference, operands: [change]}
     - {when: -R, operands: [text, write-tree]}
   examples:
     - chown app:app a => write a
@@ -446,7 +446,7 @@ chown|gchown chgrp:
 
 chattr chflags chcon:
   flags: -R
-  operands: ['write?', write]
+  operands: ['change?', change]
   forms:
     - {when: -R, operands: ['write-tree?', write-tree]}
   examples:
@@ -457,7 +457,7 @@ setfacl:
   flags: -R|--recursive -b|--remove-all -k|--remove-default -d|--default -n|--no-mask
   options:
     -m|--modify -x|--remove --set: text
-  operands: [write]
+  operands: [change]
   forms:
     - {when: -R, operands: [write-tree]}
   examples:

@@ -18,19 +18,20 @@ curl:
     --max-filesize --limit-rate -Y|--speed-limit -y|--speed-time -C|--continue-at: text
     --data-raw --form-string --noproxy --proto --tls-max --ciphers --parallel-max: text
     --keepalive-time --aws-sigv4 --cert-type --key-type -z|--time-cond: text
-    -H|--header -d|--data --data-ascii --data-binary --json: {'(?s)@(.+)': read, '(?s).*': text}
-    --data-urlencode --url-query: {'(?s)[^=@]*@([^=]+)': read, '(?s)[^@]*(?:=.*)?': text}
+    -H|--header -d|--data --data-ascii --data-binary --json: {'@(.+)': read, '.*': text}
+    --data-urlencode --url-query: {'[^=@]*@([^=]+)': read, '[^@]*(?:=.*)?': text}
     -F|--form:
       '[^=]*=[@<]([^;,"]+)(?:;(?:type|filename)=[\w./+-]*)*': read
-      '(?s)[^=]*=(?![@<])[^;]*(?:;type=[\w./+-]*)?': text
-    -b|--cookie: {'(?s).*=.*': text, '@?(.*)': read}
-    -w|--write-out: {'@(.+)': read execute, '(?s).*%output\{.*': execute, '(?s).*': text}
+      '[^=]*=(?![@<])[^;]*(?:;type=[\w./+-]*)?': text
+    -b|--cookie: {'.*=.*': text, '@?(.*)': read}
+    -w|--write-out: {'@(.+)': read execute, '.*%output\{.*': execute, '.*': text}
     # curl expands braces and ranges in an upload, and `#1` in an output.
     -T|--upload-file: {'[^{\[]*': read}
-    -o|--output: {'[^#]*': write}
+    -o|--output: {'-': text, '[^#]*': write}
     --cacert --capath --key --crlfile --etag-compare: read
     -E|--cert: {'([^:]+)(?::.*)?': read}
-    -D|--dump-header -c|--cookie-jar --etag-save --trace --trace-ascii --stderr --libcurl: write
+    -D|--dump-header -c|--cookie-jar --trace --trace-ascii --stderr: {'-': text, '.*': write}
+    --etag-save --libcurl: write
     --hsts --alt-svc: read write
     --output-dir: write execute
     --netrc-file: read
@@ -48,6 +49,7 @@ curl:
   examples:
     - curl -fsSL https://example.com/a => connect example.com
     - curl -o out https://example.com => connect example.com, write out
+    - curl -D - -o - example.com => connect example.com
     - curl -O https://example.com/a => execute curl, connect example.com, write .
     - curl -X POST -d a=1 example.com => connect example.com
     - curl -d @body example.com => connect example.com, read body
@@ -83,8 +85,8 @@ wget:
     --user --password --http-user --http-password --method --post-data --body-data: text
     -l|--level -A|--accept -R|--reject --cut-dirs: text
     --post-file --body-file --load-cookies --ca-certificate --certificate --private-key: read
-    -O|--output-document -o|--output-file -a|--append-output --save-cookies: write
-    -P|--directory-prefix: write
+    -O|--output-document -o|--output-file: {'-': text, '.*': write}
+    -a|--append-output --save-cookies -P|--directory-prefix: write
     -i|--input-file --config: read program
     -e|--execute --use-askpass: program
   operands: [url]
@@ -114,13 +116,13 @@ ssh:
       (?i)(?:BatchMode|ConnectTimeout|ConnectionAttempts|LogLevel|Port|User)[= ][\w.-]+: text
       (?i)(?:StrictHostKeyChecking|ServerAlive\w+|IdentitiesOnly|RequestTTY)[= ][\w-]+: text
       (?i)(?:\w+Authentications?[= ][\w,-]+|UserKnownHostsFile[= ]/dev/null): text
-      (?s).*: program
+      .*: program
     -J: {'[^,]+': host, '.*': program}
     -E: write
     -L -R -D -W -w -O: execute
     -F -I -S: program
   # ssh reads options again straight after the host. The rest runs on that host.
-  operands: [host, {'(?s)-.*': program, '(?s).*': text}, text]
+  operands: [host, {'-.*': program, '.*': text}, text]
   examples:
     - ssh -p 2222 -o BatchMode=yes app@example.com ls -la => connect example.com
     - ssh -J example.net example.com => connect example.net, connect example.com
@@ -136,20 +138,19 @@ scp:
     -o:
       (?i)(?:BatchMode|ConnectTimeout|LogLevel|Port|User|StrictHostKeyChecking)[= ][\w.-]+: text
       (?i)(?:IdentitiesOnly[= ]\w+|UserKnownHostsFile[= ]/dev/null): text
-      (?s).*: program
+      .*: program
     -J: {'[^,]+': host, '.*': program}
     -F -S -D: program
-  # The other host chooses the names of the files that it sends.
-  operands: [{'scp://.*': url execute, '[^/:]+:.*': host execute, '(?s).*': read}]
-  last: {'scp://.*': url, '[^/:]+:.*': host, '(?s).*': into}
+  operands: [{'scp://.*': url execute, '[^/:]+:.*': host, '.*': read}]
+  last: {'scp://.*': url, '[^/:]+:.*': host, '.*': into}
   forms:
     - when: -r
-      operands: [{'scp://.*': url execute, '[^/:]+:.*': host execute, '(?s).*': read-follow}]
-      last: {'scp://.*': url, '[^/:]+:.*': host, '(?s).*': into-tree}
+      operands: [{'scp://.*': url execute, '[^/:]+:.*': host, '.*': read-follow}]
+      last: {'scp://.*': url, '[^/:]+:.*': host, '.*': into-tree}
   examples:
     - scp -P 2222 a app@example.com:/srv => read a, connect example.com
     - scp -r src example.com:/srv => read src/**, connect example.com
-    - scp example.com:/srv/a b => execute scp, connect example.com, write b
+    - scp example.com:/srv/a b => connect example.com, write b
     - scp -S ./x a example.com:b => execute scp, read a, connect example.com
 
 # Its commands, which come from input, can read and write local files and start a shell.
@@ -185,35 +186,28 @@ rsync:
     --link-dest --copy-dest --compare-dest: read-tree execute
     --log-file: write
     --backup-dir --partial-dir -T|--temp-dir: write execute
-    -e|--rsh: {'ssh(?: -p ?\d+)?': text, '(?s).*': program}
+    -e|--rsh: {'ssh(?: -p ?\d+)?': text, '.*': program}
     --rsync-path -M|--remote-option: program
-  # `dir/` copies what is in the folder, to any name below the destination.
-  operands:
-    - &source {'rsync://.*': url execute, '[^/:]+:.*': host execute, '(?s).*': read-tree}
-    - 'rsync://.*': url execute
-      '[^/:]+:.*': host execute
-      '(?s)(?:.*/)?\.{0,2}': read-tree execute
-      '(?s).*': read-tree
-  last: {'rsync://.*': url, '[^/:]+:.*': host, '(?s).*': into-tree}
+  operands: [{'rsync://.*': url execute, '[^/:]+:.*': host, '.*': read-tree}]
+  last: &destination {'rsync://.*': url, '[^/:]+:.*': host, '.*': into-tree}
   forms:
     - when: --delete
       effect: destroy
-      last: {'rsync://.*': url, '[^/:]+:.*': host, '(?s).*': write-tree delete-tree}
+      last: {'rsync://.*': url, '[^/:]+:.*': host, '.*': write-tree delete-tree}
     - when: --remove-source-files
       effect: destroy
-      operands: [{'rsync://.*': url, '[^/:]+:.*': host, '(?s).*': read-tree delete-tree}]
-      last: &anywhere {'rsync://.*': url, '[^/:]+:.*': host, '(?s).*': write-tree}
+      operands: [{'rsync://.*': url, '[^/:]+:.*': host, '.*': read-tree delete-tree}]
+      last: *destination
     - when: -L -k --copy-unsafe-links
-      operands: [{'rsync://.*': url execute, '[^/:]+:.*': host execute, '(?s).*': read-follow}]
-      last: *anywhere
-    - {first: '(?s)(?:.*/)?\.{0,2}', last: *anywhere}
+      operands: [{'rsync://.*': url execute, '[^/:]+:.*': host, '.*': read-follow}]
+      last: *destination
   examples:
     - rsync -av src out/ => read src/**, write out/src/**
     - rsync -av src/ out/ => read src/**, write out/**
     - rsync -aL src out => read src/**, write out/**
     - rsync -az -e 'ssh -p 2222' src/ example.com:/srv => read src/**, connect example.com
     - rsync -a -e ./x src example.com:/srv => execute rsync, read src/**, connect example.com
-    - rsync -a example.com:/srv/ out => execute rsync, connect example.com, write out/**
+    - rsync -a example.com:/srv/ out => connect example.com, write out/**
     - rsync -a --delete src/ out => destroy rsync --delete, read src/**, write out/**, delete out/**
     - >-
       rsync --remove-source-files a out

@@ -7,13 +7,15 @@ ps:
     -A -a -c -d -e -f -F -H -j -l -L -m -M -r -T -u -v -w -x -y -h --forest --no-headers|--no-heading
     --headers
   options:
-    -p|--pid -q --ppid -C -U|--user -g -G -t --sort --cols|--columns|--width: text
+    -p|--pid -q --ppid -C -U|--user -t --sort --cols|--columns|--width: text
+    -g -G: {'[\d,]+': text}
     -o|--format -O: {'(?i).*env.*': execute, '.*': text}
   # The BSD option `e` prints each process's environment.
   operands: [{'[^e]*|pp?id(?:,(?!env)[\w%]+)+': text}]
   forms:
     # procps reads the whole line as BSD options when it meets one of these.
-    - {when_all: -e, when: -x -u -r -v -h, effect: execute}
+    - {when_all: -e, when: &bsd -x -u -r -v -h, effect: execute}
+    - {when_all: -C, when: *bsd, effect: execute}
   examples:
     - ps aux => nothing
     - ps -ef => nothing
@@ -73,7 +75,7 @@ lsof:
     -p -c -u -d: text
     +d: list
     +D: list-tree
-  operands: [{'(?i)[46]?(?:tcp|udp)?(?::[\w,-]+)?': text, '(?s).*': list}]
+  operands: [{'(?i)[46]?(?:tcp|udp)?(?::[\w,-]+)?': text, '.*': list}]
   examples:
     - lsof -ti:3000 => nothing
     - lsof -nP -i :3000 -sTCP:LISTEN => nothing
@@ -84,7 +86,7 @@ fuser:
   flags: -v|--verbose -m|--mount -u|--user -s|--silent -k|--kill
   options:
     -n|--namespace: text
-  operands: [{'\d+(?:/(?:tcp|udp))?': text, '(?s).*': list}]
+  operands: [{'\d+(?:/(?:tcp|udp))?': text, '.*': list}]
   forms:
     - {when: -k, effect: execute}
   examples:
@@ -130,12 +132,12 @@ date|gdate:
   flags: -u|--utc|--universal -R|--rfc-email -I?|--iso-8601? --debug -j -n
   options:
     -d|--date --rfc-3339 -v -z: text
-    -r|--reference: {'\d+': text, '(?s).*': list}
+    -r|--reference: {'\d+': text, '.*': list}
     # A format on BSD, and a file of dates on GNU.
-    -f|--file: {'%[^/]*': text, '(?s).*': read}
+    -f|--file: {'%[^/]*': text, '.*': read}
     -s|--set: execute
   # Any other operand sets the clock.
-  operands: [{'(?s)\+.*': text}]
+  operands: [{'\+.*': text}]
   forms:
     - {when: -j, operands: [text]}
     - {only: -u, first: '\+%s(?:%\d?N)?', prints: number}
@@ -217,7 +219,7 @@ man:
   flags: -a|--all -f|--whatis -k|--apropos -w|--where|--path
   options:
     -P|--pager -C|--config-file -H?|--html?: program
-  operands: [{'[^/]*': text, '(?s).*': read execute}]
+  operands: [{'[^/]*': text, '.*': read execute}]
   examples:
     - man 1 ls => nothing
     - man -P x ls => execute man
@@ -422,7 +424,7 @@ mount:
 
 mkfs|mkfs.*|mke2fs|newfs|newfs_* mkswap blkdiscard:
   effect: destroy
-  operands: [{'/dev/.*': write, '(?s).*': 'write?'}]
+  operands: [{'/dev/.*': write, '.*': 'write?'}]
   examples:
     - mkfs.ext4 /dev/sdb1 => destroy mkfs, write /dev/sdb1
 
@@ -441,7 +443,7 @@ fdisk sfdisk cfdisk gdisk sgdisk parted:
   effect: destroy
   info: --help --version
   flags: -l|--list
-  operands: [{'/dev/.*': write, '(?s).*': 'write?'}]
+  operands: [{'/dev/.*': write, '.*': 'write?'}]
   forms:
     - {when: -l, only: -l, max_operands: 1, effect: query, operands: [list]}
   examples:
@@ -459,7 +461,7 @@ diskutil:
     list info: {effect: query, clusters: false, flags: -plist -all, operands: [text]}
     erase* reformat zeroDisk randomDisk secureErase partitionDisk: &erase
       effect: destroy
-      operands: [{'/dev/.*': write, '(?s).*': text}]
+      operands: [{'/dev/.*': write, '.*': text}]
     apfs|ap:
       subcommands:
         list: {effect: query}
@@ -496,7 +498,7 @@ open xdg-open:
   flags: -e -g -n -R -t -W
   options:
     -a -b: program
-  operands: [{'https?://.*': url, '[A-Za-z][\w+.-]*:.*': program, '(?s).*': read}]
+  operands: [{'https?://.*': url, '[A-Za-z][\w+.-]*:.*': program, '.*': read}]
   examples:
     - open a.html => execute open, read a.html
     - open https://example.com => execute open, connect example.com

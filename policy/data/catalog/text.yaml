@@ -93,7 +93,7 @@ uniq|guniq:
     -z|--zero-terminated
   options:
     -f|--skip-fields -s|--skip-chars -w|--check-chars: text
-  operands: [read, write]
+  operands: [read, {'-': text, '.*': write}]
   forms:
     - {only: -d -D -i -u -f -s -w, max_operands: 0, prints: lines}
   examples:
@@ -324,7 +324,7 @@ xxd:
     -g1 -g2 -g4
   options:
     -c|-cols -g|-groupsize -l|-len -n|-name -o -s|-seek -R: text
-  operands: [read, write]
+  operands: [read, {'-': text, '.*': write}]
   examples:
     - xxd -l 64 a => read a
     - xxd -r -p a out => read a, write out
@@ -336,7 +336,7 @@ strings:
   options:
     # binutils replaces any `@file` word with the options in that file.
     -n|--bytes -t|--radix -e|--encoding: {'\w+': text}
-  operands: [{'@(.+)': read execute, '(?s).*': read}]
+  operands: [{'@(.+)': read execute, '.*': read}]
   examples:
     - strings -n 8 a => read a
     - strings @args => execute strings, read args
@@ -372,7 +372,7 @@ less more:
     -o|--log-file -O|--LOG-FILE: write
     -k|--lesskey-file --lesskey-src --lesskey-content: program
   # `+COMMAND` is typed into the pager, which can start a shell.
-  operands: [{'\+(?:\d+|[FG])': text, '(?s)\+.*': program, '(?s).*': read}]
+  operands: [{'\+(?:\d+|[FG])': text, '\+.*': program, '.*': read}]
   examples:
     - less -R +G a => read a
     - less '+!make' a => execute less, read a
@@ -518,11 +518,11 @@ awk|gawk|mawk|nawk:
     -e|--source: awk
     -f|--file -E|--exec: read program
     -i|--include -l|--load: program
-    -W: {'version|posix|interactive': text, '(?s).*': program}
+    -W: {'version|posix|interactive': text, '.*': program}
     -o?|--pretty-print? -p?|--profile? -d?|--dump-variables?: write execute
   operands:
     - awk
-    - &input {'(?s)[A-Za-z_][A-Za-z0-9_]*=.*': text, '/inet[46]?/.*': execute, '(?s).*': read}
+    - &input {'[A-Za-z_][A-Za-z0-9_]*=.*': text, '/inet[46]?/.*': execute, '.*': read}
   forms:
     # `-i inplace` is how gawk edits files.
     - {when: -i, unless: -e -f -E, operands: [awk, read write]}
@@ -550,9 +550,9 @@ jq|gojq:
     -L|--library-path: execute
   operands:
     # A filter can print the environment or load files; a field or string of that name cannot.
-    - '(?s).*(?:(?<![.\w$"])(?:env|modulemeta)|(?<![.\w"])ENV)\b.*': execute
-      '(?s).*(?<![.\w$"])(?:import|include)\s*["#@].*': execute
-      '(?s).*': text
+    - '.*(?:(?<![.\w$"])(?:env|modulemeta)|(?<![.\w"])ENV)\b.*': execute
+      '.*(?<![.\w$"])(?:import|include)\s*["#@].*': execute
+      '.*': text
     - read
   forms:
     - {when: -f, effect: execute, operands: [read]}
@@ -580,10 +580,10 @@ yq:
   # The Go program takes its first operand as a file if there is one of that name.
   operands: &operands
     - &expression
-      '(?s).*(?<![.\w$])(?:(?:str)?env|envsubst|eval|system|modulemeta)\b.*': execute read?
-      '(?s).*(?<![.\w$])(?:str|xml|props|base64)?_?[lL]oad.*': execute read?
-      '(?s).*(?:(?<![.\w])ENV\b|(?<![.\w])(?:import|include)\s*["#@]).*|.*\.yq': execute read?
-      '(?s).*': read?
+      '.*(?<![.\w$])(?:(?:str)?env|envsubst|eval|system|modulemeta)\b.*': execute read?
+      '.*(?<![.\w$])(?:str|xml|props|base64)?_?[lL]oad.*': execute read?
+      '.*(?:(?<![.\w])ENV\b|(?<![.\w])(?:import|include)\s*["#@]).*|.*\.yq': execute read?
+      '.*': read?
     - read
   forms: &forms
     - {when: -i, first: '.*\.(?:ya?ml|json|toml|xml)', operands: ['execute read? write?', read write]}
@@ -606,7 +606,7 @@ xmllint:
   options:
     --xpath --encode: text
     -o|--output: write
-  operands: [{'\w+://.*': url, '(?s).*': read}]
+  operands: [{'\w+://.*': url, '.*': read}]
   examples:
     - xmllint --format a.xml -o out => read a.xml, write out
     - xmllint https://example.com/a.xml => connect example.com

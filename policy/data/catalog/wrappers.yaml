@@ -128,7 +128,7 @@ flock:
   flags: -s|--shared -x|-e|--exclusive -u|--unlock -n|--nb|--nonblock -o|--close -F|--no-fork
   options:
     -w|--wait|--timeout -E|--conflict-exit-code: text
-  operands: [write, {'-c|--command': text, '(?s).*': command}, shell]
+  operands: [write, {'-c|--command': text, '.*': command}, shell]
   examples:
     - flock -n lock cat a => write lock, read a
     - flock lock -c 'cat a' => write lock, read a
@@ -164,7 +164,7 @@ taskset:
 chrt:
   effect: none
   flags: -b|--batch -f|--fifo -i|--idle -o|--other -r|--rr
-  operands: [{'\d+': text, '(?s).*': command}, command]
+  operands: [{'\d+': text, '.*': command}, command]
   examples:
     - chrt -i 0 cat a => read a
 
@@ -207,7 +207,7 @@ script:
   flags: -a|--append -e|--return -f|--flush -F -q|--quiet
   options:
     -c|--command: shell
-  operands: [write, {'-[aefq]*c|--command': text, '(?s).*': command}, shell]
+  operands: [write, {'-[aefq]*c|--command': text, '.*': command}, shell]
   examples:
     - script -qec 'cat a' log => execute script, write log, read a
     - script -q log cat a => execute script, write log, read a
@@ -219,7 +219,7 @@ strace ltrace:
   options:
     -e -s -p -a -P --trace: text
     -E|--env -u: program
-    -o|--output: {'(?s)[|!](.*)': shell, '(?s).*': write}
+    -o|--output: {'[|!](.*)': shell, '.*': write}
   operands: [command]
   examples:
     - strace -f -o trace cat a => execute strace, write trace, read a

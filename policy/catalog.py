@@ -51,6 +51,10 @@ class Catalog:
             return found[0], parse_entry(*found[1])
         return self._added.find(name)
 
+    def first_name(self, name: str) -> str:
+        found = built_in_names().find(name) or self._added.find(name)
+        return found[0] if found else name
+
 
 def built_in_entries() -> Iterator[tuple[str, tuple[str, str]]]:
     """The names of each entry, with its file's name and its text."""

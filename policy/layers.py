@@ -67,6 +67,14 @@ def merge_layers(
     return _merge(others, own, digest, whole, environ)
 
 
+def system_store() -> str | None:
+    """The store that the system layer prescribes, whatever state the other layers are in."""
+    if not _is_present(locations.SYSTEM_POLICY):
+        return None
+    sources = _read_with_extends([str(locations.SYSTEM_POLICY)], "system")
+    return next((source.content.store for source in sources if source.content.store), None)
+
+
 def preset_names() -> list[str]:
     return sorted(path.stem for path in (locations.DATA / "presets").glob("*.yaml"))
 

@@ -5,6 +5,7 @@ import shlex
 
 _QUOTED = re.compile(r"""'[^']*'|\\.|"(?:[^"\\$`]|\\.)*["]""", re.DOTALL)
 _SHELL_SYNTAX = re.compile(r"[;&|<>()`$\n]")
+_NEEDS_SHLEX = re.compile(r"""['"\\]|[^ -~]""")
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
 
 
@@ -16,7 +17,7 @@ def split_phrase(phrase: str) -> list[str]:
             "with no operators, redirects or substitutions"
         )
     try:
-        words = shlex.split(phrase)
+        words = shlex.split(phrase) if _NEEDS_SHLEX.search(phrase) else phrase.split()
     except ValueError as error:
         raise ValueError(f"`{phrase}`: {str(error).lower()}") from error
     program = next((word for word in words if not ASSIGNMENT.match(word)), "")

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 PATH_ROLES = frozenset(
     {"list", "list-tree", "read", "read-tree", "read-follow", "write", "write-tree"}
-    | {"delete", "delete-tree", "into", "into-tree", "link", "revision"}
+    | {"change", "delete", "delete-tree", "into", "into-tree", "link", "revision"}
 )
 WRAPPER_ROLES = frozenset(
     {"command", "env-command", "batch-command", "shell-words", "package", "module"}

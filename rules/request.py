@@ -26,7 +26,8 @@ class Context:
     """All that `decide` knows besides the policy. Folders are absolute and resolved.
 
     `audience` None means `personal`, or the one that the system layer locks. `exported` names the
-    variables already in the command's environment. Reuse one `grants` tuple between calls, and
+    variables in the command's environment, and `tmpdir` is its `TMPDIR`.
+    Reuse one `grants` tuple between calls, and
     its index is reused too.
     """
 
@@ -34,6 +35,7 @@ class Context:
     home: str
     workspace: str | None
     temp_folders: tuple[str, ...] = ("/tmp",)
+    tmpdir: str | None = None
     exported: frozenset[str] = frozenset()
     audience: str | None = None
     grants: Sequence[Grant] = ()
@@ -62,6 +64,7 @@ class Context:
             home=home,
             workspace=find_workspace(folder, home, os.fspath(workspace) if workspace else None),
             temp_folders=tuple(dict.fromkeys(temp for temp in temps if temp not in ("/", home))),
+            tmpdir=environ.get("TMPDIR"),
             exported=frozenset(environ),
             audience=audience,
             grants=tuple(grants),

@@ -1,0 +1,134 @@
+# Shells, the builtins that leave the shell's state alone, and agents' own tools.
+
+echo:
+  effect: none
+  any_option: true
+  operands: [text]
+  forms:
+    - {first: '\d+', max_operands: 1, only: '', prints: number}
+  examples:
+    - echo -n "$x" ~/.ssh => nothing
+    - echo a > b => write b
+
+true false type times jobs disown dirs unalias help caller umask ulimit:
+  effect: none
+  any_option: true
+  operands: [text]
+  flags: -x
+  forms:
+    - {when: -x, min_operands: 1, effect: unknown}
+  examples:
+    - type -a git => nothing
+    - jobs -x make => unknown
+
+# Bare, these are builtins, which the engine follows itself.
+printf pwd test:
+  effect: none
+  any_option: true
+  operands: [text]
+  examples:
+    - /usr/bin/printf '%s' a => nothing
+    - test -f a => read a
+
+kill:
+  any_option: true
+  flags: -l|-L -0
+  operands: [text]
+  forms:
+    - {when: -l -0, only: -l -0, effect: none}
+  examples:
+    - kill -9 123 => execute kill
+    - kill -0 123 => nothing
+
+bash sh dash ash:
+  effect: none
+  info: --version --help
+  flags: -c -s -e|+e -u|+u -x|+x -v -n -l|--login -r -C -E -T --noprofile --norc --
+  options:
+    -o|+o: {'errexit|nounset|pipefail|xtrace|verbose': text, '.*': unknown}
+    -O|+O: unknown
+    --rcfile|--init-file: program
+  operands: [script]
+  forms:
+    - {when: -n, only: -n, operands: [read, text]}
+    - {when: -c, operands: [shell, parameter]}
+    - {when: -s, operands: [parameter], input: shell}
+    - {max_operands: 0, input: shell}
+    - {first: '-', operands: [unknown]}
+  examples:
+    - bash -c 'cat a' => read a
+    - bash -euo pipefail -c 'cat "$1"' _ a => read a
+    - sh tools/x.sh a => read tools/x.sh, execute sh tools/x.sh
+    - bash -n x.sh => read x.sh
+    - bash <(cat a) => read a, unknown
+    - cat a | sh => read a, unknown
+    - bash <<< 'cat a' => read a
+    - bash => unknown
+
+# Their syntax differs from bash's, so their code is judged as bash and still needs approval.
+zsh ksh mksh fish csh tcsh:
+  info: --version
+  flags: -c -e -u -x -l|--login -f
+  operands: [script]
+  forms:
+    - {when: -c, operands: [shell execute, parameter]}
+    - {max_operands: 0, input: code}
+  examples:
+    - zsh -c 'cat a' => read a, execute zsh
+    - cat a | zsh => read a, unknown
+
+find|gfind:
+  language: find
+  flags: -delete
+  examples:
+    - find => read ./**
+    - find src -maxdepth 1 -name '*.py' => read src
+    - find src -name '*.py' -exec wc -l {} + => read src/**
+    - find src -type f | xargs wc -l => read src/**
+    - find src -exec uniq {} + => read src/**, write src/**
+    - find build -name '*.o' -delete => read build/**, destroy find -delete, delete build/**
+    - find src -fprint list => read src/**, write list
+    - find src -exec sh -c 'cat {}' ';' => read src/**, unknown, read ?
+    - find src -files0-from a => read src/**, execute find
+
+apply_patch|applypatch:
+  effect: none
+  operands: [text]
+  input: patch
+  examples:
+    - "apply_patch $'*** Begin Patch\\n*** Delete File: a\\n*** End Patch' => delete a"
+    - cat p | apply_patch => read p, execute apply_patch
+
+approvals:
+  info: --help --version
+  effect: none
+  flags: --json --yolo --unattended --yes|-y
+  options:
+    --audience --allow --workspace: text
+    --policy: read?
+    --cwd: chdir
+  inherit: true
+  subcommands:
+    check:
+      effect: none
+      flags: --summary
+      options: {--tool --input: text, --batch: read}
+      operands: [text]
+    exec: {flags: --sandbox, operands: [shell-words]}
+    run:
+      options: {-p|--prompt --model --base-url --resume --tools --agent --mcp-config: text}
+    list: {effect: none}
+    suggest: {flags: --apply, options: {--output: write, --from: read-tree, --top --run: text}}
+    serve: {flags: --stop --status}
+    trust-verb revoke sessions doctor hook: {}
+    audit:
+      subcommands:
+        list show report verify export prune import: {}
+    policy:
+      subcommands:
+        show lint test schema: {effect: none, operands: [read]}
+        init trust diff import: {}
+  examples:
+    - approvals check 'sudo ls' => nothing
+    - approvals exec 'cat a' => execute approvals exec, read a
+    - approvals policy show => nothing

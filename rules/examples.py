@@ -1,0 +1,43 @@
+"""Checks a catalog entry's examples against the effects that the engine finds."""
+
+import os
+from collections.abc import Iterator
+
+from approvals.policy.catalog import Catalog
+from approvals.policy.locations import is_within
+from approvals.policy.programs import Program
+from approvals.rules.findings import Action, Counts, Findings
+from approvals.rules.request import Call, Context
+from approvals.rules.tools import analyse
+
+
+def examples_of(program: Program) -> Iterator[str]:
+    yield from program.examples
+    for subcommand in program.subcommands.values():
+        yield from examples_of(subcommand)
+
+
+def check_example(example: str, catalog: Catalog, context: Context) -> tuple[set[str], set[str]]:
+    """The effects that the example states, and those found. `context.cwd` is an empty folder."""
+    command, _, stated = example.rpartition(" => ")
+    findings = Findings(catalog, context)
+    analyse(Call.shell(command), findings)
+    certain = [a for a in findings.actions if not a.access or a.access.counts is Counts.ALWAYS]
+    return set(stated.split(", ")), {_describe(action, context) for action in certain} or {
+        "nothing"
+    }
+
+
+def _describe(action: Action, context: Context) -> str:
+    if action.kind == "unknown":
+        return "unknown"
+    if not action.access:
+        return f"{action.kind} {'?' if action.kind == 'connect' and not action.real else action.target}"
+    if action.real is None:
+        return f"{action.kind} ?"
+    path = action.written
+    if is_within(path, context.cwd):
+        path = os.path.relpath(path, context.cwd)
+    elif is_within(path, context.home):
+        path = "~" + path.removeprefix(context.home)
+    return f"{action.kind} {path.rstrip('/') + '/**' if action.access.recursive else path}"

@@ -1,0 +1,102 @@
+"""Finds the grants that bear on an effect, in time that does not grow with their number."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from approvals.policy.catalog import Catalog
+from approvals.policy.grants import Grant, split_grant
+from approvals.policy.patterns import PathSet, Places, parse_pattern
+from approvals.rules.commands import Command
+from approvals.rules.findings import Action
+from approvals.rules.match import Phrase, covers, parse_phrase
+from approvals.rules.rulebook import names_in
+from approvals.rules.shell.values import text_of
+
+_ANY = ""
+_WILD = re.compile(r"[*?\[\\]")
+_RECENT: dict[tuple[int, Catalog], "GrantIndex"] = {}
+
+
+class GrantIndex:
+    """Files each grant under a word that whatever it covers must hold."""
+
+    def __init__(self, grants: Sequence[Grant], catalog: Catalog) -> None:
+        self.grants, self._catalog = grants, catalog
+        self._filed: dict[tuple[str, str], list[Grant]] = defaultdict(list)
+        self._by_first_word: dict[str, dict[str, list[tuple[Grant, Phrase]]]] = {}
+        for grant in grants:
+            kind, subject = split_grant(grant.phrase)
+            for key in names_in(subject, catalog) if kind == "command" else [_key(kind, subject)]:
+                self._filed[kind, key].append(grant)
+
+    def for_command(self, command: Command) -> Iterator[tuple[Grant, Phrase]]:
+        if ("command", command.base) not in self._filed:
+            return
+        phrases = self._phrases_of(command.base)
+        for word in {_ANY, *_leading_words(command)}:
+            for grant, phrase in phrases.get(word, ()):
+                if covers(phrase, command):
+                    yield grant, phrase
+
+    def for_target(self, action: Action, places: Places) -> Iterator[Grant]:
+        """The grants on the effect's own path, host or tool."""
+        real = action.real
+        if real is None:
+            return
+        for key in {_ANY, *(real.split("/") if action.access else [real])}:
+            for grant in self._filed.get((action.kind, key), ()):
+                subject = split_grant(grant.phrase)[1]
+                if action.access:
+                    paths = _path_set(subject, places)
+                    holds = (paths.matches_all_below if action.access.recursive else paths.matches)(
+                        real
+                    )
+                else:
+                    holds = fnmatchcase(
+                        real, subject.lower() if action.kind == "connect" else subject
+                    )
+                if holds:
+                    yield grant
+
+    def _phrases_of(self, program: str) -> dict[str, list[tuple[Grant, Phrase]]]:
+        if program not in self._by_first_word:
+            phrases = defaultdict(list)
+            for grant in self._filed["command", program]:
+                phrase = parse_phrase(grant.phrase, self._catalog)
+                for link in (link for link in phrase.links if link.base == program):
+                    words = _leading_words(link)
+                    exact = words and not set(words[-1]) & set("*/") and link.sure_operands is None
+                    phrases[words[-1] if exact else _ANY].append((grant, phrase))
+            self._by_first_word[program] = phrases
+        return self._by_first_word[program]
+
+
+def index_of(grants: Sequence[Grant], catalog: Catalog) -> GrantIndex:
+    """The index is kept for a tuple, which cannot change; it holds the tuple and so its id."""
+    key = (id(grants), catalog)
+    index = _RECENT.get(key) or GrantIndex(grants, catalog)
+    if isinstance(grants, tuple) and key not in _RECENT:
+        if len(_RECENT) >= 16:
+            _RECENT.clear()
+        _RECENT[key] = index
+    return index
+
+
+def _leading_words(command: Command) -> list[str]:
+    operands = [text_of(operand).removeprefix("./") for operand in command.operands[:1]]
+    return command.subcommands + operands
+
+
+def _key(kind: str, subject: str) -> str:
+    if kind in ("read", "write"):
+        names = parse_pattern(subject).glob.split("/")
+        return next((name for name in reversed(names) if name and not _WILD.search(name)), _ANY)
+    return _ANY if _WILD.search(subject) else subject.lower() if kind == "connect" else subject
+
+
+@lru_cache(maxsize=1024)
+def _path_set(pattern: str, places: Places) -> PathSet:
+    return PathSet([pattern], places, refusing=False)

@@ -1,0 +1,36 @@
+"""Bounds on what one call may ask of the engine. docs/shell.md lists them for users."""
+
+MAX_CHARACTERS = 2_000_000
+MAX_NESTING = 40
+MAX_COMMANDS = 20_000
+MAX_STEPS = 300_000
+MAX_WORDS = 20_000
+MAX_FOLDER_ENTRIES = 200_000
+MAX_PATH = 4_096
+
+
+class TooLarge(Exception):
+    """The call is past a limit, so it is refused unjudged."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        super().__init__(f"it is past the limit of {limit:,} {what}")
+
+
+class Budget:
+    """Counts the work of one call, so that no loop or expansion can multiply it without end."""
+
+    __slots__ = ("_entries", "_steps")
+
+    def __init__(self) -> None:
+        self._steps = 0
+        self._entries = 0
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise TooLarge(MAX_STEPS, "steps of analysis")
+
+    def visit(self, entries: int) -> None:
+        self._entries += entries
+        if self._entries > MAX_FOLDER_ENTRIES:
+            raise TooLarge(MAX_FOLDER_ENTRIES, "files to look through")

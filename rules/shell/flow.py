@@ -1,0 +1,57 @@
+"""Where control goes: the states after a command, and the constructs around it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from approvals.rules.shell.state import State, union
+from approvals.rules.shell.values import ANYTHING, NUMBER, Unresolved, Value, is_number
+
+
+class Flow(NamedTuple):
+    """The states in which a command may have succeeded, and failed. Both are empty after `exit`."""
+
+    ok: list[State]
+    failed: list[State]
+
+    @property
+    def either(self) -> list[State]:
+        return self.ok if self.ok is self.failed else union(self.ok, self.failed)
+
+
+def any_status(states: list[State]) -> Flow:
+    return Flow(states, states)
+
+
+@dataclass(slots=True)
+class Process:
+    """One shell process. `aborted` holds states where an error may skip the rest of a line."""
+
+    aborted: list[State] = field(default_factory=list)
+    traps: list[tuple[Value, str]] = field(default_factory=list)
+    trapped: list[State] = field(default_factory=list)
+
+
+class Frame(NamedTuple):
+    """`loops` and `returns` collect the states that jump there; `printed` what goes to stdout."""
+
+    process: Process
+    stdin: Value | None
+    printed: list[Value]
+    loops: tuple[list[State], ...] = ()
+    returns: list[State] | None = None
+    forks: int = 0
+
+    def forked(self, stdin: Value | None, printed: list[Value], *, concurrent: bool) -> "Frame":
+        return Frame(Process(), stdin, printed, forks=self.forks + concurrent)
+
+
+def combined(printed: list[Value], *, sure: bool) -> Value:
+    """What several commands print together. Known text counts only if it is `sure` to be there."""
+    if len(printed) == 1 and (sure or isinstance(printed[0], Unresolved)):
+        return printed[0]
+    if printed and all(map(is_number, printed)):
+        return NUMBER
+    bounded = [value for value in printed if isinstance(value, Unresolved) and value.below]
+    if printed and len(bounded) == len(printed):
+        return Unresolved(below=tuple(dict.fromkeys(r for value in bounded for r in value.below)))
+    return ANYTHING

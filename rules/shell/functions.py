@@ -1,0 +1,83 @@
+"""Shell functions: a body is judged at each call, and with unknown arguments if there is none."""
+
+from collections.abc import Callable
+
+from approvals.rules.commands import read_command
+from approvals.rules.findings import Findings
+from approvals.rules.shell.flow import Flow, Frame, any_status
+from approvals.rules.shell.site import Site
+from approvals.rules.shell.state import UNKNOWN_ROW, Row, State, union
+from approvals.rules.shell.syntax import Function, Node
+from approvals.rules.shell.values import ANYTHING
+
+FORK_BOMB = "fork-bomb"
+
+
+class Functions:
+    def __init__(
+        self,
+        findings: Findings,
+        run: Callable[[Node, list[State], Frame], Flow],
+        finish: Callable[[Frame], None],
+    ) -> None:
+        self._findings, self._run, self._finish = findings, run, finish
+        self._uncalled: dict[Function, State] = {}
+        self._called: set[Function] = set()
+        self._forks_at_entry: dict[Function, int] = {}
+
+    @property
+    def depth(self) -> int:
+        return len(self._forks_at_entry)
+
+    def define(self, function: Function, state: State) -> State:
+        state = state._replace(functions={**state.functions, function.name: function})
+        if function.name == "command_not_found_handle":
+            self._findings.add_unknown(function.name, "bash calls it for any missing program")
+        self._uncalled.setdefault(function, state)
+        return state
+
+    def call(self, name: str, arguments: Row, site: Site, frame: Frame) -> Flow:
+        function = site.state.functions[name]
+        if function in self._forks_at_entry:
+            self._recursion(frame.forks > self._forks_at_entry[function], site)
+            return any_status([site.state.forgetting()])
+        self._called.add(function)
+        self._forks_at_entry[function] = frame.forks
+        returned: list[State] = []
+        stdin = ANYTHING if isinstance(site.stdin, str) else site.stdin
+        inner = frame._replace(stdin=stdin, loops=(), returns=returned)
+        flow = self._run(function.body, [site.state.note("@", arguments)], inner)
+        frame.printed.append(ANYTHING)
+        ok, failed = ([self._leave(s, site.state) for s in union(f, returned)] for f in flow)
+        del self._forks_at_entry[function]
+        return Flow(union(ok), union(failed))
+
+    def make_local(self, name: str, state: State) -> State:
+        """Keeps the outer value in the state itself, since only some paths may get here."""
+        key = f"{self.depth} {name}"
+        return state if key in state.variables else state.note(key, state.row(name))
+
+    def judge_uncalled(self, frame: Frame) -> None:
+        while pending := [f for f in self._uncalled if f not in self._called]:
+            for function in pending:
+                apart = frame.forked(None, [], concurrent=False)
+                site = Site(self._uncalled[function], function.name, None)
+                self.call(function.name, UNKNOWN_ROW, site, apart)
+                self._finish(apart)
+
+    def _leave(self, state: State, caller: State) -> State:
+        prefix = f"{self.depth} "
+        for key in [key for key in state.variables if key.startswith(prefix)]:
+            name, saved = key.removeprefix(prefix), state.variables[key]
+            untouched = name not in caller.variables and saved == caller.row(name)
+            state = state.restored(key, None).restored(name, None if untouched else saved)
+        return state.restored("@", caller.variables.get("@"))
+
+    def _recursion(self, forks: bool, site: Site) -> None:
+        if not forks:
+            self._findings.add_unknown(site.text, "the function calls itself")
+            return
+        command = read_command(FORK_BOMB, [], self._findings.catalog)
+        command.text = site.text
+        self._findings.commands.append(command)
+        self._findings.add_unknown(site.text, "the function starts copies of itself")

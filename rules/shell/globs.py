@@ -1,0 +1,76 @@
+"""Filename expansion against the real file system. In a pattern, `\\` quotes what follows."""
+
+import os
+import re
+from collections.abc import Callable
+from fnmatch import translate
+from functools import lru_cache
+
+from approvals.rules.limits import MAX_PATH, MAX_WORDS, Budget, TooLarge
+
+_TOKEN = re.compile(r"\\.|\[[!^]?+\]?+(?:\[([:.=])\w+\1\]|\\.|[^\]/]){0,200}+\]|.", re.DOTALL)
+_SPECIAL = re.compile(r"[*?\[\]\\!^-]")
+
+
+def quote(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def is_pattern(pattern: str) -> bool:
+    return any(_is_wild(token[0]) for token in _TOKEN.finditer(pattern))
+
+
+def expand_glob(
+    pattern: str, cwd: str, budget: Budget, on_listing: Callable[[str], object]
+) -> list[str]:
+    """The matching paths, spelled as bash would. `on_listing` hears of each folder opened."""
+    if len(pattern) > MAX_PATH:
+        raise TooLarge(MAX_PATH, "characters in a glob")
+    found, must_check = [""], False
+    for position, segment in enumerate(pattern.split("/")):
+        prefixes = [prefix + "/" for prefix in found] if position else found
+        must_check = not is_pattern(segment)
+        if must_check:
+            name = re.sub(r"(?s)\\(.)", r"\1", segment)
+            found = [prefix + name for prefix in prefixes]
+            continue
+        found = []
+        for prefix in prefixes:
+            folder = os.path.join(cwd, prefix)
+            if os.path.isdir(folder):
+                on_listing(folder)
+                found += [prefix + name for name in _matches(folder, segment, budget)]
+            if len(found) > MAX_WORDS:
+                raise TooLarge(MAX_WORDS, "words from one expansion")
+    return [p for p in found if os.path.lexists(os.path.join(cwd, p))] if must_check else found
+
+
+@lru_cache(maxsize=256)
+def matcher(pattern: str) -> re.Pattern[str]:
+    """A bracket whose meaning depends on the locale matches any character."""
+    return re.compile(translate("".join(_for_fnmatch(t[0]) for t in _TOKEN.finditer(pattern))))
+
+
+def _matches(folder: str, segment: str, budget: Budget) -> list[str]:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return []
+    budget.visit(len(names))
+    if segment.startswith((".", "\\.")):
+        names.append("..")  # Before bash 5.2, `.*` matches it.
+    else:
+        names = [name for name in names if not name.startswith(".")]
+    return sorted(filter(matcher(segment).match, names))
+
+
+def _is_wild(token: str) -> bool:
+    return token in "*?" or (token[0] == "[" and len(token) > 1)
+
+
+def _for_fnmatch(token: str) -> str:
+    if not _is_wild(token):
+        return f"[{token[-1]}]" if token[-1] in "*?[" else token[-1]
+    if "\\" in token or "[" in token[1:]:
+        return "?"
+    return "[!" + token[2:] if token.startswith("[^") else token

@@ -1,0 +1,68 @@
+"""The effects of redirects. No grant on a command covers them."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from approvals.rules.findings import READ, WRITE
+from approvals.rules.hosts import host_of_remote
+from approvals.rules.shell.expand import Expander
+from approvals.rules.shell.syntax import Redirect
+from approvals.rules.shell.values import ANYTHING, NUMBER, Unresolved, Value, join, text_of
+
+_SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]*)")
+_DUPLICATE = re.compile(r"(\d+)-?|-", re.ASCII)
+
+
+class Streams(NamedTuple):
+    """`diverted`: standard output goes elsewhere, or is mixed with more."""
+
+    stdin: Value | None
+    diverted: bool = False
+    may_fail: bool = False
+
+
+def redirect(redirects: Iterable[Redirect], stdin: Value | None, expander: Expander) -> Streams:
+    diverted = may_fail = False
+    for each in redirects:
+        operator = each.operator
+        descriptor = each.descriptor.lstrip("0") or (
+            "0" if each.descriptor or operator[0] == "<" else "1"
+        )
+        if descriptor.startswith("{"):
+            expander.set(descriptor.strip("{}"), (NUMBER,))
+        if operator.startswith("<<"):
+            content = expander.string(each.target)
+            targets: list[Value] = []
+        else:
+            expander.printed_to_pipe = None
+            targets = expander.words([each.target])
+            content = expander.printed_to_pipe or ANYTHING
+        for target in dict.fromkeys(targets):
+            _open(operator, descriptor, target, expander)
+        if descriptor == "0":
+            stdin = (
+                join([content, "\n"]) if operator == "<<<" and isinstance(content, str) else content
+            )
+        diverted |= descriptor == "1" or (operator.endswith("&") and targets != ["-"])
+        diverted |= any(text_of(t).startswith("/dev/") and t != "/dev/null" for t in targets)
+        may_fail |= not operator.startswith("<<") and targets not in (["/dev/null"], ["1"], ["2"])
+        may_fail |= targets in (["1"], ["2"]) and operator != ">&"
+    return Streams(stdin, diverted, may_fail)
+
+
+def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> None:
+    findings, text = expander.findings, text_of(target)
+    is_number = isinstance(target, Unresolved) and target == NUMBER
+    if operator in ("<&", ">&") and (is_number or _DUPLICATE.fullmatch(text)):
+        crosses = descriptor == "0" or text.rstrip("-") not in ("", "1", "2")
+        findings.moves_descriptors |= crosses or len(descriptor) > 1
+    elif socket := _SOCKET.match(text):
+        findings.add_host(host_of_remote(socket[1]), target, expander.text)
+    else:
+        if "<" in operator:
+            findings.add_path(READ, target, expander.state.cwd, expander.text)
+        if ">" in operator:
+            findings.add_path(WRITE, target, expander.state.cwd, expander.text)
+        usual = ("0",) if operator[0] == "<" else ("1", "2", "3", "4", "5", "6", "7", "8", "9")
+        findings.moves_descriptors |= descriptor not in usual

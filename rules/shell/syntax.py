@@ -1,0 +1,173 @@
+"""The shapes of parsed bash."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+class Unparsed(Exception):
+    """The text is not bash, or is bash that we cannot read with certainty."""
+
+
+@dataclass(slots=True)
+class Text:
+    value: str
+    quoted: bool
+
+
+@dataclass(slots=True)
+class Parameter:
+    """`$name`, or `${PREFIXname[index]OPERATORargument}`. A nameless one has an unknown value."""
+
+    name: str
+    quoted: bool
+    braced: bool = True
+    prefix: str = ""
+    index: Word | None = None
+    operator: str = ""
+    argument: Word | None = None
+
+
+@dataclass(slots=True)
+class Substitution:
+    """`$(…)` or backticks; with a `direction`, `<(…)` or `>(…)`."""
+
+    script: Script
+    quoted: bool
+    direction: str = ""
+
+
+@dataclass(slots=True)
+class Arithmetic:
+    expression: Word
+    quoted: bool
+
+
+Part = Text | Parameter | Substitution | Arithmetic
+
+
+@dataclass(slots=True)
+class Word:
+    """`literal` is the word's value when no expansion can touch it."""
+
+    parts: list[Part]
+    source: str = ""
+    literal: str | None = None
+
+
+@dataclass(slots=True)
+class Assignment:
+    """A list as `value` is an array literal; `keys` are the subscripts inside it."""
+
+    name: str
+    value: Word | list[Word]
+    append: bool
+    index: Word | None = None
+    keys: list[Word] = field(default_factory=list)
+
+    @property
+    def is_plain(self) -> bool:
+        return isinstance(self.value, Word) and not self.index and not self.append
+
+
+@dataclass(slots=True)
+class Redirect:
+    """For a here-document, `target` is its body."""
+
+    descriptor: str
+    operator: str
+    target: Word
+
+
+@dataclass(slots=True)
+class Simple:
+    assignments: list[Assignment]
+    words: list[Word | Assignment]
+    redirects: list[Redirect]
+    source: str = ""
+
+
+@dataclass(slots=True)
+class Condition:
+    """Words that are expanded but not run: `[[ … ]]`, `(( … ))`, and the words of a `case`."""
+
+    words: list[Word]
+    source: str = ""
+
+
+@dataclass(slots=True)
+class Sequence:
+    items: list[Node]
+
+
+@dataclass(slots=True)
+class AndOr:
+    first: Node
+    rest: list[tuple[str, Node]]
+
+
+@dataclass(slots=True)
+class Pipeline:
+    parts: list[Node]
+    negated: bool
+    with_errors: bool
+
+
+@dataclass(slots=True)
+class Subshell:
+    body: Node
+    background: bool = False
+
+
+@dataclass(slots=True)
+class If:
+    branches: list[tuple[Node, Node]]
+    otherwise: Node | None
+
+
+@dataclass(slots=True)
+class While:
+    condition: Node
+    body: Node
+    until: bool
+
+
+@dataclass(slots=True)
+class LoopHead:
+    """`for NAME in WORDS`, or `select`. With no `in`, the words are `"$@"`."""
+
+    name: str
+    words: list[Word]
+    select: bool
+    source: str
+
+
+@dataclass(slots=True)
+class For:
+    head: LoopHead
+    body: Node
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    name: str
+    body: Node
+
+
+@dataclass(slots=True)
+class Redirected:
+    body: Node
+    by: Simple
+
+
+Node = (
+    Simple | Condition | Sequence | AndOr | Pipeline | Subshell | If | While | For | Function
+) | Redirected
+Leaf = Simple | Condition | LoopHead | str
+
+
+@dataclass(slots=True)
+class Script:
+    """Bash reads and runs one of `lines` at a time."""
+
+    lines: list[Node]

@@ -1,0 +1,81 @@
+"""What a word turns out to be: a string, or something that only the run will tell."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+
+HOLE = "\0"
+
+
+class Origin(IntEnum):
+    """Where unknown text comes from, from the most predictable to the least."""
+
+    NUMBER = 0
+    NAME = 1
+    ENVIRONMENT = 2
+    DATA = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Unresolved:
+    """A word known only at run time. `text` has a HOLE for each unknown stretch.
+
+    `splits`: it may become any number of arbitrary words. `below`: it is a path at or below one
+    of these, as written, whose last part fits the glob `named`.
+    """
+
+    text: str = HOLE
+    origin: Origin = Origin.DATA
+    splits: bool = False
+    below: tuple[str, ...] = ()
+    named: str | None = None
+
+
+Value = str | Unresolved
+
+ANYTHING = Unresolved()
+ANY_WORDS = Unresolved(splits=True)
+NUMBER = Unresolved(origin=Origin.NUMBER)
+
+
+def text_of(value: Value) -> str:
+    return value if isinstance(value, str) else value.text
+
+
+def shown(value: Value) -> str:
+    return text_of(value).replace(HOLE, "…")
+
+
+def with_text(value: Value, text: str) -> Value:
+    """Part of a word, or a word made from it: unresolved only if it keeps a hole."""
+    if isinstance(value, str) or HOLE not in text:
+        return text
+    return value if text == value.text else Unresolved(text, value.origin, value.splits)
+
+
+def join(values: Iterable[Value], separator: str = "") -> Value:
+    pieces = [value for value in values if separator or value != ""]
+    if len(pieces) == 1:
+        return pieces[0]
+    text = separator.join(map(text_of, pieces))
+    unknown = [piece for piece in pieces if isinstance(piece, Unresolved)]
+    if not unknown:
+        return text
+    origin = max(piece.origin for piece in unknown)
+    return Unresolved(text, origin, any(piece.splits for piece in unknown))
+
+
+def could_be_option(value: Unresolved) -> bool:
+    if value.splits:
+        return True
+    if value.below:
+        return False
+    if value.origin <= Origin.NAME:
+        return value.text.lstrip(HOLE).startswith("-")
+    return value.text.startswith((HOLE, "-"))
+
+
+def is_number(value: Value) -> bool:
+    if isinstance(value, str):
+        return value.isascii() and value.removeprefix("-").isdigit()
+    return value.origin is Origin.NUMBER and value.text == HOLE

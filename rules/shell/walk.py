@@ -1,0 +1,349 @@
+"""Follows a script's control flow, carrying every state that the shell could be in."""
+
+from collections.abc import Callable, Iterator
+from collections.abc import Sequence as Items
+from contextlib import contextmanager
+from functools import partial
+
+from approvals.rules.effects import run_program
+from approvals.rules.findings import Findings
+from approvals.rules.limits import MAX_NESTING, TooLarge
+from approvals.rules.shell import syntax
+from approvals.rules.shell.builtin import Builtin
+from approvals.rules.shell.builtins import BUILTINS, run_builtin
+from approvals.rules.shell.conditions import check_test
+from approvals.rules.shell.expand import Expander
+from approvals.rules.shell.flow import Flow, Frame, Process, any_status, combined
+from approvals.rules.shell.functions import Functions
+from approvals.rules.shell.redirects import redirect
+from approvals.rules.shell.scan import parse
+from approvals.rules.shell.site import OWN_SCRIPT, Site
+from approvals.rules.shell.state import UNKNOWN_ROW, Row, State, blur, union
+from approvals.rules.shell.values import ANYTHING, HOLE, Unresolved, Value, text_of
+
+_EXACT_ROUNDS = 2
+
+
+def walk(text: str, findings: Findings) -> None:
+    """Adds to `findings` all that bash could do when given `text`."""
+    context = findings.context
+    known: dict[str, Row] = {"HOME": (context.home,), "PWD": (context.cwd,)}
+    if context.tmpdir is not None:
+        known["TMPDIR"] = (context.tmpdir,)
+    walker = Walker(findings)
+    state = State(context.cwd, known, context.exported)
+    frame = Frame(Process(), None, [])
+    walker.run_code(text, text, [state], frame)
+    walker.finish(frame)
+    walker.functions.judge_uncalled(frame)
+
+
+class Walker:
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.functions = Functions(findings, self.run, self.finish)
+        self._depth = 0
+
+    def run_code(self, code: Value, text: str, states: list[State], frame: Frame) -> Flow:
+        """Runs shell text. The known parts of unknown text still count, for refusing."""
+        if isinstance(code, Unresolved):
+            self.findings.add_unknown(text, "it runs code that is known only at run time")
+        source = text_of(code).replace(HOLE, "${_}") if isinstance(code, Unresolved) else code
+        self.findings.budget.spend(len(source) // 200)
+        with self._deeper():
+            script, fault = parse(source, self.findings.budget)
+            if fault and isinstance(code, str):
+                self.findings.unparsed = fault
+                self.findings.add_unknown(text, f"it cannot be parsed: {fault}")
+            flow = self._script(script, states, frame)
+        return any_status(union(states, flow.either)) if fault else flow
+
+    def run_child_shell(self, code: Value, parameters: Row, site: Site) -> None:
+        frame = Frame(Process(), site.stdin, [])
+        self.run_code(code, site.text, [site.state.for_child_shell(parameters)], frame)
+        self.finish(frame)
+
+    def run_wrapped(self, words: Items[Value], site: Site) -> Value | None:
+        frame = Frame(Process(), site.stdin, [])
+        with self._deeper():
+            expander = self._expander(site.state, site.text, frame)
+            self.run_words(words, expander, frame, site, functions=False)
+        return combined(frame.printed, sure=False)
+
+    def finish(self, frame: Frame) -> None:
+        """A trap may fire in any state that its process passed through after setting it."""
+        process = frame.process
+        for code, text in process.traps:
+            handler = frame.forked(None, frame.printed, concurrent=False)
+            self.run_code(code, text, process.trapped, handler)
+            self.finish(handler)
+
+    def run(self, node: syntax.Node, states: list[State], frame: Frame) -> Flow:
+        match node:
+            case syntax.Simple() | syntax.Condition() | syntax.Redirected() | syntax.For():
+                flows = [self._run_one(node, state, frame) for state in states]
+                if len(flows) == 1:
+                    return flows[0]
+                return Flow(union(*(f.ok for f in flows)), union(*(f.failed for f in flows)))
+            case syntax.Sequence():
+                return self._sequence(node.items, states, frame, lines=False)
+            case syntax.AndOr():
+                return self._and_or(node, states, frame)
+            case syntax.Pipeline():
+                return self._pipeline(node, states, frame)
+            case syntax.Subshell():
+                child = frame.forked(frame.stdin, frame.printed, concurrent=node.background)
+                self.run(node.body, states, child)
+                self.finish(child)
+                return any_status(states)
+            case syntax.If():
+                return self._if(node, states, frame)
+            case syntax.While():
+                return self._while(node, states, frame)
+            case syntax.Function():
+                return Flow([self.functions.define(node, state) for state in states], [])
+
+    def run_words(
+        self, words: Items[Value], expander: Expander, frame: Frame, site: Site, *, functions: bool
+    ) -> Flow:
+        name, state = words[0], site.state
+        if isinstance(name, str) and functions and name in state.functions:
+            with self._deeper():
+                return self.functions.call(name, tuple(words[1:]), site, frame)
+        if isinstance(name, str) and name in BUILTINS and not site.supplied:
+            return run_builtin(Builtin(self, name, words[1:], expander, frame, site))
+        frame.printed.append(run_program(self, words, site) or ANYTHING)
+        return any_status([state])
+
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise TooLarge(MAX_NESTING, "levels of nesting")
+        yield
+        self._depth -= 1
+
+    def _script(self, script: syntax.Script, states: list[State], frame: Frame) -> Flow:
+        return self._sequence(script.lines, states, frame, lines=True)
+
+    def _sequence(
+        self, nodes: list[syntax.Node], states: list[State], frame: Frame, *, lines: bool
+    ) -> Flow:
+        flow, reachable, aborted = Flow(states, []), states, frame.process.aborted
+        for node in nodes:
+            before = len(aborted)
+            flow = self._branch(node, flow.either, reachable, frame)
+            if lines and len(aborted) > before:
+                flow = Flow(flow.ok, union(flow.failed, *([state] for state in aborted[before:])))
+            reachable = flow.either or reachable
+        return flow
+
+    def _branch(
+        self, node: syntax.Node, states: list[State], otherwise: list[State], frame: Frame
+    ) -> Flow:
+        """Code that seems unreachable still counts, but leads nowhere."""
+        if states:
+            return self.run(node, states, frame)
+        apart = frame.forked(frame.stdin, [], concurrent=False)
+        self.run(node, otherwise, apart)
+        self.finish(apart)
+        return Flow([], [])
+
+    def _and_or(self, node: syntax.AndOr, states: list[State], frame: Frame) -> Flow:
+        flow = self.run(node.first, states, frame)
+        for operator, right in node.rest:
+            taken, skipped = flow if operator == "&&" else flow[::-1]
+            after = self._branch(right, taken, states, frame)
+            states = taken or states
+            if operator == "&&":
+                flow = Flow(after.ok, union(skipped, after.failed))
+            else:
+                flow = Flow(union(skipped, after.ok), after.failed)
+        return flow
+
+    def _pipeline(self, node: syntax.Pipeline, states: list[State], frame: Frame) -> Flow:
+        if len(node.parts) == 1:
+            flow = self.run(node.parts[0], states, frame)
+            return Flow(flow.failed, flow.ok) if node.negated else flow
+        stdin = frame.stdin
+        for part in node.parts:
+            child = frame.forked(stdin, [], concurrent=True)
+            self.run(part, states, child)
+            self.finish(child)
+            stdin = ANYTHING if node.with_errors else combined(child.printed, sure=False)
+        frame.printed.append(stdin or ANYTHING)
+        return any_status(states)
+
+    def _if(self, node: syntax.If, states: list[State], frame: Frame) -> Flow:
+        ends, remaining = [], states
+        for condition, body in node.branches:
+            flow = self._branch(condition, remaining, states, frame)
+            ends.append(self._branch(body, flow.ok, states, frame).either)
+            remaining = flow.failed
+        if node.otherwise:
+            remaining = self._branch(node.otherwise, remaining, states, frame).either
+        return any_status(union(*ends, remaining))
+
+    def _while(self, node: syntax.While, states: list[State], frame: Frame) -> Flow:
+        def test(states: list[State], frame: Frame) -> Flow:
+            flow = self.run(node.condition, states, frame)
+            return Flow(flow.failed, flow.ok) if node.until else flow
+
+        return any_status(self._repeat(test, node.body, states, frame))
+
+    def _repeat(
+        self,
+        test: Callable[[list[State], Frame], Flow],
+        body: syntax.Node,
+        states: list[State],
+        frame: Frame,
+    ) -> list[State]:
+        """Goes round until no new state turns up, blurring them if that takes long."""
+        jumped: list[State] = []
+        frame = frame._replace(loops=(*frame.loops, jumped))
+        seen, fresh, ends, rounds = states, states, list[State](), 0
+        while fresh:
+            entering, leaving = test(fresh, frame)
+            after = union(self._branch(body, entering, fresh, frame).either, jumped)
+            ends, rounds = union(ends, leaving, jumped), rounds + 1
+            if all(state in seen for state in after):
+                break
+            grown = union(seen, after) if rounds < _EXACT_ROUNDS else blur([*seen, *after])
+            seen, fresh = grown, [state for state in grown if state not in seen]
+        return ends
+
+    def _run_one(
+        self,
+        node: syntax.Simple | syntax.Condition | syntax.Redirected | syntax.For,
+        state: State,
+        frame: Frame,
+    ) -> Flow:
+        self.findings.budget.spend(4)
+        if isinstance(node, syntax.Simple):
+            expander = self._expander(state, node.source, frame)
+            flow = self._simple(node, expander, frame)
+        elif isinstance(node, syntax.Condition):
+            expander = self._expander(state, node.source, frame)
+            values = [expander.string(word) for word in node.words]
+            check_test(values, expander, compares_arithmetic=True)
+            flow = any_status([expander.state])
+        elif isinstance(node, syntax.For):
+            expander = self._expander(state, node.head.source, frame)
+            flow = self._for(node, expander, frame)
+        else:
+            expander = self._expander(state, node.by.source, frame)
+            streams = redirect(node.by.redirects, frame.stdin, expander)
+            # Several commands share this input, so none is sure to read it from the start.
+            stdin = ANYTHING if isinstance(streams.stdin, str) else streams.stdin
+            flow = self.run(node.body, [expander.state], frame._replace(stdin=stdin))
+            frame.printed.extend([ANYTHING] * streams.diverted)
+            flow = Flow(flow.ok, union(flow.failed, [state] * streams.may_fail))
+        process = frame.process
+        if expander.may_abort:
+            process.aborted.extend((state, expander.state))
+        if process.traps:
+            process.trapped = blur([*process.trapped, *flow.either])
+        return flow
+
+    def _simple(self, node: syntax.Simple, expander: Expander, frame: Frame) -> Flow:
+        words = expander.words(node.words)
+        if not words:
+            for assignment in node.assignments:
+                expander.assign(assignment)
+        streams = redirect(node.redirects, frame.stdin, expander)
+        before = expander.state
+        if not words:
+            frame.printed.extend([ANYTHING] * bool(node.redirects))  # `$(<file)` prints it.
+            return any_status([before])
+        for assignment in node.assignments:
+            expander.assign(assignment, export=True)
+        site = Site(expander.state, node.source, streams.stdin)
+        if words[0] == "exec" and streams.stdin is not frame.stdin:
+            self.findings.moves_stdin = True
+            if frame.stdin is OWN_SCRIPT:
+                self.findings.add_unknown(node.source, "it replaces the script that is being read")
+        flow = self.run_words(words, expander, frame, site, functions=True)
+        arrays = [w for w in node.words if isinstance(w, syntax.Assignment) and not w.is_plain]
+        if node.assignments or arrays:
+            ok, failed = (
+                [self._afterwards(node, arrays, before, s, frame) for s in f] for f in flow
+            )
+            flow = Flow(ok, failed)
+        frame.printed.extend([ANYTHING] * streams.diverted)
+        return Flow(flow.ok, union(flow.failed, [before])) if streams.may_fail else flow
+
+    def _afterwards(
+        self,
+        node: syntax.Simple,
+        arrays: list[syntax.Assignment],
+        before: State,
+        after: State,
+        frame: Frame,
+    ) -> State:
+        """Ends the assignments made for one command, and makes those that `declare` was given."""
+        name = node.words[0]
+        lingers = not isinstance(name, syntax.Word) or name.literal in (None, *BUILTINS)
+        lingers = lingers or (isinstance(name, syntax.Word) and name.literal in before.functions)
+        if not lingers:
+            return before
+        is_read = isinstance(name, syntax.Word) and name.literal == "read"
+        for assignment in node.assignments:
+            if is_read and assignment.name == "IFS":
+                after = after.restored("IFS", before.variables.get("IFS"))._replace(
+                    exported=before.exported
+                )
+            else:
+                after = after.assign(assignment.name, UNKNOWN_ROW)
+        expander = self._expander(after, node.source, frame)
+        for assignment in arrays:
+            expander.assign(assignment)
+        return expander.state
+
+    def _for(self, node: syntax.For, expander: Expander, frame: Frame) -> Flow:
+        head, jumped = node.head, list[State]()
+        values = expander.words(head.words)
+        start = states = [expander.state]
+        inner = frame._replace(loops=(*frame.loops, jumped))
+
+        def bind(value: Value, states: list[State], _: Frame | None = None) -> Flow:
+            bound = []
+            for state in states:
+                expander.state = state
+                expander.set(head.name, (value,))
+                bound.append(expander.state)
+            return Flow(union(bound), states)
+
+        for value in [ANYTHING] if head.select or not values else values:
+            if isinstance(value, Unresolved):
+                states = self._repeat(partial(bind, value), node.body, states or start, inner)
+            else:
+                entering = bind(value, states).ok
+                states = self._branch(
+                    node.body, entering, entering or bind(value, start).ok, inner
+                ).either
+            states = union(states, jumped)
+        return any_status(states)
+
+    def _expander(self, state: State, text: str, frame: Frame) -> Expander:
+        def substitute(part: syntax.Substitution, state: State) -> Value:
+            stdin = ANYTHING if part.direction == ">" else frame.stdin
+            child = frame.forked(stdin, [], concurrent=bool(part.direction))
+            with self._deeper():
+                flow = self._script(part.script, [state], child)
+            self.finish(child)
+            if part.direction == ">":
+                frame.printed.append(ANYTHING)
+            return combined(child.printed, sure=_is_straight(part.script) and not flow.failed)
+
+        return Expander(self.findings, state, text, substitute)
+
+
+def _is_straight(script: syntax.Script) -> bool:
+    """Whether the script's success means that each of its commands ran, once."""
+    if len(script.lines) != 1:
+        return False
+    [line] = script.lines
+    if isinstance(line, syntax.AndOr):
+        rest_is_simple = all(op == "&&" and isinstance(n, syntax.Simple) for op, n in line.rest)
+        return rest_is_simple and isinstance(line.first, syntax.Simple)
+    return isinstance(line, syntax.Simple)

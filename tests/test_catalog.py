@@ -1,0 +1,56 @@
+"""Every catalog entry is valid, is the only one of its name, and does what its examples say."""
+
+from collections import Counter
+
+import pytest
+
+from approvals.policy.catalog import Catalog, built_in_entries, built_in_names, parse_entry
+from approvals.policy.programs import spellings_in
+from approvals.rules import Context
+from approvals.rules.examples import check_example, examples_of
+from approvals.rules.grammar import Grammar
+
+ENTRIES = [
+    pytest.param(entry, id=f"{entry[0].removesuffix('.yaml')}-{names.split()[0].split('|')[0]}")
+    for names, entry in built_in_entries()
+]
+CATALOG = Catalog({})
+
+
+@pytest.fixture(scope="module")
+def context(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home").resolve()
+    (home / "project").mkdir()
+    return Context(cwd=f"{home}/project", home=str(home), workspace=f"{home}/project")
+
+
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_examples_give_their_effects(entry, context):
+    examples = list(examples_of(parse_entry(*entry)))
+    assert examples
+    wrong = [
+        f"{example}   BUT FOUND   {', '.join(sorted(found))}"
+        for example in examples
+        for stated, found in [check_example(example, CATALOG, context)]
+        if stated != found
+    ]
+    assert not wrong, "\n" + "\n".join(wrong)
+
+
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_forms_name_only_declared_options(entry):
+    pending = [Grammar(parse_entry(*entry))]
+    for grammar in pending:
+        pending += [Grammar(child, grammar) for child in grammar.program.subcommands.values()]
+        for form in grammar.program.forms:
+            named = spellings_in(f"{form.when} {form.when_all} {form.unless} {form.only or ''}")
+            assert set(named) <= set(grammar.options)
+
+
+def test_no_program_is_described_twice():
+    names = Counter(n for names, _ in built_in_entries() for n in names.replace("|", " ").split())
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_catalog_reaches_two_hundred_programs():
+    assert len({first for first, _ in built_in_names().exact.values()}) >= 200

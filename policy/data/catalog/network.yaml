@@ -7,9 +7,10 @@ curl:
     -s|--silent -S|--show-error -f|--fail --fail-with-body --fail-early -L|--location -i|--include
     -I|--head -v|--verbose -k|--insecure -G|--get -g|--globoff -N|--no-buffer -#|--progress-bar
     --no-progress-meter --compressed -4|--ipv4 -6|--ipv6 -0|--http1.0 --http1.1 --http2
-    --http2-prior-knowledge --http3 --tlsv1 --tlsv1.2 --tlsv1.3 --ssl-reqd --basic --digest --anyauth
+    --http2-prior-knowledge --http3 --tlsv1 --tlsv1.2 --tlsv1.3 --ssl-reqd --basic --digest
     -q|--disable --create-dirs --no-clobber --remove-on-error -R|--remote-time --retry-all-errors
-    --retry-connrefused --path-as-is --raw --no-keepalive --tcp-nodelay --post301 --post302 --post303
+    --retry-connrefused --path-as-is --raw --no-keepalive --tcp-nodelay
+    --anyauth --post301 --post302 --post303
     -Z|--parallel -l|--list-only --trace-time -O|--remote-name --remote-name-all
     -J|--remote-header-name -n|--netrc --netrc-optional
   options:
@@ -66,7 +67,7 @@ curl:
     - curl --connect-to ::example.net example.com => execute curl, connect example.com
     - curl -K options => execute curl, read options
     - curl -n example.com => execute curl, connect example.com
-    - curl file:///srv/a => read /srv/a
+    - curl file:///srv/a => connect ?, read /srv/a
 
 wget:
   effect: none
@@ -203,7 +204,7 @@ rsync:
       last: *destination
   examples:
     - rsync -av src out/ => read src/**, write out/src/**
-    - rsync -av src/ out/ => read src/**, write out/**
+    - rsync -av src/ out => read src/**, write out/**
     - rsync -aL src out => read src/**, write out/**
     - rsync -az -e 'ssh -p 2222' src/ example.com:/srv => read src/**, connect example.com
     - rsync -a -e ./x src example.com:/srv => execute rsync, read src/**, connect example.com

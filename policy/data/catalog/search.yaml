@@ -4,8 +4,8 @@ grep|egrep|fgrep|ggrep:
   effect: none
   info: --help -V --version
   flags: >-
-    -# -E|--extended-regexp -F|--fixed-strings -G|--basic-regexp -P|--perl-regexp -i|-y|--ignore-case
-    --no-ignore-case -w|--word-regexp -x|--line-regexp -z|--null-data -s|--no-messages
+    -# -E|--extended-regexp -F|--fixed-strings -G|--basic-regexp -P|--perl-regexp
+    -i|-y|--ignore-case --no-ignore-case -w|--word-regexp -x|--line-regexp -z|--null-data -s|--no-messages
     -v|--invert-match -b|--byte-offset -n|--line-number --line-buffered -H|--with-filename
     -h|--no-filename -o|--only-matching -q|--quiet|--silent -a|--text -I -r|--recursive
     -R|--dereference-recursive -L|--files-without-match -l|--files-with-matches -c|--count
@@ -37,8 +37,8 @@ grep|egrep|fgrep|ggrep:
     - grep -R -e x src => read src/**
     - grep -d recurse x src => read src/**
     - grep -rl x src | xargs cat => read src/**
-    - find src | grep -v test | xargs cat => list src/**, read src/**
-    - find src | grep -o test | xargs cat => list src/**, read ?
+    - find src | grep -v test | xargs cat => read src/**
+    - find src | grep -o test | xargs cat => read src/**, read ?
 
 zgrep|zegrep|zfgrep bzgrep xzgrep zstdgrep:
   effect: none
@@ -84,7 +84,9 @@ rg:
     - {when_all: --files -L, max_operands: 0, implies: {.: read-follow}}
     - {when: --files -e -f, when_all: -L, operands: [read-follow]}
     - {when: -L, operands: [text, read-follow]}
-    - {when: --files, unless: -l -c --count-matches --files-without-match --json, operands: [list-tree]}
+    - when: --files
+      unless: -l -c --count-matches --files-without-match --json
+      operands: [list-tree]
     - {when: --files -e -f, operands: [read-tree]}
     - when: --files -l --files-without-match
       unless: -c --count-matches --json --stats --color -p --path-separator --vimgrep
@@ -95,9 +97,9 @@ rg:
     - rg -e x src => read src/**
     - rg -L x src => read src/**
     - rg -L -e x src => read src/**
-    - ls | rg x => list .
-    - rg --files src => list src/**
-    - ls | rg --files => list ., list ./**
+    - ls | rg x => read .
+    - rg --files src => read src/**
+    - ls | rg --files => read ., read ./**
     - rg -l x src | xargs cat => read src/**
     - rg --pre ./extract x docs => execute rg, read docs/**
 
@@ -156,11 +158,11 @@ fd|fdfind:
     - {when_all: -L --search-path, effect: execute}
     - {unless: -l -c --path-separator --format --base-directory -x -X, prints: paths}
   examples:
-    - fd -e py => list ./**
-    - fd -t f test src => list src/**
+    - fd -e py => read ./**
+    - fd -t f test src => read src/**
     - fd -L test src => read src/**
-    - fd . src | xargs cat => list src/**, read src/**
-    - fd -e py -x cat => unknown, list ./**, read ?
+    - fd . src | xargs cat => read src/**
+    - fd -e py -x cat => unknown, read ./**, read ?
 
 locate|plocate|mlocate:
   effect: none
@@ -182,4 +184,4 @@ mdfind:
     -onlyin: list-tree
   operands: [text]
   examples:
-    - mdfind -onlyin docs -name readme => list docs/**
+    - mdfind -onlyin docs -name readme => read docs/**

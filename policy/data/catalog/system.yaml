@@ -4,8 +4,8 @@ ps:
   effect: none
   info: --help -V --version
   flags: >-
-    -A -a -c -d -e -f -F -H -j -l -L -m -M -r -T -u -v -w -x -y -h --forest --no-headers|--no-heading
-    --headers
+    -A -a -c -d -e -f -F -H -j -l -L -m -M -r -T -u -v -w -x -y -h --forest --headers
+    --no-headers|--no-heading
   options:
     -p|--pid -q --ppid -C -U|--user -t --sort --cols|--columns|--width: text
     -g -G: {'[\d,]+': text}
@@ -79,7 +79,7 @@ lsof:
   examples:
     - lsof -ti:3000 => nothing
     - lsof -nP -i :3000 -sTCP:LISTEN => nothing
-    - lsof +D src => list src/**
+    - lsof +D src => read src/**
 
 fuser:
   effect: none
@@ -532,4 +532,4 @@ mdls:
     -name: text
   operands: [list]
   examples:
-    - mdls -name kMDItemKind a => list a
+    - mdls -name kMDItemKind a => read a

@@ -22,7 +22,7 @@ head|ghead:
   examples:
     - head -20 a => read a
     - head -c 100 a => read a
-    - find src | head -n 3 | xargs cat => list src/**, read src/**
+    - find src | head -n 3 | xargs cat => read src/**
 
 tail|gtail:
   effect: none
@@ -83,7 +83,7 @@ sort|gsort:
     - sort -t , -k2,2nr a => read a
     - sort -uo out a => write out, read a
     - sort --compress-program x a => execute sort, read a
-    - find src | sort | xargs cat => list src/**, read src/**
+    - find src | sort | xargs cat => read src/**
 
 uniq|guniq:
   effect: none
@@ -119,6 +119,7 @@ shuf|gshuf:
 cut|gcut:
   effect: none
   any_option: true
+  flags: -s -z
   options:
     -b|--bytes -c|--characters -d|--delimiter -f|--fields --output-delimiter: text
   operands: [read]
@@ -128,6 +129,7 @@ cut|gcut:
 paste:
   effect: none
   any_option: true
+  flags: -s -z
   options:
     -d|--delimiters: text
   operands: [read]
@@ -165,6 +167,7 @@ tac|gtac:
 fold fmt:
   effect: none
   any_option: true
+  flags: -s
   options:
     -w|--width --goal --prefix: text
   operands: [read]
@@ -193,6 +196,7 @@ pr:
 column:
   effect: none
   any_option: true
+  flags: -t
   options:
     -s|--separator -o|--output-separator -c|--output-width -N|--table-columns: text
     -R|--table-right -H|--table-hide -W|--table-wrap -T|--table-truncate: text
@@ -542,7 +546,8 @@ jq|gojq:
   flags: >-
     -c|--compact-output -n|--null-input -e|--exit-status -s|--slurp -r|--raw-output --raw-output0
     -j|--join-output -a|--ascii-output -R|--raw-input -C|--color-output -M|--monochrome-output
-    -S|--sort-keys --tab --unbuffered --stream --stream-errors --seq --args --jsonargs -f|--from-file
+    -S|--sort-keys --tab --unbuffered --stream --stream-errors --seq --args --jsonargs
+    -f|--from-file
   options:
     --indent: text
     --arg --argjson: [text, text]
@@ -586,8 +591,10 @@ yq:
       '.*': read?
     - read
   forms: &forms
-    - {when: -i, first: '.*\.(?:ya?ml|json|toml|xml)', operands: ['execute read? write?', read write]}
     - {when: -i, max_operands: 1, operands: [read write]}
+    - when: -i
+      first: '.*\.(?:ya?ml|json|toml|xml)'
+      operands: ['execute read? write?', read write]
     - {when: -i, operands: [*expression, read write]}
   subcommands:
     eval|e eval-all|ea: {effect: none, operands: *operands, forms: *forms}

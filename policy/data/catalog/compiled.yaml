@@ -4,6 +4,7 @@
 go:
   clusters: false
   inherit: true
+  flags: -a -n -v|--v -x -race -msan -asan -cover -trimpath -buildvcs? -work
   options:
     -C|--C: chdir
     -tags|--tags -mod|--mod -p -buildmode -covermode -coverpkg -pgo -installsuffix: text
@@ -14,23 +15,21 @@ go:
       '.*': program
     -pkgdir|--pkgdir: write
   subcommands:
-    version: {effect: none, clusters: false, flags: -m -v -json, operands: [read]}
+    version: {effect: none, flags: -m -json, operands: [read]}
     help: {effect: none, operands: [text]}
-    env: {effect: none, clusters: false, flags: -json -changed, operands: [text]}
+    env: {effect: none, flags: -json -changed, operands: [text]}
     doc:
       effect: none
-      clusters: false
       flags: -all -c -cmd -short -src -u
       operands: [{'[^@]*': text}]
     list:
       effect: none
-      clusters: false
       flags: -m -e -json? -deps -test -find
       options: {-f: text}
       operands: [{'[^@]*': text}]
-    build: {clusters: false, options: {-o|--o: write}, operands: [text]}
+    build: {options: {-o|--o: write}, operands: [text]}
     test:
-      clusters: false
+      flags: -c -json -short -failfast -fullpath -benchmem
       options:
         -run|--run -skip -bench -benchtime -count -cpu -fuzz -fuzztime -list -parallel: text
         -shuffle -timeout -vet: text
@@ -39,18 +38,16 @@ go:
         -blockprofile|--blockprofile -mutexprofile|--mutexprofile: write
       operands: [text]
     run:
-      clusters: false
       options_first: true
       verb_operands: 1
-      flags: -race -v -x -trimpath -cover
       operands: [{'.*@.*|-': program, '[./~].*|.*\.go': script, '.*': text}, text]
-    vet fmt fix generate install get: {clusters: false, operands: [text]}
-    clean: {clusters: false, flags: -cache -testcache -modcache -fuzzcache -i -r, operands: [text]}
+    vet fmt fix generate install get: {operands: [text]}
+    clean: {flags: -cache -testcache -modcache -fuzzcache -i -r, operands: [text]}
     mod: {subcommands: {graph why verify tidy download: {operands: [text]}}}
     work: {subcommands: {sync: {}}}
     tool:
       subcommands:
-        cover: {clusters: false, options: {-func -html: read, -o|--o: write}, operands: [text]}
+        cover: {options: {-func -html: read, -o|--o: write}, operands: [text]}
   examples:
     - go version => nothing
     - go env GOPATH => nothing
@@ -60,7 +57,7 @@ go:
     - go test -v -tags=integration -run TestA ./... => execute go test
     - go test -coverprofile=c.out ./... => execute go test, write c.out
     - go -C api build -o app . => execute go build, write api/app
-    - go run ./cmd/app -o x => execute go run ./cmd/app, read cmd/app
+    - go run ./cmd/app -o x => execute go run cmd/app, read cmd/app
     - go mod tidy => execute go mod tidy
 
 gofmt gofumpt:
@@ -108,8 +105,10 @@ golangci-lint:
 cargo:
   info: -V --version -h --help
   inherit: true
-  flags: -q|--quiet -v|--verbose --locked --offline --frozen +stable +beta +nightly
+  flags: -q|--quiet -v|--verbose --locked --offline --frozen
   options:
+    # A tool chain: +stable, +beta, +nightly or +1.80.
+    +s? +b? +n? +1?: {'[\w.-]+': text, '.*': program}
     --color --manifest-path --message-format -p|--package --exclude -F|--features -j|--jobs: text
     --profile --target --bin --example --test --bench: text
     -C: chdir
@@ -167,11 +166,11 @@ java:
   clusters: false
   options_first: true
   verb_operands: 1
-  flags: -ea|-enableassertions --enable-preview
+  flags: -ea|-enableassertions --enable-preview -jar
   options:
     -cp|-classpath|--class-path -p|--module-path --add-modules --add-opens --source: text
-    -jar: script
   operands: [{'[^@].*\.java': script, '[\w.]+': text, '.*': program}, text]
+  forms: [{when: -jar, operands: [script]}]
   examples:
     - java -version => nothing
     - java -jar app.jar a => execute java app.jar, read app.jar
@@ -191,7 +190,9 @@ javac kotlinc scalac:
 mvn|mvnw:
   clusters: false
   verb_operands: 1
-  flags: -q|--quiet -B|--batch-mode -o|--offline -e|--errors -X|--debug -am|--also-make -ntp -U
+  flags: >
+    -q|--quiet -B|--batch-mode -o|--offline -e|--errors -X|--debug -am|--also-make -ntp -U
+    -DskipTests? -DskipITs? -Dtest? -Dmaven.test.skip?
   options:
     -pl|--projects -P|--activate-profiles -T|--threads -rf|--resume-from -D|--define: text
     -f|--file -s|--settings -gs|--global-settings -t|--toolchains: program
@@ -225,6 +226,7 @@ sbt:
 gcc|cc g++|c++ clang clang++ gcc-* g++-*:
   info: --version -v -dumpversion -dumpmachine --help
   clusters: false
+  flags: -c -E -S -g -s -w
   options:
     -I -L -l -D -U -x -isystem -std -MT -target -arch -framework: text
     -include -imacros: read
@@ -293,7 +295,6 @@ swift:
   operands: [{'.*\.swift': script, '.*': execute}, text]
   subcommands:
     build test run:
-      clusters: false
       options:
         -c|--configuration --filter --skip --product --target: text
         --package-path: chdir

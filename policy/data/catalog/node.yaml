@@ -5,7 +5,7 @@ node|nodejs:
   clusters: false
   options_first: true
   flags: >
-    -c|--check -i|--interactive --test --test-only --watch --no-warnings --no-deprecation --expose-gc
+    -c|--check --test --test-only --watch --no-warnings --no-deprecation --expose-gc
     --trace-warnings --trace-deprecation --trace-uncaught --enable-source-maps
     --experimental-strip-types --experimental-transform-types --experimental-vm-modules
     --experimental-test-coverage
@@ -16,20 +16,21 @@ node|nodejs:
       '.*': program
     --test-reporter: {'spec|tap|dot|junit|lcov': text, '.*': program}
     --run --test-global-setup --experimental-config-file --snapshot-blob --openssl-config: program
-    --inspect? --inspect-brk? --inspect-wait?: program
+    -i?|--interactive? --inspect? --inspect-brk? --inspect-wait?: program
     --env-file --env-file-if-exists: read program
     --input-type -C|--conditions --title --disable-warning --unhandled-rejections: text
     --max-old-space-size? --stack-size? --watch-path --test-name-pattern --test-skip-pattern: text
-    --test-concurrency --test-timeout --test-shard: text
+    --test-concurrency --test-timeout --test-shard --test-isolation --test-coverage-exclude: text
+    --test-coverage-include --test-coverage-lines --dns-result-order --max-http-header-size: text
+    --allow-fs-read --allow-fs-write --icu-data-dir --cpu-prof-name --heap-prof-name: text
     --test-reporter-destination: {'stdout|stderr': text, '.*': write}
     --redirect-warnings --cpu-prof-dir --heap-prof-dir --diagnostic-dir --report-dir: write
   operands: [{inspect: program, '.*': script}]
   forms:
     - {first: '-', operands: [text], input: code}
     - {when: -c, only: -c, effect: none, operands: [read]}
-    - {when: --test, operands: ['read?']}
+    - {when: --test, operands: [{'(?:[/~]|\.\.).*': program, '.*': 'read?'}]}
     - {max_operands: 0, unless: -e -p -pe --test --run, input: code}
-    - {when: -i, input: code}
   examples:
     - node --version => nothing
     - node --no-warnings tools/x.js -e a => execute node tools/x.js, read tools/x.js
@@ -70,9 +71,11 @@ npm:
     test|t|tst start stop restart: {operands: [text]}
     exec|x:
       effect: none
+      flags: -- --no
       options: {--package -c|--call: program}
-      # npm takes its own options from among the command's words, so both must be covered.
+      # Without `--`, npm takes its own options from among the command's words.
       operands: [execute package]
+      forms: [{when: --, operands: [package]}]
     ls|list|ll|la explain|why root prefix: {effect: none, operands: [text]}
     view|v|info|show outdated:
       effect: query
@@ -95,6 +98,8 @@ npm:
   examples:
     - npm t => execute npm test
     - npm -w api run-script build -- --watch => execute npm run build
+    - npm exec -- eslint => execute eslint
+    - npm exec eslint --package=a => execute npm exec, execute eslint
     - npm ls --depth=0 => nothing
     - npm view @scope/name@1.2 version --json => query npm view
     - npm view https://example.com/a.tgz => execute npm view
@@ -220,8 +225,9 @@ deno:
   inherit: true
   options_first: true
   flags: >
-    -q|--quiet -A|--allow-all -R|--allow-read? -W|--allow-write? -N|--allow-net? -E|--allow-env?
-    -S|--allow-sys? --allow-run? --allow-ffi? --no-check? --watch? --no-lock --no-prompt --frozen?
+    -q|--quiet -A|--allow-all -R?|--allow-read? -W?|--allow-write? -N?|--allow-net?
+    -E?|--allow-env? -S?|--allow-sys? --allow-run? --allow-ffi? --no-check?
+    --watch? --no-lock --no-prompt --frozen?
   options:
     -c|--config --seed --ext: text
     --preload --require --import-map --inspect? --inspect-brk? --inspect-wait?: program

@@ -2,21 +2,21 @@
 
 python|python3|python2|python3.*|python2.*|pypy|pypy3:
   info: -V --version -VV -h --help
-  flags: -b -B -d -E -i -I -O -P -q -R -s -S -u -v -x
+  flags: -b -B -d -E -I -O -P -q -R -s -S -u -v -x
   options:
     -c: code
     -m: module
+    -i?: program  # After the script, it runs its input.
     -W -X --check-hash-based-pycs: text
   operands: [script]
   forms:
     - {first: '-', operands: [text], input: code}
     - {max_operands: 0, unless: -c -m, input: code}
-    - {when: -i, input: code}
   examples:
     - python3 --version => nothing
     - python3.12 -u tools/x.py -c a => execute python tools/x.py, read tools/x.py
     - python -c 'print(1)' => execute python -c
-    - python -m pytest -q => execute pytest
+    - python -m pytest -q => execute python -m pytest
     - python -m venv .venv => execute python -m venv
 
 ipython|ipython3:
@@ -121,7 +121,6 @@ uv:
         -w|--with --with-editable --with-requirements -P|--upgrade-package: program
         --env-file: read program
         -m|--module: module
-        -s|--script --gui-script: {'-|\w+://.*': program, '.*': script}
       operands: [{'-|\w+://.*': program, '.*\.pyw?': script, '.*': package}]
     tool:
       subcommands:
@@ -228,7 +227,7 @@ pytest|py.test:
   examples:
     - pytest -xq -k slow tests/test_a.py::test_b => execute pytest
     - pytest --junitxml=out.xml => execute pytest, write out.xml
-    - pytest --basetemp=src => destroy pytest --basetemp, delete src/**
+    - pytest --basetemp=src => execute pytest, destroy pytest --basetemp src, delete src/**
 
 tox:
   options:
@@ -264,7 +263,7 @@ coverage|coverage3:
     report: {operands: [text]}
     html xml json lcov: {options: {-d|--directory -o: write}, operands: [text]}
   examples:
-    - coverage run --branch -m pytest => execute pytest
+    - coverage run --branch -m pytest => execute coverage -m pytest
     - coverage xml -o c.xml => execute coverage xml, write c.xml
 
 ruff:

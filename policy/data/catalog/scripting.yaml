@@ -6,7 +6,7 @@ ruby:
   flags: -a -c -d -l -n -p -s -w -W? -i? -0 -7 --yjit --jit
   options:
     # The operands after inline code are files that it reads, or edits under -i.
-    -e: execute
+    -e: code
     -I: {'(?:lib|test|spec)(?::(?:lib|test|spec))*': text, '.*': program}
     -r -S -x?: program
     -C: chdir
@@ -61,7 +61,7 @@ rake:
       '.*': program
   examples:
     - rake test TEST=test/a.rb => execute rake test
-    - rake db:drop => destroy rake db:drop
+    - rake db:drop => execute rake db:drop, destroy rake db:drop
 
 rails:
   subcommands:
@@ -100,7 +100,7 @@ perl|perl5*:
   flags: -a -c -f -g -l -n -p -s -t -T -w -W -X -i? -C? -0 -1 -2 -3 -4 -5 -6 -7
   options:
     # The operands after inline code are files that it reads, or edits under -i.
-    -e|-E: execute
+    -e|-E: code
     -I: {'lib|t/lib|\.': text, '.*': program}
     # Perl pastes these values into the program.
     -M? -m?: {'strict|warnings|utf8': text, '.*': program}
@@ -128,17 +128,16 @@ prove:
 php|php8*|php7*:
   info: -v --version -h --help -m --ini
   options_first: true
-  flags: -l|--syntax-check -n -q
+  flags: -l|--syntax-check -f|--file -n -q
   options:
     -r|--run -B|--process-begin -R|--process-code -E|--process-end: code
-    -f|--file -F|--process-file: script
     -d|--define: {'(?:memory_limit|error_reporting|display_errors)=[\w-]+': text, '.*': program}
-    -c|--php-ini -z|--zend-extension -S|--server: program
+    -c|--php-ini -z|--zend-extension -S|--server -F|--process-file: program
     -t|--docroot: text
   operands: [script]
   forms:
     - {when: -l, only: -l -n, effect: none, operands: [read]}
-    - {max_operands: 0, unless: -r -B -R -E -f -F -S -l, input: code}
+    - {max_operands: 0, unless: -r -B -R -E -F -S -l, input: code}
   examples:
     - php -l a.php => read a.php
     - php artisan test => execute php artisan, read artisan

@@ -4,8 +4,8 @@ make|gmake:
   info: -v --version -h --help
   verb_operands: 1
   flags: >
-    -B|--always-make -d --debug? -i|--ignore-errors -j|--jobs? -k|--keep-going -l|--load-average?
-    -n|--just-print|--dry-run|--recon -O|--output-sync? -q|--question -r|--no-builtin-rules
+    -B|--always-make -d --debug? -i|--ignore-errors -j?|--jobs? -k|--keep-going -l?|--load-average?
+    -n|--just-print|--dry-run|--recon -O?|--output-sync? -q|--question -r|--no-builtin-rules
     -R|--no-builtin-variables -s|--silent|--quiet -S|--no-keep-going|--stop -t|--touch --trace
     -w|--print-directory --no-print-directory --warn-undefined-variables -b -m -L
     -e|--environment-overrides -p|--print-data-base
@@ -73,11 +73,11 @@ mise:
       operands: [{'[\w./:@,+=-]+': text, '.*': program}]
     exec|x:
       effect: none
-      options:
-        -c|--command: shell execute
-        --: package
+      flags: --
+      options: {-c|--command: shell execute}
       # The words before `--` are tools to install.
       operands: [program]
+      forms: [{when: --, operands: [package]}]
     tasks|t: {subcommands: {ls|list info deps: {operands: [text]}}}
     ls|list install|i use|u: {operands: [text]}
     version|v: {effect: none}
@@ -85,6 +85,7 @@ mise:
   examples:
     - mise run test:ci => execute mise run test:ci
     - mise exec -- go test ./... => execute go test
+    - mise exec pytest -- date => execute mise exec
     - mise trust => execute mise trust
 
 asdf:
@@ -173,7 +174,12 @@ nix:
   info: --version
   options: {--extra-experimental-features: text, --option: [program, program]}
   subcommands:
-    develop shell: {options: {-c|--command: package, --expr -f|--file: program}, operands: [text]}
+    develop shell:
+      effect: execute
+      flags: --impure -c|--command
+      options: {--expr -f|--file: program}
+      operands: [execute]
+      forms: [{when: -c, operands: [execute package]}]
     run: {verb_operands: 1, operands: [text]}
     flake profile store: {verb_operands: 1, operands: [text]}
   examples:
@@ -181,6 +187,7 @@ nix:
     - nix flake check => execute nix flake check
 
 nix-shell:
+  effect: execute
   info: --version
   flags: -p|--packages --pure
   options: {--run --command: shell, -A|--attr: text, -I: program}
@@ -202,7 +209,7 @@ pre-commit prek:
 shellcheck:
   effect: none
   info: -V --version --help
-  flags: -x|--external-sources -C|--color? --norc --list-optional
+  flags: -x|--external-sources -C?|--color? --norc --list-optional
   options:
     -e|--exclude -i|--include -f|--format -o|--enable -s|--shell -S|--severity: text
     -P|--source-path -W|--wiki-link-count: text

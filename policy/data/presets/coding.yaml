@@ -39,6 +39,10 @@ rules:
       git stash, git switch, git tag, git worktree add, git worktree prune, git worktree remove,
       git bisect start, git bisect good, git bisect bad, git bisect skip, git bisect reset,
     ]
+    except: [
+      git restore --worktree, "git fetch http:*", "git fetch https:*", "git fetch ssh:*",
+      "git fetch git:*", git fetch git@*,
+    ]
 
   - id: coding-tasks
     outcome: allow
@@ -47,15 +51,26 @@ rules:
       deno task, turbo run, composer run-script, tox, nox,
     ]
     except: [
-      make deploy, make publish, make release, make push, make upload, make install, make uninstall,
-      just deploy, just publish, just release, just push, just upload, just install,
-      task deploy, task publish, task release, task push, task upload, task install,
-      mise run deploy, mise run publish, mise run release, mise run push, mise run install,
-      rake deploy, rake publish, rake release, rake install, ninja install, ninja uninstall,
-      npm run deploy, npm run publish, npm run release, npm run install,
-      pnpm run deploy, pnpm run publish, pnpm run release, pnpm run install,
-      deno task deploy, deno task publish, deno task release, deno task install,
-      turbo run deploy, turbo run publish, turbo run release, composer run-script deploy,
+      make deploy*, make publish*, make release*, make install*, make push*, make upload*,
+      make uninstall*,
+      just deploy*, just publish*, just release*, just install*, just push*, just upload*,
+      just uninstall*,
+      task deploy*, task publish*, task release*, task install*, task push*, task upload*,
+      task uninstall*,
+      mise run deploy*, mise run publish*, mise run release*, mise run install*, mise run push*,
+      mise run upload*, mise run uninstall*,
+      rake deploy*, rake publish*, rake release*, rake install*,
+      npm run deploy*, npm run publish*, npm run release*, npm run install*,
+      pnpm run deploy*, pnpm run publish*, pnpm run release*, pnpm run install*,
+      yarn run deploy*, yarn run publish*, yarn run release*, yarn run install*,
+      bun run deploy*, bun run publish*, bun run release*, bun run install*,
+      deno task deploy*, deno task publish*, deno task release*, deno task install*,
+      turbo run deploy*, turbo run publish*, turbo run release*, turbo run install*,
+      composer run-script deploy*, composer run-script publish*, composer run-script release*,
+      composer run-script install*,
+      tox -e deploy*, tox -e publish*, tox -e release*,
+      nox -s deploy*, nox -s publish*, nox -s release*,
+      ninja install*, ninja uninstall*,
     ]
 
   - id: coding-python
@@ -65,23 +80,25 @@ rules:
       python -m json.tool, python -m build, coverage report, coverage html, coverage xml,
       coverage json, ruff check, ruff format, black, isort, mypy, pyright, basedpyright, pylint,
       flake8, pycodestyle, pyflakes, pydocstyle, bandit, sphinx-build, mkdocs build, twine check,
+      pip list, pip show, pip freeze, pip check,
       uv build, uv pip list, uv pip show, uv pip freeze, poetry build, poetry check, hatch build,
       hatch test, hatch fmt, .venv/bin/pytest, .venv/bin/mypy, .venv/bin/ruff check,
       .venv/bin/ruff format, .venv/bin/python -m pytest,
     ]
-    except: [mypy --install-types]
+    except: [mypy --install-types, python -c]
 
   - id: coding-node
     outcome: allow
     command: [
       npm test, pnpm test, pnpm build, pnpm lint, pnpm format, pnpm typecheck, pnpm check,
-      yarn test, yarn build, yarn lint, yarn format, yarn typecheck,
+      "pnpm test:*", "yarn test:*", "bun test:*", yarn test, yarn build, yarn lint, yarn format,
+      yarn typecheck,
       bun test, bun build, bun lint, bun format, bun typecheck, node --test,
       deno test, deno check, deno lint, deno fmt, tsc, vue-tsc, eslint, oxlint, stylelint, prettier,
       biome check, biome lint, biome format, biome ci, jest, vitest, mocha, playwright test,
       vite build, next build, next lint, nuxt build, astro build, astro check,
     ]
-    except: [eslint --init]
+    except: [eslint --init, node -e, node -p, node -pe, bun -e, bun -p]
 
   - id: coding-go
     outcome: allow
@@ -109,8 +126,8 @@ rules:
       sbt compile, sbt test, javac,
     ]
     except: [
-      mvn install, mvn deploy, ./mvnw install, ./mvnw deploy, gradle publish, gradle --scan,
-      ./gradlew publish, ./gradlew --scan, sbt publish,
+      mvn install, mvn deploy, sbt publish*,
+      gradle publish*, gradle install*, gradle upload*, gradle --scan,
     ]
 
   - id: coding-other-languages
@@ -137,6 +154,7 @@ tests:
   - {command: python3 tools/report.py, expect: allow}
   - {command: npm run lint && npx tsc --noEmit, expect: allow}
   - {command: go test -race ./... && gofmt -w main.go, expect: allow}
+  - {command: go test -v -count=1 -run TestA ./..., expect: allow}
   - {command: cargo clippy -- -D warnings, expect: allow}
   - {command: make -j4 test, expect: allow}
   - {command: ./gradlew test, expect: allow}
@@ -145,8 +163,10 @@ tests:
   - {command: git push, expect: needs_approval}
   - {command: git reset --hard, expect: needs_approval}
   - {command: git restore --staged --worktree ., expect: needs_approval}
+  - {command: "git fetch https://example.com/a.git", expect: needs_approval}
+  - {command: node --test -e 1, expect: needs_approval}
   - {command: npm install, expect: needs_approval}
-  - {command: npm run deploy, expect: needs_approval}
+  - {command: "npm run deploy:prod", expect: needs_approval}
   - {command: make build install, expect: needs_approval}
   - {command: make test SHELL=/tmp/x, expect: needs_approval}
   - {command: mvn clean deploy, expect: needs_approval}

@@ -55,7 +55,10 @@ class Effect:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decision:
-    """`message` is for the model. Each of `fixes` is a command by which an operator lifts this."""
+    """`message` is for the model. Each of `fixes` is a command by which an operator lifts this.
+
+    `record_id` names the audit record, once a gate has written one.
+    """
 
     outcome: Outcome
     reason: Reason
@@ -64,6 +67,7 @@ class Decision:
     effects: tuple[Effect, ...] = ()
     fixes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    record_id: str | None = None
 
     @property
     def allowed(self) -> bool:

@@ -7,7 +7,7 @@ from approvals.policy.locations import git_work_tree
 from approvals.policy.programs import WRAPPER_ROLES, Meaning
 from approvals.policy.schema import Kind
 from approvals.rules import wrappers
-from approvals.rules.commands import Command, Given, read_command, spelled_plainly
+from approvals.rules.commands import Command, Given, read_command
 from approvals.rules.file_roles import ACCESS, DESTINATIONS, FileRoles
 from approvals.rules.findings import READ, Findings
 from approvals.rules.forms import Use, choose_use, operand_meanings, roles_of
@@ -86,7 +86,7 @@ def run_script(findings: Findings, command: Command, words: Sequence[Value], sit
         findings.add_unknown(site.text, "the script is known only at run time")
         return
     command.script = real
-    verb = f"{verb_of(command)} {shlex.quote(spelled_plainly(text_of(script)))}"
+    verb = f"{verb_of(command)} {shlex.quote(text_of(script))}"
     findings.add("execute", verb, site.text, command)
     # So that a rule against `deploy.sh` also refuses `bash deploy.sh`.
     note_command(findings, real, words[1:], site._replace(outer=None))
@@ -109,6 +109,7 @@ class _Effects:
     def collect(self) -> Value | None:
         command = self._command
         if self._only_informs():
+            command.sure_operands = None
             self._conclude("none")
             return None
         if command.grammar.program.language:
@@ -345,6 +346,10 @@ class _Effects:
         if site.stdin is OWN_SCRIPT and effect == "none" and not program.any_option:
             if not any(a.access for a in own) or any(word in _STDIN for word in command.words):
                 self._findings.add_unknown(command.text, "it may read from the script being run")
+        if any(action.kind in ("destroy", "unknown") for action in own) and effect != "unknown":
+            effect = (
+                "none" if effect == "query" or any(a.kind == "destroy" for a in own) else effect
+            )
         if effect == "unknown":
             self._findings.add_unknown(command.text, "it runs code that we cannot see")
         elif effect == "execute" or self._why_executes or (command.doubt and not own):

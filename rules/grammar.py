@@ -51,7 +51,8 @@ class Grammar:
         )
         self.options_first = program.options_first or bool(self.operand_roles & _ENDS_OPTIONS)
         self.clusters: bool = program.clusters and (parent.clusters if parent else True)
-        self.info: set[str] = set(spellings_in(program.info)) | (parent.info if parent else set())
+        self.info: set[str] = set(spellings_in(program.info))
+        self.info |= parent.info & {"--help"} if parent else set()
         self.above: dict[str, str] = (
             {**parent.above, **(parent.program.implies or {})} if parent else {}
         )

@@ -1,0 +1,109 @@
+"""`approvals check`: decide and explain. It runs nothing and records nothing."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, nullcontext
+from typing import Annotated
+
+import typer
+
+from approvals.policy.outcome import Outcome
+from approvals.rules.decision import Decision
+from approvals.rules.request import Call
+from approvals.runner.batch import decide_batch
+from approvals.runner.cli import options
+from approvals.runner.cli.output import print_json, print_table, with_progress
+from approvals.runner.cli.shared_terms import command_text, terms_from
+from approvals.runner.gatekeeper import rule_on
+from approvals.runner.terms import Resolver
+
+app = typer.Typer()
+
+_EXIT_CODES = {Outcome.ALLOW: 0, Outcome.NEEDS_APPROVAL: 3, Outcome.DENY: 4, Outcome.HARD_DENY: 5}
+
+
+@app.command()
+def check(
+    command: Annotated[
+        list[str] | None, typer.Argument(help="Shell text. Put `--` before it.")
+    ] = None,
+    tool: Annotated[str | None, typer.Option(metavar="NAME", help="Judge a tool call.")] = None,
+    input: Annotated[str | None, typer.Option(metavar="JSON", help="The tool's input.")] = None,
+    batch: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Judge JSON Lines; `-` is standard input.")
+    ] = None,
+    summary: Annotated[bool, typer.Option("--summary", help="Print a batch's totals.")] = False,
+    audience: options.Audience = None,
+    policy: options.Policies = None,
+    cwd: options.Cwd = None,
+    workspace: options.Workspace = None,
+    allow: options.Allow = None,
+    yolo: options.Yolo = False,
+    unattended: options.Unattended = False,
+    as_json: options.Json = False,
+) -> int:
+    """Decide and explain, without running anything.
+
+    Exits 0 for allow, 3 for needs_approval, 4 for deny and 5 for hard_deny.
+    """
+    if [bool(command), tool is not None, batch is not None].count(True) != 1:
+        raise typer.BadParameter("give one of COMMAND, --tool NAME and --batch FILE")
+    if (summary and batch is None) or (input is not None and tool is None):
+        raise typer.BadParameter("--summary goes with --batch, and --input with --tool")
+    terms = terms_from(
+        policies=policy,
+        audience=audience,
+        cwd=cwd,
+        workspace=workspace,
+        allow=allow,
+        yolo=yolo,
+        unattended=unattended,
+    )
+    with closing(Resolver(create_store=False)) as resolver:
+        if batch is not None:
+            with nullcontext(sys.stdin.buffer) if batch == "-" else open(batch, "rb") as lines:
+                _print_batch(decide_batch(lines, batch, terms, resolver), summary, as_json)
+            return 0
+        call = Call.shell(command_text(command)) if command else _tool_call(tool or "", input)
+        decision = rule_on(call, terms, resolver).decision
+    if as_json:
+        print_json(decision.to_dict())
+    else:
+        from approvals.runner.cli.display import show_decision  # Scripts need not wait for rich.
+
+        show_decision(call, decision)
+    return _EXIT_CODES[decision.outcome]
+
+
+def _tool_call(tool: str, text: str | None) -> Call:
+    try:
+        given = json.loads(text or "{}")
+    except (ValueError, RecursionError) as error:
+        raise typer.BadParameter(f"not JSON: {error}", param_hint="--input") from error
+    if not isinstance(given, dict):
+        raise typer.BadParameter("not a JSON object", param_hint="--input")
+    return Call(tool, given)
+
+
+def _print_batch(decisions: Iterator[Decision], summary: bool, as_json: bool) -> None:
+    if summary or not sys.stdout.isatty():
+        decisions = with_progress(decisions, "calls judged")
+    if not summary:
+        for decision in decisions:
+            print(json.dumps(decision.to_dict()), flush=True)
+        return
+    outcomes, reasons = Counter(dict.fromkeys(Outcome, 0)), Counter[str]()
+    for decision in decisions:
+        outcomes[decision.outcome] += 1
+        reasons[decision.reason] += 1
+    total = outcomes.total()
+    if as_json:
+        print_json({"total": total, "outcomes": outcomes, "reasons": dict(reasons.most_common())})
+        return
+    for heading, counts in (("OUTCOME", list(outcomes.items())), ("REASON", reasons.most_common())):
+        rows = [(name, f"{count:,}", f"{count / (total or 1):.1%}") for name, count in counts]
+        print_table((heading, "CALLS", "SHARE"), rows)
+        print()
+    print(f"{total:,} calls")

@@ -1,0 +1,108 @@
+"""Shows a decision to a person."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from approvals.policy.outcome import Outcome
+from approvals.rules.decision import Decision, Effect
+from approvals.rules.request import Call
+from approvals.runner.terminal import abridged, console, visible
+
+_STYLES = {
+    Outcome.ALLOW: "green",
+    Outcome.NEEDS_APPROVAL: "yellow",
+    Outcome.DENY: "red",
+    Outcome.HARD_DENY: "bold red",
+}
+_MOST_LINES = 20
+_MOST_EFFECTS = 30
+_WIDEST_LINE = 400
+
+
+def show_decision(call: Call, decision: Decision, *, stderr: bool = False) -> None:
+    strictest = max((effect.outcome for effect in decision.effects), default=Outcome.ALLOW)
+    deciding = [e for e in decision.effects if e.outcome is strictest is not Outcome.ALLOW]
+    style = _STYLES[decision.outcome]
+    lines = [
+        Text.assemble((decision.outcome.value, f"bold {style}"), (f"  {decision.audience}", "dim"))
+    ]
+    lines += _marked(call, deciding, style)
+    lines += effect_lines(decision.effects)
+    if not decision.allowed:
+        lines.append(Text(visible(decision.message)))
+    elif not decision.effects:
+        lines.append(Text("  no effects", "dim"))
+    lines += (Text.assemble(("Fix: ", "bold"), visible(fix)) for fix in decision.fixes)
+    lines += (Text(f"Warning: {visible(warning)}", "yellow") for warning in decision.warnings)
+    console(stderr=stderr).print(Text("\n").join(lines))
+
+
+def effect_lines(effects: Sequence[Effect], most: int | None = _MOST_EFFECTS) -> Iterator[Text]:
+    """If there are more than `most`, the strictest are shown."""
+    rows = list({(e.kind, e.target, e.recursive, e.source): e for e in effects}.values())
+    if most and len(rows) > most:
+        rows.sort(key=lambda effect: effect.outcome, reverse=True)
+    targets = [abridged(e.target, _WIDEST_LINE) + "/**" * e.recursive for e in rows[:most]]
+    width = min(max(map(len, targets), default=0), 60)
+    outcome_width = max((len(effect.outcome) for effect in rows), default=0)
+    for effect, target in zip(rows, targets, strict=False):
+        why = f"{effect.rule} ({effect.source})" if effect.rule else effect.source
+        why += f": {effect.note}" if effect.note and effect.outcome is not Outcome.ALLOW else ""
+        yield Text.assemble(
+            (f"  {effect.outcome:{outcome_width}}", _STYLES[effect.outcome]),
+            f"  {effect.kind:7}  {target:{width}}  ",
+            (visible(why, one_line=True), "dim"),
+        )
+    if len(rows) > len(targets):
+        yield Text(f"  and {len(rows) - len(targets):,} more", "dim")
+
+
+def _marked(call: Call, deciding: Sequence[Effect], style: str) -> Iterator[Text]:
+    """The call, with carets under the parts that decided it."""
+    text = call.input.get("command") if call.tool == "shell" else None
+    if not isinstance(text, str):
+        yield Text(
+            f"  {abridged(f'{call.tool} {json.dumps(dict(call.input), ensure_ascii=False)}')}"
+        )
+        return
+    parts = list(dict.fromkeys(effect.command for effect in deciding if effect.command))[
+        :_MOST_LINES
+    ]
+    spans = [(start, start + len(part)) for part in parts if (start := _position(text, part)) >= 0]
+    rows, offset = [], 0
+    for line in text.split("\n", 100_000):
+        inside = [
+            (max(a - offset, 0), b - offset)
+            for a, b in spans
+            if a < offset + len(line) and b > offset
+        ]
+        rows.append((line, inside))
+        offset += len(line) + 1
+    shown = (rows if len(rows) <= _MOST_LINES else [row for row in rows if row[1]] or rows)[
+        :_MOST_LINES
+    ]
+    for line, inside in shown:
+        pieces = [
+            (visible(char), any(a <= index < b for a, b in inside))
+            for index, char in enumerate(line[:_WIDEST_LINE])
+        ]
+        styled = ((piece, style if marked else "") for piece, marked in pieces)
+        yield Text.assemble("  ", *styled, "…" * (len(line) > _WIDEST_LINE))
+        if carets := "".join(" ^"[marked] * cell_len(piece) for piece, marked in pieces).rstrip():
+            yield Text(f"  {carets}", style)
+    if len(rows) > len(shown):
+        yield Text(f"  ({len(rows) - len(shown):,} more lines)", "dim")
+
+
+def _position(text: str, part: str) -> int:
+    """Where the part stands as a command, rather than inside another one's words, if it does."""
+    first = position = text.find(part)
+    for _ in range(50):
+        before = text[max(position - 8, 0) : position].rstrip(" \t")
+        if position <= 0 or before.endswith((*";&|(){`\n", "then", "do", "else")):
+            break
+        position = text.find(part, position + 1)
+    return position if position >= 0 else first

@@ -1,0 +1,85 @@
+"""`approvals exec`: decide, ask, record, and only then run."""
+
+import os
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from approvals.rules.decision import Reason
+from approvals.rules.request import Call
+from approvals.runner.cli import options
+from approvals.runner.cli.display import show_decision
+from approvals.runner.cli.output import print_json, warn
+from approvals.runner.cli.prompt import ask_on_terminal, can_ask
+from approvals.runner.cli.shared_terms import command_text, terms_from
+from approvals.runner.gatekeeper import Gatekeeper, Ruling, new_run_id
+from approvals.runner.process import Ended, launching, run_in_foreground
+from approvals.runner.store import StoreError
+from approvals.runner.terms import Resolver
+
+app = typer.Typer()
+
+REFUSED = 126
+
+
+@app.command("exec")
+def execute(
+    command: Annotated[list[str], typer.Argument(help="Shell text. Put `--` before it.")],
+    run: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", envvar="APPROVALS_RUN", help="Group calls in the audit."),
+    ] = None,
+    audience: options.Audience = None,
+    policy: options.Policies = None,
+    cwd: options.Cwd = None,
+    workspace: options.Workspace = None,
+    allow: options.Allow = None,
+    yolo: options.Yolo = False,
+    unattended: options.Unattended = False,
+    as_json: options.Json = False,
+) -> int:
+    """Run a command in bash if the policy, or you, allow it.
+
+    Exits with the command's own code, or 126 if it was refused.
+    """
+    if cwd and not cwd.is_dir():
+        raise typer.BadParameter(f"{cwd} is not a folder", param_hint="--cwd")
+    terms = terms_from(
+        policies=policy,
+        audience=audience,
+        cwd=cwd,
+        workspace=workspace,
+        allow=allow,
+        yolo=yolo,
+        unattended=unattended or not can_ask(),
+    )
+    with closing(Resolver()) as resolver:
+        keeper = Gatekeeper(terms, resolver, run or new_run_id(), "exec", ask_on_terminal)
+        ruling = keeper.admit(Call.shell(command_text(command)))
+        ended = _run(keeper, ruling, capture=as_json) if ruling.decision.allowed else None
+    if as_json:
+        print_json(
+            {
+                "run": keeper.run,
+                "decision": ruling.decision.to_dict(),
+                "exit_code": ended and ended.status,
+                "stdout": ended and ended.stdout,
+                "stderr": ended and ended.stderr,
+            }
+        )
+    elif ended is None and ruling.decision.reason is not Reason.DENIED_BY_PERSON:
+        show_decision(ruling.call, ruling.decision, stderr=True)
+    return ended.status if ended else REFUSED
+
+
+def _run(keeper: Gatekeeper, ruling: Ruling, *, capture: bool) -> Ended:
+    for warning in ruling.decision.warnings:
+        warn(warning)
+    with launching(ruling, os.environ) as launch:
+        ended = run_in_foreground(launch, capture=capture)
+    try:
+        keeper.record_exit(ruling.decision, ended.status)
+    except StoreError as error:
+        warn(f"the command ran, but its exit status was not recorded: {error}")
+    return ended

@@ -1,0 +1,46 @@
+"""Asks the person at the terminal about a call."""
+
+import sys
+import termios
+
+from rich.text import Text
+
+from approvals.policy.outcome import Outcome
+from approvals.runner.cli.display import effect_lines
+from approvals.runner.gatekeeper import Answer, Question
+from approvals.runner.terminal import console, visible
+
+_CHOICES = {
+    "o": (Answer.ONCE, "[o]nce"),
+    "h": (Answer.ALWAYS_HERE, "always [h]ere"),
+    "a": (Answer.ALWAYS_ANYWHERE, "always [a]nywhere"),
+    "d": (Answer.DENY, "[d]eny"),
+}
+_SYNONYMS = {"": "d", "n": "d", "no": "d", "deny": "d", "y": "o", "yes": "o", "once": "o"}
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask_on_terminal(question: Question) -> Answer:
+    """Nothing that needs approval is cut short, since the answer covers all of it."""
+    pending = [e for e in question.decision.effects if e.outcome is Outcome.NEEDS_APPROVAL]
+    lines = [Text("This needs your approval:", "bold yellow")]
+    for part in dict.fromkeys(effect.command for effect in pending):
+        lines.append(Text(visible(part or question.call.tool), "bold"))
+        lines += effect_lines([effect for effect in pending if effect.command == part], most=None)
+    if question.grants:
+        lines.append(Text(visible(f'"Always" trusts: {", ".join(question.grants)}')))
+    choices = {key: choice for key, choice in _CHOICES.items() if question.grants or key in "od"}
+    # Keys typed before the question appeared must not answer it.
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)
+    console(stderr=True).print(Text("\n").join(lines))
+    while True:
+        print(
+            f"Allow? {', '.join(label for _, label in choices.values())}: ", end="", file=sys.stderr
+        )
+        sys.stderr.flush()
+        typed = sys.stdin.readline().strip().lower()
+        if (key := _SYNONYMS.get(typed, typed)) in choices:
+            return choices[key][0]

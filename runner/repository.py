@@ -1,0 +1,57 @@
+"""Identifies a workspace, so that a `--here` grant follows it into its git worktrees."""
+
+import os
+import re
+import socket
+from functools import lru_cache
+from pathlib import Path
+
+from approvals.policy.locations import git_work_tree
+
+
+def identity_of(workspace: str, *, shared: bool) -> str:
+    """In a `shared` store that is the `origin` remote, which is the same on every machine."""
+    top = git_work_tree(workspace)
+    git_folder = _common_folder(Path(top)) if top else None
+    if top is None or git_folder is None:
+        place = workspace
+    else:
+        below = workspace.removeprefix(top)
+        if shared and (origin := _origin(git_folder / "config")):
+            return origin + below
+        place = str(git_folder.parent if git_folder.name == ".git" else git_folder) + below
+    return f"{socket.gethostname()}:{place}" if shared else place
+
+
+def _common_folder(top: Path) -> Path | None:
+    marker = top / ".git"
+    try:
+        if marker.is_symlink():
+            return None
+        if marker.is_dir():
+            return marker
+        own = top / marker.read_text(encoding="utf-8").strip().removeprefix("gitdir: ")
+        # Any folder can claim to be a worktree; only the repository's own list proves it.
+        if (own / (own / "gitdir").read_text(encoding="utf-8").strip()).resolve() != marker:
+            return None
+        own = own.resolve()
+        return own.parent.parent if own.parent.name == "worktrees" else None
+    except (OSError, ValueError):
+        return None
+
+
+def _origin(config: Path) -> str | None:
+    return _read_origin(config, config.stat().st_mtime_ns) if config.is_file() else None
+
+
+@lru_cache(maxsize=64)
+def _read_origin(config: Path, _changed_at: int) -> str | None:
+    """`host/owner/name`, alike for the HTTPS and SSH spellings, and with no credentials."""
+    import subprocess
+
+    command = ["git", "config", "--file", os.fspath(config), "--get", "remote.origin.url"]
+    url = subprocess.run(command, capture_output=True, text=True, cwd="/").stdout.strip()
+    found = re.fullmatch(
+        r"(?:\w+://)?(?:[^/]*@)?([\w-][\w.-]*)(?::\d+/|[:/])/*(.+?)(?:\.git)?/*", url
+    )
+    return f"{found[1].lower()}/{found[2]}" if found and ":" in url else None

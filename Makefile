@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The editable install links each file, so it is redone when the list of files changes.
+FILES := $(shell find policy rules runner -type f ! -name '*.pyc' | sort | cat - pyproject.toml | cksum | cut -d' ' -f1)
+INSTALLED := .venv/installed-$(FILES)
+
+.PHONY: setup demo test lint
+
+setup: $(INSTALLED)
+
+$(INSTALLED):
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]' --config-settings editable_mode=strict
+	rm -f .venv/installed-*
+	touch $@
+
+demo: setup
+	@PATH="$(CURDIR)/$(BIN):$$PATH" bash examples/demo.sh
+
+test: setup
+	$(BIN)/pytest -q -n auto --dist worksteal
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

@@ -17,6 +17,9 @@ Entry = TypeVar("Entry")
 _ENTRY = re.compile(r"^(?P<names>[^\s#][^\n]*?):(?= |$).*\n(?:[ #].*\n|\n)*", re.MULTILINE)
 
 
+_Entry = RootModel[dict[str, Program]]
+
+
 class NameTable(Generic[Entry]):
     """Looks a word up among keys such as `python|python3.*` or `md5sum sha1sum`."""
 
@@ -70,5 +73,5 @@ def built_in_names() -> NameTable[tuple[str, str]]:
 
 @cache
 def parse_entry(file: str, text: str) -> Program:
-    [program] = Document.parse(text, file).validate(RootModel[dict[str, Program]]).root.values()
+    [program] = Document.parse(text, file, shipped=True).validate(_Entry).root.values()
     return program

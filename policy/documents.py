@@ -13,7 +13,7 @@ from ruamel.yaml.error import YAMLError
 
 from approvals.policy.errors import PolicyError
 
-MAX_BYTES = 2_000_000
+MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 500_000
 
@@ -46,9 +46,10 @@ class Document:
     _values: int = 0
 
     @classmethod
-    def parse(cls, text: str, name: str) -> "Document":
+    def parse(cls, text: str, name: str, *, shipped: bool = False) -> "Document":
+        """The fast C parser is only for `shipped` files: it rejects `[npm run test:e2e]`."""
         document = cls(name)
-        stream = YAML(typ="base").parse(text)
+        stream = YAML(typ="base", pure=not shipped).parse(text)
         try:
             for event in stream:
                 if isinstance(event, events.NodeEvent):

@@ -117,7 +117,7 @@ def _locate(name: str, folder: Path) -> Path:
 
 @lru_cache(maxsize=64)
 def _parse(text: str, name: str, layer: Layer, path: str | None) -> Source:
-    document = Document.parse(text, name)
+    document = Document.parse(text, name, shipped=path is None)
     content = document.validate(PolicyFile)
     seen = set()
     for index, rule in enumerate(content.rules):

@@ -137,7 +137,7 @@ class PathSet:
 
 def folders_named(patterns: Sequence[str], places: Places) -> frozenset[str]:
     """Each of these literal folders, and every folder above one, in lower case."""
-    found = set()
+    found: set[str] = set()
     for text in patterns:
         for folder, pattern in _sites(parse_pattern(text), places):
             segments = f"{folder}/{pattern.glob}".lower().rstrip("/").split("/")

@@ -94,6 +94,7 @@ class RuleEntry(Strict):
         [], description="Any effect of these kinds."
     )
     content_only: bool = Field(False, description="`read` leaves names and metadata alone.")
+    operands: bool = Field(True, description="False: allowing `command` covers only the verb.")
     recursive: bool = Field(True, description="False: allowing `delete` covers no `destroy`.")
 
     @model_validator(mode="after")
@@ -107,8 +108,8 @@ class RuleEntry(Strict):
             raise ValueError(f"`{self.id}`: `except` goes with `command`")
         if self.outcome is Outcome.ALLOW and (self.tree or self.effect):
             raise ValueError(f"`{self.id}`: `tree` and `effect` are for rules that refuse")
-        if self.outcome is not Outcome.ALLOW and not self.recursive:
-            raise ValueError(f"`{self.id}`: `recursive` is for rules that allow")
+        if self.outcome is not Outcome.ALLOW and not (self.recursive and self.operands):
+            raise ValueError(f"`{self.id}`: `recursive` and `operands` are for rules that allow")
         if self.outcome is Outcome.HARD_DENY and self.audiences:
             raise ValueError(f"`{self.id}`: a hard_deny binds every audience; use `deny`")
         return self

@@ -28,5 +28,5 @@ def is_usually_exported(name: str) -> bool:
 @cache
 def _lists() -> dict[str, re.Pattern[str]]:
     text = (DATA / "variables.yaml").read_text(encoding="utf-8")
-    lists = Document.parse(text, "variables.yaml").data
+    lists = Document.parse(text, "variables.yaml", shipped=True).data
     return {key: re.compile("|".join(map(translate, lists[key].split()))) for key in lists}

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ class Given(NamedTuple):
 class Command:
     """One run of a program. `name` is its verb: a path, unless it is bare or in a system folder.
 
+    `name` and `base` use the catalog's first spelling, `typed` the command's own.
     The first `sure_operands` operands cannot be the value of an unlisted option. `is_open`: some
     run-time word could be an option. `outer` and `inner` link a wrapper and what it wraps.
     `voids` are the options and operands, `variables` the variables, that change which code runs.
@@ -44,11 +45,14 @@ class Command:
 
     name: str
     base: str
+    typed: str
     words: Sequence[Value]
     grammar: Grammar
     subcommands: list[str] = field(default_factory=list)
     given: list[Given] = field(default_factory=list)
     operands: list[Value] = field(default_factory=list)
+    after_dashes: Container[Value] = ()
+    late_values: list[Value] = field(default_factory=list)
     module: list[Value] | None = None
     sure_operands: int | None = None
     unlisted_subcommand: bool = False
@@ -78,7 +82,7 @@ def read_command(program: str, words: Sequence[Value], catalog: Catalog) -> Comm
     if slash and folder not in SYSTEM_FOLDERS:
         name, grammar = spelled_plainly(program), UNKNOWN_PROGRAM
         name = name if "/" in name else f"./{name}"
-    command = Command(name, base, words, grammar)
+    command = Command(name, base, name if "/" in name else file, words, grammar)
     if grammar.program.language:
         _read_expression(command)
     else:
@@ -117,7 +121,7 @@ class _Reader:
             if options_ended:
                 self._positional(word, level_start)
             elif text == "--":
-                options_ended = True
+                options_ended, command.after_dashes = True, set(pending)
                 if option := command.grammar.options.get("--"):
                     command.given.append(Given(option, "--"))
             elif len(text) > 1 and (text[0] == "-" or self._is_plus_option(text)):
@@ -199,6 +203,9 @@ class _Reader:
             if digits and is_number and not option and "-#" in grammar.options:
                 self._command.given.append(Given(grammar.options["-#"], "-#", (digits[0],)))
                 position = digits.end()
+            elif option is None and grammar.program.any_option:
+                self._unlisted(spelling, None)
+                position += 1
             elif option is None:
                 self._command.is_open |= HOLE in text
                 self._unlisted_cluster(text[position:])
@@ -240,6 +247,7 @@ class _Reader:
                 self._unlisted(f"{spelling}=", attached)  # `--dry-run=false` is no dry run.
             while len(values) < len(option.meanings) and self._pending:
                 values.append(self._next())
+                command.late_values += values[-1:] * bool(command.operands and len(spelling) == 2)
         if "module" in option.roles and values:
             command.module = [values.pop(), *reversed(self._pending)]
         command.given.append(Given(option, spelling, tuple(values)))
@@ -256,5 +264,5 @@ class _Reader:
         options = self._command.grammar.options
         stem = spelling if spelling.startswith("--") else "-" + spelling
         longer = [s for s in options if s.startswith(stem) or s == spelling[1:]]
-        if len(stem) > 2 and len({options[s] for s in longer}) == 1:
+        if len(spelling) > 2 and len({options[s] for s in longer}) == 1:
             self._listed(longer[0], attached)

@@ -33,11 +33,12 @@ def _describe(action: Action, context: Context) -> str:
         return "unknown"
     if not action.access:
         return f"{action.kind} {'?' if action.kind == 'connect' and not action.real else action.target}"
+    kind = "list" if action.access.names_only else action.kind
     if action.real is None:
-        return f"{action.kind} ?"
+        return f"{kind} ?"
     path = action.written
     if is_within(path, context.cwd):
         path = os.path.relpath(path, context.cwd)
     elif is_within(path, context.home):
         path = "~" + path.removeprefix(context.home)
-    return f"{action.kind} {path.rstrip('/') + '/**' if action.access.recursive else path}"
+    return f"{kind} {path.rstrip('/') + '/**' if action.access.recursive else path}"

@@ -97,6 +97,10 @@ class FileRoles:
         if text.startswith(("/", ".")) or ("/" in text and " " not in text):
             self.add(READ._replace(counts=Counts.IF_GUARDED), with_text(value, text))
 
+    def maybe_read(self, value: Value) -> None:
+        if self._exists(value):
+            self.add(READ._replace(counts=Counts.IF_REFUSED_BY_RULE), value)
+
     def _into_folder(self, access: Access, folder: str, real: str, source: Value) -> None:
         if isinstance(source, Unresolved):
             self.add(access, Unresolved(below=(folder,), named=source.named))

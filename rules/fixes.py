@@ -94,7 +94,7 @@ def _verb_phrases(action: Action, command: Command) -> Iterator[str]:
         yield " ".join([*variables, verb, *operands])
     yield " ".join([*variables, verb, *voids])
     if voids:
-        head = command.verb_prefix + shlex.quote(command.name)
+        head = command.verb_prefix + shlex.quote(command.typed)
         yield " ".join([*variables, head, *voids, verb.removeprefix(head).strip()]).strip()
 
 

@@ -123,7 +123,7 @@ class Judge:
         if (command := action.command) is None:
             return
         for rule, phrase in self._rules.allowing_command(command):
-            if self.phrase_covers(phrase, action):
+            if self.phrase_covers(phrase, action) and (action.kind in VERBS or rule.entry.operands):
                 yield rule, action.kind not in VERBS
         if action.kind == "execute":
             yield from ((rule, False) for rule in self._rules.allowing_script(command))

@@ -83,7 +83,13 @@ def covers(phrase: Phrase, command: Command) -> bool:
 def spells_out(phrase: Phrase, form: Phrase) -> bool:
     """Whether the phrase holds every word of a `destroy` form."""
     wanted = form.links[-1]
-    return any(link.name == wanted.name and _holds(link, wanted) for link in phrase.links)
+    return any(
+        link.name == wanted.name
+        and _holds(link, wanted)
+        # With no word to spell, the phrase must itself destroy: `git restore --staged` does not.
+        and (bool(wanted.given or wanted.operands) or choose_use(link).effect == "destroy")
+        for link in phrase.links
+    )
 
 
 def refuses(phrase: Phrase, command: Command) -> Match:
@@ -129,8 +135,8 @@ def _link_covers(link: Command, command: Command) -> bool:
         spelled = _gives(link, void) if isinstance(void, Given) else void in link.operands
         if not spelled:
             return False
-    if link.operands and command.has_code and not any(_is_code(given) for given in link.given):
-        return link.operands == ["-"] == command.operands[:1]
+    if command.has_code and not _admits_code(link, command):
+        return False
     if link.sure_operands is not None and list(link.words) == list(
         command.words[: len(link.words)]
     ):
@@ -194,8 +200,10 @@ def _same_path(one: str, other: str) -> bool:
     return bool(one and other) and spelled_plainly(one) == spelled_plainly(other)
 
 
-def _is_code(given: Given) -> bool:
-    return given.option is not None and "code" in given.option.roles
+def _admits_code(link: Command, command: Command) -> bool:
+    """`python x.py` and `node --test` say nothing of `-c` or `-e`; a bare `python` does."""
+    names_code = any(given.option and "code" in given.option.roles for given in link.given)
+    return names_code or not (link.given or link.operands) or link.operands[:1] == ["-"]
 
 
 def _link_refuses(link: Command, command: Command) -> Match:
@@ -234,8 +242,12 @@ def _among(wanted: str, words: Sequence[Value]) -> Match:
     best = Match.NO
     for word in words:
         if isinstance(word, str):
-            if _same_word(wanted, word) or (wanted.endswith("*") and word.startswith(wanted[:-1])):
+            if _same_word(wanted, word) or ("*" in wanted and _fits(word, wanted, "*")):
                 return Match.YES
-        elif wanted.endswith("*") or fnmatchcase(wanted, escape(word.text).replace(HOLE, "*")):
+        elif "*" in wanted or _fits(wanted, word.text, HOLE):
             best = Match.MAYBE
     return best
+
+
+def _fits(text: str, pattern: str, wildcard: str) -> bool:
+    return fnmatchcase(text, "*".join(map(escape, pattern.split(wildcard))))

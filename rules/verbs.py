@@ -11,7 +11,7 @@ _LOOKS_LIKE_SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]{0,24}")
 
 
 def verb_of(command: Command, operands: int = 0) -> str:
-    words = [command.name, *command.subcommands]
+    words = [command.typed, *command.subcommands]
     sure = command.operands[: command.sure_operands]
     if command.grammar is UNKNOWN_PROGRAM or command.unlisted_subcommand:
         is_word = bool(sure) and _LOOKS_LIKE_SUBCOMMAND.fullmatch(text_of(sure[0]))

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable
 
-from approvals.rules.effects import note_command, run_script
 from approvals.rules.findings import PASS_THROUGH
+from approvals.rules.invocations import note_command, run_script
 from approvals.rules.paths import normalise, resolve
 from approvals.rules.shell import assigning
 from approvals.rules.shell.builtin import Builtin, Unreadable

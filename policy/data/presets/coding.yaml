@@ -33,48 +33,47 @@ rules:
 
   - id: coding-git
     outcome: allow
+    operands: false
     command: [
       git add, git am, git apply, git branch, git checkout, git cherry-pick, git commit, git fetch,
       git init, git merge, git mv, git rebase, git reset, git restore --staged, git revert, git rm,
       git stash, git switch, git tag, git worktree add, git worktree prune, git worktree remove,
       git bisect start, git bisect good, git bisect bad, git bisect skip, git bisect reset,
     ]
-    except: [
-      git restore --worktree, "git fetch http:*", "git fetch https:*", "git fetch ssh:*",
-      "git fetch git:*", git fetch git@*,
-    ]
 
   - id: coding-tasks
     outcome: allow
+    operands: false
     command: [
       make, just, task, mise run, mise tasks ls, rake, ninja, npm run, pnpm run, yarn run, bun run,
       deno task, turbo run, composer run-script, tox, nox,
     ]
     except: [
-      make deploy*, make publish*, make release*, make install*, make push*, make upload*,
+      make *deploy*, make *publish*, make release*, make install*, make push*, make upload*,
       make uninstall*,
-      just deploy*, just publish*, just release*, just install*, just push*, just upload*,
+      just *deploy*, just *publish*, just release*, just install*, just push*, just upload*,
       just uninstall*,
-      task deploy*, task publish*, task release*, task install*, task push*, task upload*,
+      task *deploy*, task *publish*, task release*, task install*, task push*, task upload*,
       task uninstall*,
-      mise run deploy*, mise run publish*, mise run release*, mise run install*, mise run push*,
+      mise run *deploy*, mise run *publish*, mise run release*, mise run install*, mise run push*,
       mise run upload*, mise run uninstall*,
-      rake deploy*, rake publish*, rake release*, rake install*,
-      npm run deploy*, npm run publish*, npm run release*, npm run install*,
-      pnpm run deploy*, pnpm run publish*, pnpm run release*, pnpm run install*,
-      yarn run deploy*, yarn run publish*, yarn run release*, yarn run install*,
-      bun run deploy*, bun run publish*, bun run release*, bun run install*,
-      deno task deploy*, deno task publish*, deno task release*, deno task install*,
-      turbo run deploy*, turbo run publish*, turbo run release*, turbo run install*,
-      composer run-script deploy*, composer run-script publish*, composer run-script release*,
+      rake *deploy*, rake *publish*, rake release*, rake install*,
+      npm run *deploy*, npm run *publish*, npm run release*, npm run install*,
+      pnpm run *deploy*, pnpm run *publish*, pnpm run release*, pnpm run install*,
+      yarn run *deploy*, yarn run *publish*, yarn run release*, yarn run install*,
+      bun run *deploy*, bun run *publish*, bun run release*, bun run install*,
+      deno task *deploy*, deno task *publish*, deno task release*, deno task install*,
+      turbo run *deploy*, turbo run *publish*, turbo run release*, turbo run install*,
+      composer run-script *deploy*, composer run-script *publish*, composer run-script release*,
       composer run-script install*,
-      tox -e deploy*, tox -e publish*, tox -e release*,
-      nox -s deploy*, nox -s publish*, nox -s release*,
+      tox -e *deploy*, tox -e *publish*, tox -e release*,
+      nox -s *deploy*, nox -s *publish*, nox -s release*,
       ninja install*, ninja uninstall*,
     ]
 
   - id: coding-python
     outcome: allow
+    operands: false
     command: [
       pytest, python -m unittest, python -m doctest, python -m py_compile, python -m compileall,
       python -m json.tool, python -m build, coverage report, coverage html, coverage xml,
@@ -85,10 +84,11 @@ rules:
       hatch test, hatch fmt, .venv/bin/pytest, .venv/bin/mypy, .venv/bin/ruff check,
       .venv/bin/ruff format, .venv/bin/python -m pytest,
     ]
-    except: [mypy --install-types, python -c]
+    except: mypy --install-types
 
   - id: coding-node
     outcome: allow
+    operands: false
     command: [
       npm test, pnpm test, pnpm build, pnpm lint, pnpm format, pnpm typecheck, pnpm check,
       "pnpm test:*", "yarn test:*", "bun test:*", yarn test, yarn build, yarn lint, yarn format,
@@ -98,10 +98,11 @@ rules:
       biome check, biome lint, biome format, biome ci, jest, vitest, mocha, playwright test,
       vite build, next build, next lint, nuxt build, astro build, astro check,
     ]
-    except: [eslint --init, node -e, node -p, node -pe, bun -e, bun -p]
+    except: eslint --init
 
   - id: coding-go
     outcome: allow
+    operands: false
     command: [
       go build, go test, go vet, go fmt, go fix, go generate, go mod tidy, go mod verify,
       go mod why, go mod graph, go tool cover, go clean -testcache, goimports, staticcheck,
@@ -111,6 +112,7 @@ rules:
 
   - id: coding-rust
     outcome: allow
+    operands: false
     command: [
       cargo build, cargo check, cargo test, cargo bench, cargo run, cargo doc, cargo clippy,
       cargo fmt, cargo tree, cargo metadata, cargo nextest run, cargo nextest list, rustfmt,
@@ -118,6 +120,7 @@ rules:
 
   - id: coding-jvm
     outcome: allow
+    operands: false
     command: [
       mvn clean, mvn compile, mvn test, mvn package, mvn verify,
       ./mvnw clean, ./mvnw compile, ./mvnw test, ./mvnw package, ./mvnw verify,
@@ -126,12 +129,13 @@ rules:
       sbt compile, sbt test, javac,
     ]
     except: [
-      mvn install, mvn deploy, sbt publish*,
-      gradle publish*, gradle install*, gradle upload*, gradle --scan,
+      mvn install, mvn deploy, sbt *publish*,
+      gradle *publish*, gradle install*, gradle upload*, gradle --scan,
     ]
 
   - id: coding-other-languages
     outcome: allow
+    operands: false
     command: [
       cmake --build, cmake -B, cmake --preset, ctest, meson setup, meson compile, meson test,
       bazel build, bazel test, clang-tidy, dotnet build, dotnet test, dotnet format,
@@ -143,6 +147,7 @@ rules:
 
   - id: coding-linters
     outcome: allow
+    operands: false
     command: [pre-commit run, prek run, actionlint, markdownlint]
 
 tests:
@@ -177,4 +182,8 @@ tests:
   - {command: go test -exec ./x ./..., expect: needs_approval}
   - {command: go run example.com/tool@latest, expect: needs_approval}
   - {command: bun run curl example.com, expect: needs_approval}
+  - {command: go build -o /usr/local/bin/git ., expect: needs_approval}
+  - {command: "npm run docs:deploy", expect: needs_approval}
+  - {command: node --unlisted tools/a.js /opt/b.js, expect: needs_approval}
+  - {command: .venv/bin/python -c 1 -m pytest, expect: needs_approval}
   - {command: cat .env, expect: deny}

@@ -30,6 +30,7 @@ class Terms:
     allow: tuple[Grant, ...] = ()
     yolo: bool = False
     unattended: bool = False
+    sandbox: bool = False
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ)
 
 

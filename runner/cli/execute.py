@@ -37,6 +37,7 @@ def execute(
     allow: options.Allow = None,
     yolo: options.Yolo = False,
     unattended: options.Unattended = False,
+    sandbox: options.Sandbox = False,
     as_json: options.Json = False,
 ) -> int:
     """Run a command in bash if the policy, or you, allow it.
@@ -53,6 +54,7 @@ def execute(
         allow=allow,
         yolo=yolo,
         unattended=unattended or not can_ask(),
+        sandbox=sandbox,
     )
     with closing(Resolver()) as resolver:
         keeper = Gatekeeper(terms, resolver, run or new_run_id(), "exec", ask_on_terminal)

@@ -32,6 +32,9 @@ Yolo = Annotated[
 Unattended = Annotated[
     bool, typer.Option("--unattended", help="Deny whatever would need approval.")
 ]
+Sandbox = Annotated[
+    bool, typer.Option("--sandbox", help="Have the kernel hold each shell command to the policy.")
+]
 Allow = Annotated[
     list[str] | None,
     typer.Option(

@@ -19,6 +19,7 @@ def terms_from(
     allow: list[str] | None = None,
     yolo: bool = False,
     unattended: bool = False,
+    sandbox: bool = False,
 ) -> Terms:
     return Terms(
         policies=tuple(policies or ()),
@@ -28,6 +29,7 @@ def terms_from(
         allow=grants_from(allow or (), "--allow"),
         yolo=yolo,
         unattended=unattended,
+        sandbox=sandbox,
     )
 
 

@@ -123,8 +123,8 @@ aws:
     # Any parameter can be loaded from a file.
     --max-items --page-size --starting-token --max-results --limit --filter --filters: &value
       'fileb?://(.+)': read
-      '(?s).*@=.*': unknown
-      '(?s).*': text
+      '.*@=.*': unknown
+      '.*': text
     --name --names --id --arn --resource-arn --prefix --path --path-prefix --scope --status: *value
     --instance-ids --image-ids --volume-ids --vpc-ids --subnet-ids --group-ids --owners: *value
     --cluster --cluster-name --services --service-name --tasks --task-definition: *value
@@ -137,7 +137,7 @@ aws:
     --target-group-arn --auto-scaling-group-names --certificate-arn --key-id: *value
     --body --template-file: {'(?:fileb?://)?(.+)': 'read?'}
     --template-body --policy-document --zip-file --payload --value --secret-string --user-data: *value
-    --cli-input-json --cli-input-yaml: {'fileb?://(.+)': read execute, '(?s).*': execute}
+    --cli-input-json --cli-input-yaml: {'fileb?://(.+)': read execute, '.*': execute}
   examples:
     - aws sts get-caller-identity => query aws sts get-caller-identity
     - aws sts get-session-token => execute aws sts get-session-token
@@ -320,7 +320,7 @@ bq:
     ls show: {effect: query, flags: --schema -a|--all, options: {-n|--max_results: text}, operands: [text]}
     query:
       flags: --use_legacy_sql? --nouse_legacy_sql --dry_run
-      operands: [{'(?is).*\b(?:DROP|TRUNCATE|DELETE)\s.*': destroy, '(?s).*': text}]
+      operands: [{'(?i).*\b(?:DROP|TRUNCATE|DELETE)\s.*': destroy, '.*': text}]
     rm truncate: {effect: destroy, flags: -f -r -t -d, operands: [text]}
   examples:
     - bq ls sales => query bq ls
@@ -335,7 +335,7 @@ az:
   options:
     -o|--output --query --subscription -g|--resource-group -n|--name -l|--location --ids: &value
       '(?:[^=]*=)?@(.+)': read
-      '(?s).*': text
+      '.*': text
     --account-name --vault-name --cluster-name --vnet-name --assignee --scope --tag --id: *value
   examples:
     - az account show -o json => query az account show

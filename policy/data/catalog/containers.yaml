@@ -7,7 +7,7 @@ docker podman nerdctl:
   flags: -D|--debug --tls --tlsverify
   options:
     -l|--log-level -c|--context --connection --namespace: text
-    -H|--host --url: {'unix://.*': execute, '.*://.*': url, '.*': host}
+    -H|--host --url: {'unix://.*': execute, '[\w+.-]+://.*': url, '.*': host}
     --tlscacert --tlscert --tlskey: read
     --config --runtime: program
   examples:
@@ -108,7 +108,7 @@ docker podman nerdctl:
         --build-context: {'[^=]*=[\w-]+://.*': text, '[^=]*=(.+)': read-tree}
         -o|--output --cache-to: {'(?:.*,)?dest=([^,]+).*': write, '.*=.*': text, '.*': write}
         --allow: program
-      operands: [{'.*://.*': url, 'git@.*': host, '.*': read-tree}]
+      operands: [{'[\w+.-]+://.*': url, 'git@.*': host, '.*': read-tree}]
     buildx builder:
       effect: none
       subcommands:
@@ -173,7 +173,7 @@ docker podman nerdctl:
       flags: --all-resources --compatibility --dry-run
       options:
         -p|--project-name --profile --ansi --progress --parallel: text
-        -f|--file: {'.*://.*': url, 'git@.*': host, '.*': read}
+        -f|--file: {'[\w+.-]+://.*': url, 'git@.*': host, '.*': read}
         --env-file: read
         --project-directory: list
       subcommands:
@@ -216,10 +216,10 @@ docker-compose podman-compose:
   flags: --all-resources --compatibility --dry-run
   options:
     -p|--project-name --profile --ansi --progress --parallel: text
-    -f|--file: {'.*://.*': url, 'git@.*': host, '.*': read}
+    -f|--file: {'[\w+.-]+://.*': url, 'git@.*': host, '.*': read}
     --env-file: read
     --project-directory: list
-    -H|--host: {'unix://.*': execute, '.*://.*': url, '.*': host}
+    -H|--host: {'unix://.*': execute, '[\w+.-]+://.*': url, '.*': host}
   subcommands:
     ps ls images top port events:
       effect: query
@@ -276,7 +276,7 @@ kubectl oc:
   options:
     -n|--namespace --context --cluster --user --request-timeout: text
     -l|--selector --field-selector --sort-by --chunk-size --template: text
-    -o|--output: {'[\w-]+-file=(.+)': read, '[\w-]+-file': execute, '(?s).*': text}
+    -o|--output: {'[\w-]+-file=(.+)': read, '[\w-]+-file': execute, '.*': text}
     # Higher levels log the bodies of responses.
     -v|--v: {'[0-6]': text}
     -s|--server: url
@@ -315,7 +315,7 @@ kubectl oc:
       options:
         -L|--label-columns --subresource: text
         # The file may name a secret.
-        -f|--filename -k|--kustomize: {'.*://.*': url execute, '.*': read-tree execute}
+        -f|--filename -k|--kustomize: {'[\w+.-]+://.*': url execute, '.*': read-tree execute}
       operands: [{'(?i)(?:.*,)?"?secrets?(?:[./,"].*)?': execute, '.*': text}]
     logs:
       effect: query
@@ -352,7 +352,7 @@ kubectl oc:
     apply replace:
       flags: --all --force? --prune? --force-conflicts --overwrite? -R|--recursive --server-side --wait? --dry-run? --validate?
       options: &manifests
-        -f|--filename -k|--kustomize: {'.*://.*': url, '.*': read-tree}
+        -f|--filename -k|--kustomize: {'[\w+.-]+://.*': url, '.*': read-tree}
         --from-file: {'[^=]*=(.+)': read-tree, '.*': read-tree}
         --from-env-file --patch-file --cert --key: read
         --from-literal -p|--patch --type --image --replicas --field-manager --grace-period --timeout: text
@@ -378,7 +378,7 @@ kubectl oc:
     # A kustomization can fetch remote bases and print the secrets that it generates.
     kustomize:
       options: {-o|--output: write, '--enable-alpha-plugins? --enable-helm? --helm-command': program}
-      operands: [{'.*://.*': url, '.*': read-tree}]
+      operands: [{'[\w+.-]+://.*': url, '.*': read-tree}]
       default: .
 
 helm:
@@ -389,7 +389,7 @@ helm:
     -n|--namespace --kube-context: text
     --kube-apiserver: url
     --kubeconfig --post-renderer: program
-    -f|--values: {'.*://.*': url, '[^,]*': read, '.*': unknown}
+    -f|--values: {'[\w+.-]+://.*': url, '[^,]*': read, '.*': unknown}
     --set-file: {'[^=,]*=([^,]+)': read, '.*': unknown}
     --set --set-string --set-json --set-literal --version --timeout --kube-version: text
     --repo: url
@@ -426,7 +426,7 @@ helm:
         all chart crds readme values:
           effect: query
           flags: --devel
-          operands: &chart [{'.*://.*': url, '[./~].*': read-tree, '.*': 'read-tree?'}]
+          operands: &chart [{'[\w+.-]+://.*': url, '[./~].*': read-tree, '.*': 'read-tree?'}]
     search:
       effect: none
       subcommands:
@@ -461,7 +461,7 @@ kustomize:
         -o|--output: write
         --load-restrictor: text
         --enable-alpha-plugins? --enable-exec? --enable-helm? --helm-command: program
-      operands: [{'.*://.*': url, '.*': read-tree}]
+      operands: [{'[\w+.-]+://.*': url, '.*': read-tree}]
       default: .
   examples:
     - kustomize version => nothing

@@ -18,11 +18,11 @@ psql pgcli:
       'postgres(?:ql)?://.*': url
       '.*': text
     -c|--command:
-      '(?s)\s*\\!(.*)': shell
-      '(?is).*\b(?:DROP|TRUNCATE)\b.*': destroy
-      '(?is)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
-      '(?is)\s*\\(?:copy|o|out|i|ir|include\w*|w|write|g\w*|e\w*)\b.*|.*(?:\bPROGRAM\b|`).*': program
-      '(?s).*': text
+      '\s*\\!(.*)': shell
+      '(?i).*\b(?:DROP|TRUNCATE)\b.*': destroy
+      '(?i)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
+      '(?i)\s*\\(?:copy|o|out|i|ir|include\w*|w|write|g\w*|e\w*)\b.*|.*(?:\bPROGRAM\b|`).*': program
+      '.*': text
     -f|--file: read
     -L|--log-file: write
     -o|--output: {'\|(.*)': shell, '.*': write}
@@ -113,11 +113,11 @@ mysql mariadb mycli:
     -u|--user -P|--port -D|--database -S|--socket --protocol --ssl-mode --default-character-set: text
     -h|--host: host
     -e|--execute --init-command:
-      '(?is).*\b(?:DROP|TRUNCATE)\b.*': destroy
-      '(?is)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
-      '(?is)\s*(?:\\!|system\s)(.*)': shell
-      '(?is).*(?:\\[!.PT]|\b(?:INFILE|OUTFILE|DUMPFILE)\b|[;\n] ?(?:system|source)\s).*|\s*source\s.*': program
-      '(?s).*': text
+      '(?i).*\b(?:DROP|TRUNCATE)\b.*': destroy
+      '(?i)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
+      '(?i)\s*(?:\\!|system\s)(.*)': shell
+      '(?i).*(?:\\[!.PT]|\b(?:INFILE|OUTFILE|DUMPFILE)\b|[;\n] ?(?:system|source)\s).*|\s*source\s.*': program
+      '.*': text
     --defaults-file --defaults-extra-file: read
     --tee: write
     --pager? --plugin-dir: program
@@ -159,13 +159,13 @@ sqlite3 duckdb:
     -separator -newline -nullvalue: text
     -init|--init -f: read
     -cmd|--cmd -c -s: &statement
-      '(?s)\s*\.(?:shell|system)\s(.*)': shell
-      '(?is).*\b(?:DROP|TRUNCATE)\b.*': destroy
-      '(?is)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
+      '\s*\.(?:shell|system)\s(.*)': shell
+      '(?i).*\b(?:DROP|TRUNCATE)\b.*': destroy
+      '(?i)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
       '\s*\.(?:tables|schema|fullschema|indexes|indices|databases|dump|headers?|mode|width|timer|timeout)\b.*': text
       # Other dot commands, and these functions, run programs or reach other files.
-      '(?is)\s*\..*|.*(?:\n\.|\b(?:load_extension|writefile|readfile|edit)\s*\().*': program
-      '(?s).*': text
+      '(?i)\s*\..*|.*(?:\n\.|\b(?:load_extension|writefile|readfile|edit)\s*\().*': program
+      '.*': text
   operands:
     - {':memory:|': text, '(?:file:)?([^?]+).*': read write}
     - *statement
@@ -191,7 +191,7 @@ redis-cli valkey-cli:
     -u: url
     --eval --cacert --cert --key: read
     --rdb --functions-rdb: write
-  operands: [{'(?i)FLUSHALL|FLUSHDB|DEL|UNLINK|SHUTDOWN': destroy, '(?s).*': text}]
+  operands: [{'(?i)FLUSHALL|FLUSHDB|DEL|UNLINK|SHUTDOWN': destroy, '.*': text}]
   examples:
     - redis-cli -h example.com get a => execute redis-cli, connect example.com
     - redis-cli -n 1 flushall => destroy redis-cli flushall
@@ -203,7 +203,7 @@ mongosh mongo:
   options:
     --port -u|--username -p|--password --authenticationDatabase --authenticationMechanism: text
     --host: host
-    --eval: {'(?s).*\.(?:drop\w*|deleteMany|remove)\s*\(.*': destroy, '(?s).*': text}
+    --eval: {'.*\.(?:drop\w*|deleteMany|remove)\s*\(.*': destroy, '.*': text}
     -f|--file --tlsCAFile --tlsCertificateKeyFile: read
   operands: [{'mongodb(?:\+srv)?://.*': url, '.*\.js': read, '([^/]+)/.*': host, '.*:.*': host, '.*': text}, read]
   examples:

@@ -6,10 +6,10 @@ gh:
   inherit: true
   options:
     --json -t|--template: text
-    -q|--jq: &jq {'(?s).*(?:\$ENV|(?<![\w.$])env\b).*': execute, '(?s).*': text}
+    -q|--jq: &jq {'.*(?:\$ENV|(?<![\w.$])env\b).*': execute, '.*': text}
     -R|--repo: &repository
       '(?:https://)?github\.com/.*': text
-      '.*://.*': url
+      '[\w+.-]+://.*': url
       '.*:.*': host
       '([^/]+)/[^/]+/.+': host
       '.*': text
@@ -29,16 +29,16 @@ gh:
       options:
         --cache -p|--preview: text
         -X|--method: {'(?i)GET|HEAD': text, '(?i)DELETE': destroy, '.*': execute}
-        -H|--header: {'(?is).*(?:method|override).*': execute, '.*': text}
-        -f|--raw-field: {'(?s)query=(.*)': graphql, '(?s).*': text}
+        -H|--header: {'(?i)[^:]*(?:method|override).*': execute, '.*': text}
+        -f|--raw-field: {'query=(.*)': graphql, '.*': text}
         -F|--field:
           'query=@(.+)': read execute
           '[^=]*=@(.+)': read
-          '(?s)query=(.*)': graphql
-          '(?s).*': text
+          'query=(.*)': graphql
+          '.*': text
         --input: read execute
         --hostname: &hostname {'github\.com': text, '.*': host}
-      operands: [{'.*://.*': url, '.*': text}]
+      operands: [{'[\w+.-]+://.*': url, '.*': text}]
       forms:
         - {when: -f -F, unless: --method, effect: execute}
       subcommands:
@@ -64,7 +64,7 @@ gh:
         view:
           effect: query
           flags: -c|--comments
-          operands: &item [{'https://github\.com/.*': text, '.*://.*': url, '.*': text}]
+          operands: &item [{'https://github\.com/.*': text, '[\w+.-]+://.*': url, '.*': text}]
         list|ls:
           effect: query
           flags: -d|--draft?
@@ -218,7 +218,7 @@ gh:
         view: {effect: query, flags: -y|--yaml, options: {-r|--ref: text}, operands: [text]}
         run:
           flags: --json
-          options: {-f|--raw-field -r|--ref: text, -F|--field: {'[^=]*=@(.+)': read, '(?s).*': text}}
+          options: {-f|--raw-field -r|--ref: text, -F|--field: {'[^=]*=@(.+)': read, '.*': text}}
           operands: [text]
       examples:
         - gh workflow view ci.yml --yaml => query gh workflow view
@@ -446,7 +446,7 @@ glab:
   options:
     -R|--repo:
       'https://gitlab\.com/.*': text
-      '.*://.*': url
+      '[\w+.-]+://.*': url
       '.*:.*': host
       '([^/]+\.[^/]+)/[^/]+/.+': host
       '.*': text
@@ -471,18 +471,18 @@ glab:
       options:
         --output: text
         -X|--method: {'(?i)GET|HEAD': text, '(?i)DELETE': destroy, '.*': execute}
-        -H|--header: {'(?is).*(?:method|override).*': execute, '.*': text}
-        -f|--raw-field: {'(?s)query=(.*)': graphql, '(?s).*': text}
+        -H|--header: {'(?i)[^:]*(?:method|override).*': execute, '.*': text}
+        -f|--raw-field: {'query=(.*)': graphql, '.*': text}
         -F|--field:
           'query=@(.+)': read execute
           '[^=]*=@(.+)': read
-          '(?s)query=(.*)': graphql
-          '(?s).*': text
-        --form: {'[^=]*=@(.+)': read execute, '(?s).*': execute}
+          'query=(.*)': graphql
+          '.*': text
+        --form: {'[^=]*=@(.+)': read execute, '.*': execute}
         --input: read execute
         --hostname: host
       # These endpoints return secrets or take a GraphQL document in the URL.
-      operands: [{'.*://.*': url, '(?i).*(?:variables|triggers|secure_files|graphql).*': execute, '.*': text}]
+      operands: [{'[\w+.-]+://.*': url, '(?i).*(?:variables|triggers|secure_files|graphql).*': execute, '.*': text}]
       forms:
         - {when: -f -F, unless: --method, effect: execute}
       subcommands:
@@ -501,7 +501,7 @@ glab:
           effect: query
           flags: -c|--comments -s|--system-logs --raw
           options: {-F|--output -p|--page -P|--per-page --color: text}
-          operands: &item [{'https://gitlab\.com/.*': text, '.*://.*': url, '.*': text}]
+          operands: &item [{'https://gitlab\.com/.*': text, '[\w+.-]+://.*': url, '.*': text}]
         create|new update note|comment merge|accept close reopen approve:
           flags: --draft --fill -y|--yes --squash --remove-source-branch
           options: {-t|--title -d|--description -m --message -l|--label -a|--assignee --target-branch: text}
@@ -523,7 +523,7 @@ glab:
         list|ls view:
           effect: query
           options: {-F|--output -p|--page -P|--per-page -b|--branch -g|--group: text}
-          operands: [{'https://gitlab\.com/.*': text, '.*://.*': url, '.*:.*': host, '([^/]+\.[^/]+)/[^/]+/.+': host, '.*': text}]
+          operands: [{'https://gitlab\.com/.*': text, '[\w+.-]+://.*': url, '.*:.*': host, '([^/]+\.[^/]+)/[^/]+/.+': host, '.*': text}]
         delete: *delete
     variable|var:
       effect: none

@@ -13,7 +13,7 @@ git:
     --namespace --attr-source: text
     --git-dir --work-tree --exec-path? --config-env: program
     -c: &setting
-      '(?is)(?:user|author|committer)\.(?:name|email)=.*': text
+      '(?i)(?:user|author|committer)\.(?:name|email)=.*': text
       '(?i)(?:color|advice|column|i18n|status|grep)\.[\w.]+(?:=.*)?': text
       '(?i)core\.(?:quotepath|autocrlf|safecrlf|eol|filemode|ignorecase|abbrev|longpaths|whitespace|commentchar)(?:=.*)?': text
       '(?i)(?:core\.pager|pager\.[\w-]+)=(?-i:cat|false|)': text
@@ -24,7 +24,7 @@ git:
       '(?i)log\.(?:date|decorate|follow|abbrevcommit|showsignature|mailmap)(?:=.*)?': text
       '(?i)(?:init\.defaultbranch|pull\.(?:rebase|ff)|merge\.(?:ff|conflictstyle)|rebase\.auto(?:squash|stash))(?:=.*)?': text
       '(?i)(?:rerere\.enabled|gc\.auto|maintenance\.auto|fetch\.prune|protocol\.version|push\.autosetupremote)(?:=\w*)?': text
-      '(?s).*': program
+      '.*': program
   examples:
     - git --version => nothing
     - git --no-pager log -3 => read .
@@ -72,14 +72,17 @@ git:
         --ita-invisible-in-index --ita-visible-in-index --cached|--staged --merge-base --no-index
         --base --ours --theirs --include-untracked --only-untracked
       options: &history-options
-        -n|--max-count --skip --since|--after --until|--before --since-as-filter: text
-        --author --committer --grep --grep-reflog --glob --exclude --date --encoding: text
-        --diff-merges --diff-algorithm --anchored: text
-        -S -G -I|--ignore-matching-lines -l --diff-filter --find-object --skip-to --rotate-to: text
-        --stat-width --stat-name-width --stat-graph-width --stat-count --inter-hunk-context: text
-        --color-moved-ws --word-diff-regex --ws-error-highlight: text
-        --src-prefix --dst-prefix --line-prefix: text
-        --output-indicator-new --output-indicator-old --output-indicator-context: text
+        # Git reads these arguments in two passes, so in `-S -q -S --output=x` the last word is
+        # an option. A value that either pass could take for one is therefore an `execute`.
+        -n|--max-count --skip --since|--after --until|--before --since-as-filter: &value
+          '(?!-q*[LO]|-q+$|--$|--(?:no-)?(?:output|ext-diff|index|quiet|source|decorate|clear-dec|use-mailmap|mailmap)).*': text
+        --author --committer --grep --grep-reflog --glob --exclude --date --encoding: *value
+        --diff-merges --diff-algorithm --anchored: *value
+        -S -G -I|--ignore-matching-lines -l --diff-filter --find-object --skip-to --rotate-to: *value
+        --stat-width --stat-name-width --stat-graph-width --stat-count --inter-hunk-context: *value
+        --color-moved-ws --word-diff-regex --ws-error-highlight: *value
+        --src-prefix --dst-prefix --line-prefix: *value
+        --output-indicator-new --output-indicator-old --output-indicator-context: *value
         -L: {'[^-].*:(.+)': read}
         -O: read
         --output: write
@@ -90,6 +93,8 @@ git:
         - git log --since '2 weeks ago' --format=%h -S needle => read .
         - git log -L1,5:.env => read ., read .env
         - git log --output=log.txt => read ., write log.txt
+        - git log --grep "$text" -S --force => read .
+        - git log -S -q -S --output=x => read ., execute git log
         - git log -p --ext-diff => read ., execute git log
     show diff-tree diff-index diff-files:
       effect: none
@@ -714,7 +719,7 @@ git:
         - git checkout --theirs src => read ., destroy git checkout --theirs
         - git checkout . => read ., destroy git checkout .
         - git checkout src/app.py => read ., destroy git checkout src/app.py
-        - git checkout HEAD src => read ., destroy git checkout src
+        - git checkout HEAD src => read ., destroy git checkout HEAD src
     switch:
       flags: >-
         --guess --no-guess --discard-changes --force|-f -q|--quiet --recurse-submodules?
@@ -1009,8 +1014,8 @@ git:
         - git push -d origin topic => read ., destroy git push --delete
         - git push --mirror => read ., destroy git push --mirror
         - git push --prune origin => read ., destroy git push --prune
-        - git push origin +main => read ., destroy git push +main
-        - git push origin :topic => read ., destroy git push :topic
+        - git push origin +main => read ., destroy git push origin +main
+        - git push origin :topic => read ., destroy git push origin :topic
 
     # Plumbing and upkeep
 

@@ -35,7 +35,7 @@ terraform tofu:
       flags: &flags >-
         -auto-approve|--auto-approve -no-color -json -raw -input? -lock? -refresh? -refresh-only
         -compact-warnings -detailed-exitcode -upgrade -reconfigure -migrate-state -backend?
-        -destroy|--destroy?
+        -destroy?|--destroy?
       options: &options
         -var|--var -target|--target -replace|--replace -parallelism -lock-timeout: text
         -var-file|--var-file -state: read
@@ -73,7 +73,7 @@ terragrunt:
     - {when: -destroy, effect: destroy}
   examples:
     - terragrunt plan => execute terragrunt
-    - terragrunt run-all destroy => destroy terragrunt destroy
+    - terragrunt run-all destroy => destroy terragrunt run-all destroy
     - terragrunt apply -destroy => destroy terragrunt -destroy
 
 pulumi:

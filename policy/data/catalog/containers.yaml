@@ -190,7 +190,7 @@ docker podman nerdctl:
           options: {--format: text, -o|--output: write}
           operands: [text]
           forms:
-            - {when: -q --services --volumes --networks --profiles --images, only: -q --services --volumes --networks --profiles --images -f -p --profile, effect: query}
+            - {when: -q --services --volumes --networks --profiles --images, unless: --output, effect: query}
         up build pull start stop restart create:
           flags: >-
             -d|--detach --build --no-build --no-cache --force-recreate --no-recreate --no-deps

@@ -31,7 +31,7 @@ psql pgcli:
     - psql -h example.com -c 'SELECT 1' app => execute psql, connect example.com
     - psql postgresql://example.com/app -f a.sql -o out => execute psql, connect example.com, read a.sql, write out
     - psql 'host=example.com dbname=app' => execute psql, connect example.com
-    - psql -c 'drop table users' => destroy psql -c drop table users
+    - psql -c 'drop table users' => destroy psql -c 'drop table users'
     - psql -c 'DELETE FROM users WHERE id = 1' => execute psql
     - psql -c '\! cat a' => execute psql, read a
 
@@ -107,7 +107,7 @@ dropdb dropuser:
 mysql mariadb mycli:
   info: -V --version --help
   flags: >-
-    -p|--password? -B|--batch -N|--skip-column-names -s|--silent -t|--table -r|--raw -E|--vertical
+    -p?|--password? -B|--batch -N|--skip-column-names -s|--silent -t|--table -r|--raw -E|--vertical
     -v|--verbose -f|--force -A|--no-auto-rehash -H|--html -X|--xml --no-defaults
   options:
     -u|--user -P|--port -D|--database -S|--socket --protocol --ssl-mode --default-character-set: text
@@ -124,12 +124,12 @@ mysql mariadb mycli:
   operands: [text]
   examples:
     - mysql -h example.com -uroot -e 'SHOW TABLES' app => execute mysql, connect example.com
-    - mysql -e 'TRUNCATE users' => destroy mysql -e TRUNCATE users
+    - mysql -e 'TRUNCATE users' => destroy mysql -e 'TRUNCATE users'
     - mysql -e 'system cat a' => execute mysql, read a
 
 mysqldump mariadb-dump:
   info: -V --version --help
-  flags: -p|--password? -A|--all-databases -B|--databases -d|--no-data -R|--routines -q|--quick --single-transaction
+  flags: -p?|--password? -A|--all-databases -B|--databases -d|--no-data -R|--routines -q|--quick --single-transaction
   options:
     -u|--user -P|--port -S|--socket -w|--where --ignore-table: text
     -h|--host: host
@@ -141,7 +141,7 @@ mysqldump mariadb-dump:
 
 mysqladmin mariadb-admin:
   info: -V --version --help
-  flags: -p|--password? -f|--force -s|--silent
+  flags: -p?|--password? -f|--force -s|--silent
   options: {-u|--user -P|--port -S|--socket: text, -h|--host: host}
   operands: [{'(?i)dr(?:op?)?': destroy, '.*': text}]
   examples:
@@ -175,7 +175,7 @@ sqlite3 duckdb:
     - sqlite3 app.db .tables => execute sqlite3, read app.db, write app.db
     - sqlite3 -readonly -json app.db 'SELECT 1' => execute sqlite3, read app.db
     - "sqlite3 :memory: '.shell cat a' => execute sqlite3, read a"
-    - sqlite3 app.db 'DROP TABLE users' => destroy sqlite3 DROP TABLE users, read app.db, write app.db
+    - sqlite3 app.db 'DROP TABLE users' => destroy sqlite3 app.db 'DROP TABLE users', read app.db, write app.db
     - duckdb -c 'SELECT 1' => execute duckdb
 
 redis-cli valkey-cli:
@@ -208,7 +208,7 @@ mongosh mongo:
   operands: [{'mongodb(?:\+srv)?://.*': url, '.*\.js': read, '([^/]+)/.*': host, '.*:.*': host, '.*': text}, read]
   examples:
     - mongosh mongodb://example.com/app seed.js => execute mongosh, connect example.com, read seed.js
-    - mongosh app --eval 'db.dropDatabase()' => destroy mongosh --eval db.dropDatabase()
+    - mongosh app --eval 'db.dropDatabase()' => destroy mongosh --eval 'db.dropDatabase()'
 
 mongodump mongoexport:
   info: --version --help

@@ -27,14 +27,14 @@ git:
       '.*': program
   examples:
     - git --version => nothing
-    - git --no-pager log -3 => read .
-    - git -C src status => read src
-    - git -c color.ui=never -c core.pager=cat log => read .
-    - git -c core.pager=./pager log => read ., execute git log
-    - git -c core.fsmonitor=./watch status => read ., execute git status
-    - git --git-dir=other status => read ., execute git status
-    - git --exec-path=bin status => read ., execute git status
-    - git credential fill => read ., execute git credential
+    - git --no-pager log -3 => list .
+    - git -C src status => list src
+    - git -c color.ui=never -c core.pager=cat log => list .
+    - git -c core.pager=./pager log => list ., execute git log
+    - git -c core.fsmonitor=./watch status => list ., execute git status
+    - git --git-dir=other status => list ., execute git status
+    - git --exec-path=bin status => list ., execute git status
+    - git credential fill => list ., execute git credential
   subcommands:
 
     # History and differences
@@ -58,13 +58,13 @@ git:
         --source --mailmap|--use-mailmap --no-mailmap|--no-use-mailmap --full-diff --log-size
         --count --objects --no-object-names --disk-usage? --timestamp --header --no-commit-header
         -m -c --cc --dd --remerge-diff --no-diff-merges --combined-all-paths -t -r --root
-        --no-commit-id --always -p|-u|--patch -s|--no-patch -U|--unified? --raw --patch-with-raw
+        --no-commit-id --always -p|-u|--patch -s|--no-patch -U?|--unified? --raw --patch-with-raw
         --patch-with-stat --indent-heuristic --no-indent-heuristic --minimal --patience --histogram
-        --stat? --no-stat --compact-summary --numstat --shortstat -X|--dirstat? --cumulative
+        --stat? --no-stat --compact-summary --numstat --shortstat -X?|--dirstat? --cumulative
         --dirstat-by-file? --summary -z --name-only --name-status --submodule? --color? --no-color
         --color-moved? --no-color-moved --no-color-moved-ws --word-diff? --color-words?
         --no-renames --rename-empty --no-rename-empty --check --full-index --binary
-        -B|--break-rewrites? -M|--find-renames? -C|--find-copies? --find-copies-harder
+        -B?|--break-rewrites? -M?|--find-renames? -C?|--find-copies? --find-copies-harder
         -D|--irreversible-delete --pickaxe-all --pickaxe-regex -R --relative? --no-relative
         -a|--text --ignore-cr-at-eol --ignore-space-at-eol -b|--ignore-space-change
         -w|--ignore-all-space --ignore-blank-lines -W|--function-context --exit-code -q|--quiet
@@ -89,22 +89,22 @@ git:
         --ext-diff?: program
       operands: [revision]
       examples:
-        - git log --oneline --graph -20 main..HEAD => read .
-        - git log --since '2 weeks ago' --format=%h -S needle => read .
-        - git log -L1,5:.env => read ., read .env
-        - git log --output=log.txt => read ., write log.txt
-        - git log --grep "$text" -S --force => read .
-        - git log -S -q -S --output=x => read ., execute git log
-        - git log -p --ext-diff => read ., execute git log
+        - git log --oneline --graph -20 main..HEAD => list .
+        - git log --since '2 weeks ago' --format=%h -S needle => list .
+        - git log -L1,5:.env => list ., read .env
+        - git log --output=log.txt => list ., write log.txt
+        - git log --grep "$text" -S --force => list .
+        - git log -S -q -S --output=x => list ., execute git log
+        - git log -p --ext-diff => list ., execute git log
     show diff-tree diff-index diff-files:
       effect: none
       flags: *history-flags
       options: *history-options
       operands: [revision]
       examples:
-        - git show --stat HEAD => read .
-        - git show HEAD:src/app.py => read ., read src/app.py
-        - git diff-tree --no-commit-id --name-only -r HEAD => read .
+        - git show --stat HEAD => list .
+        - git show HEAD:src/app.py => list ., read src/app.py
+        - git diff-tree --no-commit-id --name-only -r HEAD => list .
     diff:
       effect: none
       flags: *history-flags
@@ -112,13 +112,11 @@ git:
       operands: [revision]
       forms:
         - {when: --no-index, operands: [read-tree]}
-        # Two paths, one of them outside the work tree, imply --no-index.
-        - {min_operands: 2, operands: ['revision read-tree?']}
       examples:
-        - git diff --cached -U5 --stat => read .
-        - git diff main HEAD => read .
-        - git diff --no-index a b => read ., read a/**, read b/**
-        - git diff --output=a.patch => read ., write a.patch
+        - git diff --cached -U5 --stat => list .
+        - git diff main HEAD => list .
+        - git diff --no-index a b => list ., read a/**, read b/**
+        - git diff --output=a.patch => list ., write a.patch
     rev-list:
       effect: none
       flags: *history-flags
@@ -128,18 +126,18 @@ git:
         - {when: --count, only: --count --all --not --merges --no-merges --first-parent --since --until --author, prints: number}
         - {only: -# -n --all --tags --merges --no-merges --first-parent --max-parents --reverse --before --since, prints: name}
       examples:
-        - git rev-list --left-right --count main...HEAD => read .
-        - git log -n $(git rev-list --count HEAD) => read .
-        - git log $(git rev-list --max-parents=0 HEAD) => read .
+        - git rev-list --left-right --count main...HEAD => list .
+        - git log -n $(git rev-list --count HEAD) => list .
+        - git log $(git rev-list --max-parents=0 HEAD) => list .
     range-diff:
       effect: none
       flags: >-
         --no-dual-color --left-only --right-only --notes? --no-notes -s|--no-patch --stat?
-        --color? --no-color -U|--unified? --name-only -w|--ignore-all-space
+        --color? --no-color -U?|--unified? --name-only -w|--ignore-all-space
       options: {--creation-factor: text, --output: write, '--ext-diff?': program}
       operands: [revision]
       examples:
-        - git range-diff main old new => read .
+        - git range-diff main old new => list .
     shortlog:
       effect: none
       flags: >-
@@ -150,7 +148,7 @@ git:
         --output: write
       operands: [text]
       examples:
-        - git shortlog -sne --all => read .
+        - git shortlog -sne --all => list .
     blame|annotate:
       effect: none
       flags: >-
@@ -162,8 +160,8 @@ git:
         -S --contents --ignore-revs-file: read
       operands: [revision]
       examples:
-        - git blame -w -L 10,20 HEAD => read .
-        - git blame --contents draft.py HEAD => read ., read draft.py
+        - git blame -w -L 10,20 HEAD => list .
+        - git blame --contents draft.py HEAD => list ., read draft.py
     grep:
       effect: none
       implies: {.: read-tree}
@@ -179,7 +177,7 @@ git:
         -e -A|--after-context -B|--before-context -C|--context -m|--max-count: text
         --max-depth --threads: text
         -f: read
-        -O|--open-files-in-pager?: program
+        -O?|--open-files-in-pager?: program
       operands: [text, revision]
       forms:
         - {when: -e -f, operands: [revision]}
@@ -195,9 +193,9 @@ git:
       forms:
         - {when: -e -t -s, operands: [text]}
       examples:
-        - git cat-file -p HEAD:a => read ., read a
-        - git cat-file -e HEAD:a => read .
-        - git cat-file --batch => read ., execute git cat-file
+        - git cat-file -p HEAD:a => list ., read a
+        - git cat-file -e HEAD:a => list .
+        - git cat-file --batch => list ., execute git cat-file
 
     # Names and state
 
@@ -205,11 +203,11 @@ git:
       effect: none
       flags: >-
         -v|--verbose -s|--short -b|--branch --show-stash --ahead-behind --no-ahead-behind
-        --porcelain? --long -z|--null -u|--untracked-files? --ignored? --ignore-submodules?
-        --column? --no-column --renames --no-renames -M|--find-renames?
+        --porcelain? --long -z|--null -u?|--untracked-files? --ignored? --ignore-submodules?
+        --column? --no-column --renames --no-renames -M?|--find-renames?
       operands: [text]
       examples:
-        - git status -sb -uall src => read .
+        - git status -sb -uall src => list .
     ls-files:
       effect: none
       flags: >-
@@ -225,15 +223,15 @@ git:
         - only: -z -c -d -m -o -i -x --directory --exclude-standard --recurse-submodules --deduplicate
           prints: paths
       examples:
-        - git ls-files -s src => read ., read src
-        - git ls-files | xargs wc -l => read ./**
+        - git ls-files -s src => list ., list src
+        - git ls-files | xargs wc -l => list ., read ./**
     ls-tree:
       effect: none
       flags: -d -r -t -z -l|--long --name-only|--name-status --object-only --full-name --full-tree --abbrev?
       options: {--format: text}
       operands: [text]
       examples:
-        - git ls-tree -r --name-only HEAD src => read .
+        - git ls-tree -r --name-only HEAD src => list .
     rev-parse:
       effect: none
       flags: >-
@@ -254,9 +252,9 @@ git:
           max_operands: 1
           prints: name
       examples:
-        - git rev-parse --git-common-dir => read .
-        - git log $(git rev-parse --short HEAD) => read .
-        - cat "$(git rev-parse --show-toplevel)/a" => read ., read a
+        - git rev-parse --git-common-dir => list .
+        - git log $(git rev-parse --short HEAD) => list .
+        - git rev-parse --show-toplevel => list .
     merge-base:
       effect: none
       flags: -a|--all --octopus --independent --is-ancestor --fork-point
@@ -264,8 +262,8 @@ git:
       forms:
         - {unless: --all --independent, prints: name}
       examples:
-        - git merge-base --is-ancestor main HEAD => read .
-        - git log $(git merge-base main HEAD)..HEAD => read .
+        - git merge-base --is-ancestor main HEAD => list .
+        - git log $(git merge-base main HEAD)..HEAD => list .
     describe:
       effect: none
       flags: --contains --debug --all --tags --long --first-parent --abbrev? --exact-match --always --dirty? --broken?
@@ -274,7 +272,7 @@ git:
       forms:
         - {unless: --dirty --broken, max_operands: 1, prints: name}
       examples:
-        - git log $(git describe --tags --abbrev=0)..HEAD => read .
+        - git log $(git describe --tags --abbrev=0)..HEAD => list .
     for-each-ref:
       effect: none
       flags: >-
@@ -283,63 +281,63 @@ git:
       options: {--count --format --start-after --exclude --sort --points-at: text}
       operands: [text]
       examples:
-        - git for-each-ref --sort=-committerdate --format='%(refname)' refs/heads => read .
+        - git for-each-ref --sort=-committerdate --format='%(refname)' refs/heads => list .
     show-ref:
       effect: none
-      flags: --tags --branches|--heads --head --exists --verify -d|--dereference -s|--hash? --abbrev? -q|--quiet
+      flags: --tags --branches|--heads --head --exists --verify -d|--dereference -s?|--hash? --abbrev? -q|--quiet
       operands: [text]
       examples:
-        - git show-ref --verify -q refs/heads/main => read .
+        - git show-ref --verify -q refs/heads/main => list .
     show-branch:
       effect: none
       flags: >-
         -a|--all -r|--remotes --more? --list --no-name --current --sha1-name --merge-base
-        --independent --topo-order --date-order --topics --sparse -g|--reflog? --color? --no-color
+        --independent --topo-order --date-order --topics --sparse -g?|--reflog? --color? --no-color
       operands: [text]
       examples:
-        - git show-branch -a => read .
+        - git show-branch -a => list .
     name-rev:
       effect: none
       flags: --name-only --tags --all --no-undefined --always --annotate-stdin
       options: {--refs --exclude: text}
       operands: [text]
       examples:
-        - git name-rev --name-only HEAD => read .
+        - git name-rev --name-only HEAD => list .
     cherry:
       effect: none
       flags: -v|--verbose --abbrev?
       operands: [text]
       examples:
-        - git cherry -v main => read .
+        - git cherry -v main => list .
     check-ignore check-attr check-mailmap:
       effect: none
       flags: -q|--quiet -v|--verbose --stdin -z -n|--non-matching --no-index -a|--all --cached
       operands: [text]
       examples:
-        - git check-ignore -v .env => read .
+        - git check-ignore -v .env => list .
     check-ref-format:
       effect: none
       flags: --branch --normalize --allow-onelevel --no-allow-onelevel --refspec-pattern
       operands: [text]
       examples:
-        - git check-ref-format --branch topic => read .
+        - git check-ref-format --branch topic => list .
     count-objects:
       effect: none
       flags: -v|--verbose -H|--human-readable
       examples:
-        - git count-objects -vH => read .
+        - git count-objects -vH => list .
     verify-commit verify-tag:
       effect: none
       flags: -v|--verbose --raw
       operands: [text]
       examples:
-        - git verify-commit HEAD => read .
+        - git verify-commit HEAD => list .
     verify-pack:
       effect: none
       flags: -v|--verbose -s|--stat-only
       operands: [read]
       examples:
-        - git verify-pack -v a.idx => read ., read a.idx
+        - git verify-pack -v a.idx => list ., read a.idx
     fsck:
       effect: none
       flags: >-
@@ -350,26 +348,26 @@ git:
       forms:
         - {when: --lost-found, effect: execute}
       examples:
-        - git fsck --full --unreachable => read .
-        - git fsck --lost-found => read ., execute git fsck
+        - git fsck --full --unreachable => list .
+        - git fsck --lost-found => list ., execute git fsck
     var version:
       effect: none
       flags: -l --build-options
       operands: [text]
       examples:
-        - git var GIT_AUTHOR_IDENT => read .
+        - git var GIT_AUTHOR_IDENT => list .
     help:
       effect: none
       flags: -a|--all -g|--guides -c|--config -m|--man
       operands: [text]
       examples:
-        - git help rebase => read .
-        - git help --web rebase => read ., execute git help
+        - git help rebase => list .
+        - git help --web rebase => list ., execute git help
     patch-id stripspace:
       effect: none
       flags: --stable --unstable --verbatim -s|--strip-comments -c|--comment-lines
       examples:
-        - git patch-id --stable => read .
+        - git patch-id --stable => list .
     interpret-trailers:
       effect: none
       flags: --in-place --trim-empty --only-trailers --only-input --unfold --parse --no-divider
@@ -378,8 +376,8 @@ git:
       forms:
         - {when: --in-place, operands: [read write]}
       examples:
-        - git interpret-trailers --parse msg => read ., read msg
-        - git interpret-trailers --in-place msg => read ., read msg, write msg
+        - git interpret-trailers --parse msg => list ., read msg
+        - git interpret-trailers --in-place msg => list ., read msg, write msg
     hash-object:
       effect: none
       flags: -w --stdin --no-filters --literally
@@ -388,8 +386,8 @@ git:
       forms:
         - {when: -w, effect: execute}
       examples:
-        - git hash-object a => read ., read a
-        - git hash-object -w a => read ., read a, execute git hash-object
+        - git hash-object a => list ., read a
+        - git hash-object -w a => list ., read a, execute git hash-object
     merge-tree:
       # It adds objects to the database, but changes no ref, index or file.
       effect: none
@@ -397,7 +395,7 @@ git:
       options: {--merge-base -X|--strategy-option: text}
       operands: [text]
       examples:
-        - git merge-tree --write-tree main topic => read .
+        - git merge-tree --write-tree main topic => list .
 
     # Subcommands that both list and change
 
@@ -406,7 +404,7 @@ git:
       flags: >-
         -v|--verbose -q|--quiet -r|--remotes -a|--all -l|--list --show-current --abbrev?
         --no-abbrev --color? --no-color --column? --no-column --omit-empty -i|--ignore-case
-        --contains? --no-contains? --merged? --no-merged? -t|--track? --no-track --create-reflog
+        --contains? --no-contains? --merged? --no-merged? -t?|--track? --no-track --create-reflog
         --recurse-submodules -d|--delete -D -m|--move -M -c|--copy -C -f|--force --unset-upstream
         --edit-description
       options: {--sort --format --points-at -u|--set-upstream-to --delete-merged: text}
@@ -420,15 +418,15 @@ git:
           effect: execute
         - {when: --show-current, only: --show-current, prints: name}
       examples:
-        - git branch -a -vv => read .
-        - git branch -r --contains HEAD => read .
-        - git branch --list 'fix/*' => read .
-        - git log $(git branch --show-current) => read .
-        - git branch topic => read ., execute git branch
-        - git branch -d topic => read ., execute git branch
-        - git branch -D topic => read ., destroy git branch -D
-        - git branch -M main => read ., destroy git branch -M
-        - git branch --delete --force topic => read ., destroy git branch -d -f
+        - git branch -a -vv => list .
+        - git branch -r --contains HEAD => list .
+        - git branch --list 'fix/*' => list .
+        - git log $(git branch --show-current) => list .
+        - git branch topic => list ., execute git branch
+        - git branch -d topic => list ., execute git branch
+        - git branch -D topic => list ., destroy git branch -D
+        - git branch -M main => list ., destroy git branch -M
+        - git branch --delete --force topic => list ., destroy git branch -d -f
     tag:
       effect: none
       flags: >-
@@ -445,9 +443,9 @@ git:
           unless: --list -n --verify --contains --no-contains --merged --no-merged --points-at
           effect: execute
       examples:
-        - git tag -l 'v*' --sort=-v:refname => read .
-        - git tag v1 => read ., execute git tag
-        - git tag -a v1 -F notes => read ., read notes, execute git tag
+        - git tag -l 'v*' --sort=-v:refname => list .
+        - git tag v1 => list ., execute git tag
+        - git tag -a v1 -F notes => list ., read notes, execute git tag
     config:
       effect: none
       # In `git config a.b c --get`, the last word is a pattern and the value is set.
@@ -489,17 +487,17 @@ git:
           forms:
             - {when: --global, implies: *user-config}
       examples:
-        - git config user.name => read .
-        - git config --global --list --show-origin => read .
-        - git config --get-regexp alias log => read .
-        - git config list -f other.ini => read ., read other.ini
-        - git config user.name x => read ., execute git config, write .git/config
-        - git config core.pager x --get => read ., execute git config, write .git/config
-        - git config --unset user.name => read ., execute git config, write .git/config
-        - git config --global user.name x => read ., execute git config, write ~/.gitconfig
-        - git config --global --edit => read ., execute git config, write ~/.gitconfig
-        - git config set a.b c => read ., execute git config set, write .git/config
-        - git config set --global a.b c => read ., execute git config set, write ~/.gitconfig
+        - git config user.name => list .
+        - git config --global --list --show-origin => list .
+        - git config --get-regexp alias log => list .
+        - git config list -f other.ini => list ., read other.ini
+        - git config user.name x => list ., execute git config, write .git/config
+        - git config core.pager x --get => list ., execute git config, write .git/config
+        - git config --unset user.name => list ., execute git config, write .git/config
+        - git config --global user.name x => list ., execute git config, write ~/.gitconfig
+        - git config --global --edit => list ., execute git config, write ~/.gitconfig
+        - git config set a.b c => list ., execute git config set, write .git/config
+        - git config set --global a.b c => list ., execute git config set, write ~/.gitconfig
     symbolic-ref:
       effect: none
       flags: -q|--quiet -d|--delete --short --recurse --no-recurse
@@ -510,9 +508,9 @@ git:
         - {min_operands: 2, effect: execute}
         - {max_operands: 1, prints: name}
       examples:
-        - git symbolic-ref --short HEAD => read .
-        - git symbolic-ref HEAD refs/heads/main => read ., execute git symbolic-ref
-        - git symbolic-ref -d refs/x => read ., execute git symbolic-ref
+        - git symbolic-ref --short HEAD => list .
+        - git symbolic-ref HEAD refs/heads/main => list ., execute git symbolic-ref
+        - git symbolic-ref -d refs/x => list ., execute git symbolic-ref
     reflog:
       effect: none
       flags: *history-flags
@@ -528,9 +526,9 @@ git:
           options: {--expire --expire-unreachable: text}
           operands: [text]
       examples:
-        - git reflog -10 --date=iso main => read .
-        - git reflog show main => read .
-        - git reflog expire --expire=now --all => read ., destroy git reflog expire
+        - git reflog -10 --date=iso main => list .
+        - git reflog show main => list .
+        - git reflog expire --expire=now --all => list ., destroy git reflog expire
     stash:
       flags: &stash-flags >-
         -S|--staged -p|--patch -k|--keep-index --no-keep-index -q|--quiet -u|--include-untracked
@@ -541,12 +539,12 @@ git:
         push save pop apply branch create store: {flags: *stash-flags, options: *stash-options, operands: [text]}
         drop clear: {effect: destroy, flags: -q|--quiet, operands: [text]}
       examples:
-        - git stash -u => read ., execute git stash
-        - git stash list => read .
-        - git stash show -p 'stash@{0}' => read .
-        - git stash push -m wip src => read ., execute git stash push
-        - git stash drop => read ., destroy git stash drop
-        - git stash clear => read ., destroy git stash clear
+        - git stash -u => list ., execute git stash
+        - git stash list => list .
+        - git stash show -p 'stash@{0}' => list .
+        - git stash push -m wip src => list ., execute git stash push
+        - git stash drop => list ., destroy git stash drop
+        - git stash clear => list ., destroy git stash clear
     worktree:
       subcommands:
         list: {effect: none, flags: --porcelain -v|--verbose -z, options: {--expire: text}}
@@ -567,10 +565,10 @@ git:
           options: {--expire --reason: text}
           operands: [text]
       examples:
-        - git worktree list --porcelain => read .
-        - git worktree add -b topic trees/a main => read ., execute git worktree add, write trees/a
-        - git worktree remove trees/a => read ., execute git worktree remove
-        - git worktree remove -f trees/a => read ., destroy git worktree remove --force
+        - git worktree list --porcelain => list .
+        - git worktree add -b topic trees/a main => list ., execute git worktree add, write trees/a
+        - git worktree remove trees/a => list ., execute git worktree remove
+        - git worktree remove -f trees/a => list ., destroy git worktree remove --force
     notes:
       effect: none
       options: {--ref: text}
@@ -581,8 +579,8 @@ git:
           options: {-m|--message -C|--reuse-message -c|--reedit-message: text, -F|--file: read}
           operands: [text]
       examples:
-        - git notes --ref review show HEAD => read .
-        - git notes add -F note => read ., read note, execute git notes add
+        - git notes --ref review show HEAD => list .
+        - git notes add -F note => list ., read note, execute git notes add
     submodule:
       effect: none
       flags: -q|--quiet --cached
@@ -610,11 +608,11 @@ git:
             - {when: --force, effect: destroy}
         foreach: {flags: --recursive -q|--quiet, operands: [shell-words]}
       examples:
-        - git submodule status --recursive => read .
-        - git submodule update --init => read ., execute git submodule update
-        - git submodule deinit -f lib => read ., destroy git submodule deinit --force
-        - git submodule add https://example.com/a lib => read ., execute git submodule add, connect example.com
-        - git submodule foreach 'git reset --hard' => read ., execute git submodule foreach, destroy git reset --hard
+        - git submodule status --recursive => list .
+        - git submodule update --init => list ., execute git submodule update
+        - git submodule deinit -f lib => list ., destroy git submodule deinit --force
+        - git submodule add https://example.com/a lib => list ., execute git submodule add, connect example.com
+        - git submodule foreach 'git reset --hard' => list ., execute git submodule foreach, destroy git reset --hard
     bisect:
       subcommands:
         log terms: {effect: none}
@@ -623,22 +621,22 @@ git:
         run: {operands: [command]}
         visualize|view: {operands: [program]}
       examples:
-        - git bisect log => read .
-        - git bisect start HEAD v1 => read ., execute git bisect start
-        - git bisect run ./check => read ., execute git bisect run, execute ./check
+        - git bisect log => list .
+        - git bisect start HEAD v1 => list ., execute git bisect start
+        - git bisect run ./check => list ., execute git bisect run, execute ./check
     sparse-checkout:
       subcommands:
         list: {effect: none}
         init set add reapply disable: {flags: --cone --no-cone --sparse-index --stdin, operands: [text]}
         clean: {effect: destroy, flags: -f|--force -n|--dry-run -v|--verbose}
       examples:
-        - git sparse-checkout list => read .
-        - git sparse-checkout set src => read ., execute git sparse-checkout set
+        - git sparse-checkout list => list .
+        - git sparse-checkout set src => list ., execute git sparse-checkout set
     rerere:
       subcommands:
         status diff remaining: {effect: none}
       examples:
-        - git rerere status => read .
+        - git rerere status => list .
     lfs:
       subcommands:
         ls-files status version:
@@ -647,8 +645,8 @@ git:
           operands: [text]
         prune: {effect: destroy}
       examples:
-        - git lfs ls-files -s => read .
-        - git lfs pull => read ., execute git lfs pull
+        - git lfs ls-files -s => list .
+        - git lfs pull => list ., execute git lfs pull
 
     # The index, the work tree and commits
 
@@ -662,14 +660,14 @@ git:
       forms:
         - {when: --dry-run, unless: -i -p -e, effect: none}
       examples:
-        - git add -A src => read ., execute git add
-        - git add -n . => read .
+        - git add -A src => list ., execute git add
+        - git add -n . => list .
     commit:
       flags: >-
         -q|--quiet -v|--verbose --reset-author -s|--signoff --no-signoff -e|--edit --no-edit
-        --status --no-status -S|--gpg-sign? --no-gpg-sign -a|--all -i|--include --interactive
+        --status --no-status -S?|--gpg-sign? --no-gpg-sign -a|--all -i|--include --interactive
         -p|--patch -o|--only --no-verify|-n --verify --dry-run --short --branch --porcelain --long
-        -z|--null --amend --no-post-rewrite -u|--untracked-files? --allow-empty
+        -z|--null --amend --no-post-rewrite -u?|--untracked-files? --allow-empty
         --allow-empty-message --pathspec-file-nul
       options:
         -m|--message --author --date --fixup --squash --trailer --cleanup: text
@@ -677,8 +675,8 @@ git:
         -F|--file -t|--template --pathspec-from-file: read
       operands: [text]
       examples:
-        - git commit -am "$message" => read ., execute git commit
-        - git commit --amend -F msg => read ., read msg, execute git commit
+        - git commit -am "$message" => list ., execute git commit
+        - git commit --amend -F msg => list ., read msg, execute git commit
     rm:
       flags: -n|--dry-run -q|--quiet --cached --force|-f -r --ignore-unmatch --sparse --pathspec-file-nul
       options: {--pathspec-from-file: read}
@@ -686,18 +684,18 @@ git:
       forms:
         - {when: --force, unless: --cached --dry-run, effect: destroy}
       examples:
-        - git rm -r old => read ., execute git rm
-        - git rm -rf --cached old => read ., execute git rm
-        - git rm -rf old => read ., destroy git rm --force
+        - git rm -r old => list ., execute git rm
+        - git rm -rf --cached old => list ., execute git rm
+        - git rm -rf old => list ., destroy git rm --force
     mv:
       flags: -v|--verbose -n|--dry-run --force|-f -k --sparse
       operands: [text]
       examples:
-        - git mv a b => read ., execute git mv
+        - git mv a b => list ., execute git mv
     checkout:
       flags: >-
         -- -l --guess --no-guess --overlay --no-overlay -q|--quiet --recurse-submodules?
-        --no-recurse-submodules --progress --no-progress -m|--merge -d|--detach -t|--track?
+        --no-recurse-submodules --progress --no-progress -m|--merge -d|--detach -t?|--track?
         --no-track --force|-f --ignore-other-worktrees --ours|-2 --theirs|-3 --patch|-p
         --ignore-skip-worktree-bits --pathspec-file-nul
       options: {-b -B --orphan --conflict: text, --pathspec-from-file: read}
@@ -712,26 +710,26 @@ git:
         - {when: --force --ours --theirs --patch --pathspec-from-file, effect: destroy, operands: [text]}
         - {when: -b -B --orphan --detach --track, operands: [text]}
       examples:
-        - git checkout release/1.x => read ., execute git checkout
-        - git checkout -b fix/a.py origin/main => read ., execute git checkout
-        - git checkout -f main => read ., destroy git checkout --force
-        - git checkout -- src => read ., destroy git checkout --
-        - git checkout --theirs src => read ., destroy git checkout --theirs
-        - git checkout . => read ., destroy git checkout .
-        - git checkout src/app.py => read ., destroy git checkout src/app.py
-        - git checkout HEAD src => read ., destroy git checkout HEAD src
+        - git checkout release/1.x => list ., execute git checkout
+        - git checkout -b fix/a.py origin/main => list ., execute git checkout
+        - git checkout -f main => list ., destroy git checkout --force
+        - git checkout -- src => list ., destroy git checkout --
+        - git checkout --theirs src => list ., destroy git checkout --theirs
+        - git checkout . => list ., destroy git checkout .
+        - git checkout src/app.py => list ., destroy git checkout src/app.py
+        - git checkout HEAD src => list ., destroy git checkout HEAD src
     switch:
       flags: >-
         --guess --no-guess --discard-changes --force|-f -q|--quiet --recurse-submodules?
-        --no-recurse-submodules --progress --no-progress -m|--merge -d|--detach -t|--track?
+        --no-recurse-submodules --progress --no-progress -m|--merge -d|--detach -t?|--track?
         --no-track --ignore-other-worktrees
       options: {-c|--create -C|--force-create --orphan --conflict: text}
       operands: [text]
       forms:
         - {when: --discard-changes --force, effect: destroy}
       examples:
-        - git switch -c topic => read ., execute git switch
-        - git switch --discard-changes main => read ., destroy git switch --discard-changes
+        - git switch -c topic => list ., execute git switch
+        - git switch --discard-changes main => list ., destroy git switch --discard-changes
     restore:
       effect: destroy
       flags: >-
@@ -743,9 +741,9 @@ git:
       forms:
         - {when: --staged, unless: --worktree, effect: execute}
       examples:
-        - git restore a => read ., destroy git restore
-        - git restore --staged a => read ., execute git restore
-        - git restore -SW a => read ., destroy git restore
+        - git restore a => list ., destroy git restore
+        - git restore --staged a => list ., execute git restore
+        - git restore -SW a => list ., destroy git restore
     reset:
       flags: >-
         -q|--quiet --refresh --no-refresh --mixed --soft --hard --merge --keep
@@ -755,8 +753,8 @@ git:
       forms:
         - {when: --hard --merge, effect: destroy}
       examples:
-        - git reset --soft HEAD~1 => read ., execute git reset
-        - git reset --hard HEAD~1 => read ., destroy git reset --hard
+        - git reset --soft HEAD~1 => list ., execute git reset
+        - git reset --hard HEAD~1 => list ., destroy git reset --hard
     clean:
       effect: destroy
       flags: -q|--quiet -n|--dry-run -f|--force -i|--interactive -d -x -X
@@ -765,16 +763,16 @@ git:
       forms:
         - {when: --dry-run, effect: none}
       examples:
-        - git clean -fdx => read ., destroy git clean
-        - git clean -nd => read .
-        - git clean -f -e -n => read ., destroy git clean
-        - git clean -fn --no-dry-run => read ., destroy git clean
+        - git clean -fdx => list ., destroy git clean
+        - git clean -nd => list .
+        - git clean -f -e -n => list ., destroy git clean
+        - git clean -fn --no-dry-run => list ., destroy git clean
     merge:
       flags: >-
         -n|--no-stat --stat --summary --compact-summary --log? --no-log --squash --no-squash
         --commit --no-commit -e|--edit --no-edit --ff --no-ff --ff-only --rerere-autoupdate
         --verify-signatures -v|--verbose -q|--quiet --abort --quit --continue
-        --allow-unrelated-histories --progress --no-progress -S|--gpg-sign? --no-gpg-sign
+        --allow-unrelated-histories --progress --no-progress -S?|--gpg-sign? --no-gpg-sign
         --autostash --no-autostash --signoff --no-verify --verify
       options:
         -m|--message -X|--strategy-option --into-name --cleanup: text
@@ -782,16 +780,16 @@ git:
         -F|--file: read
       operands: [text]
       examples:
-        - git merge --no-ff -m 'Merge topic' topic => read ., execute git merge
-        - git merge -s custom topic => read ., execute git merge
+        - git merge --no-ff -m 'Merge topic' topic => list ., execute git merge
+        - git merge -s custom topic => list ., execute git merge
     rebase:
       flags: >-
         --keep-base --no-verify --verify -q|--quiet -v|--verbose -n|--no-stat --stat --signoff
         --committer-date-is-author-date --reset-author-date|--ignore-date --ignore-whitespace
         -f|--force-rebase --no-ff --continue --skip --abort --quit --edit-todo --show-current-patch
         --apply -m|--merge -i|--interactive --rerere-autoupdate --autosquash --no-autosquash
-        --update-refs --no-update-refs -S|--gpg-sign? --no-gpg-sign --autostash --no-autostash
-        -r|--rebase-merges? --fork-point --no-fork-point --root --keep-empty --no-keep-empty
+        --update-refs --no-update-refs -S?|--gpg-sign? --no-gpg-sign --autostash --no-autostash
+        -r?|--rebase-merges? --fork-point --no-fork-point --root --keep-empty --no-keep-empty
         --reschedule-failed-exec --reapply-cherry-picks
       options:
         --onto --trailer -C --whitespace --empty -X|--strategy-option: text
@@ -801,19 +799,19 @@ git:
       forms:
         - {when: --show-current-patch, only: --show-current-patch, effect: none}
       examples:
-        - git rebase --onto main old topic => read ., execute git rebase
-        - git rebase --show-current-patch => read .
-        - git rebase main -x ./check => read ., execute git rebase, execute ./check
-        - git rebase -x ./one -x ./two main => read ., execute git rebase, execute ./one, execute ./two
+        - git rebase --onto main old topic => list ., execute git rebase
+        - git rebase --show-current-patch => list .
+        - git rebase main -x ./check => list ., execute git rebase, execute ./check
+        - git rebase -x ./one -x ./two main => list ., execute git rebase, execute ./one, execute ./two
     cherry-pick revert:
       flags: >-
         --quit --continue --abort --skip -n|--no-commit -e|--edit --no-edit -s|--signoff
-        --rerere-autoupdate -S|--gpg-sign? --no-gpg-sign -x --ff --allow-empty
+        --rerere-autoupdate -S?|--gpg-sign? --no-gpg-sign -x --ff --allow-empty
         --allow-empty-message --keep-redundant-commits --reference
       options: {-m|--mainline -X|--strategy-option --empty --cleanup: text, --strategy: *strategy}
       operands: [text]
       examples:
-        - git cherry-pick -x abc123 => read ., execute git cherry-pick
+        - git cherry-pick -x abc123 => list ., execute git cherry-pick
     apply:
       flags: >-
         --no-add --stat --numstat --summary --check --index -N|--intent-to-add --cached --apply
@@ -826,20 +824,20 @@ git:
         - {when: --check --stat --numstat --summary, unless: --apply --reject --3way, effect: none}
         - {when: --unsafe-paths, effect: unknown}
       examples:
-        - git apply a.patch => read ., read a.patch, execute git apply
-        - git apply --check a.patch => read ., read a.patch
-        - git apply --stat --apply a.patch => read ., read a.patch, execute git apply
-        - git apply --unsafe-paths a.patch => read ., read a.patch, unknown
+        - git apply a.patch => list ., read a.patch, execute git apply
+        - git apply --check a.patch => list ., read a.patch
+        - git apply --stat --apply a.patch => list ., read a.patch, execute git apply
+        - git apply --unsafe-paths a.patch => list ., read a.patch, unknown
     am:
       flags: >-
         -i|--interactive -n|--no-verify -3|--3way -q|--quiet -s|--signoff -u|--utf8 -k|--keep
         --keep-cr -c|--scissors --ignore-space-change --ignore-whitespace --reject
         --continue|-r|--resolved --skip --abort --quit --retry --show-current-patch? --allow-empty
-        --committer-date-is-author-date --ignore-date -S|--gpg-sign? --no-gpg-sign
+        --committer-date-is-author-date --ignore-date -S?|--gpg-sign? --no-gpg-sign
       options: {--quoted-cr --whitespace --directory --exclude --include -C -p --patch-format --empty: text}
       operands: [read]
       examples:
-        - git am -3 a.patch => read ., read a.patch, execute git am
+        - git am -3 a.patch => list ., read a.patch, execute git am
     init:
       flags: --bare --shared? -q|--quiet
       options:
@@ -848,13 +846,13 @@ git:
         --template: program
       operands: [write]
       examples:
-        - git init -q -b main app => read ., execute git init, write app
+        - git init -q -b main app => list ., execute git init, write app
     difftool mergetool:
       flags: -g|--gui -d|--dir-diff -y|--no-prompt --cached|--staged
       options: {-t|--tool -x|--extcmd: program}
       operands: [revision]
       examples:
-        - git difftool -x ./compare => read ., execute git difftool
+        - git difftool -x ./compare => list ., execute git difftool
 
     # Exports
 
@@ -862,7 +860,7 @@ git:
       flags: >-
         -# -n|--numbered -N|--no-numbered -s|--signoff --stdout --cover-letter --rfc?
         -k|--keep-subject --no-binary --binary --zero-commit --ignore-if-in-upstream -p|--no-stat
-        --thread? -q|--quiet --root --no-signature -M|--find-renames? -U|--unified?
+        --thread? -q|--quiet --root --no-signature -M?|--find-renames? -U?|--unified?
       options:
         --suffix --start-number -v|--reroll-count --subject-prefix --add-header --to --cc: text
         --in-reply-to --signature --base --interdiff --range-diff: text
@@ -872,8 +870,8 @@ git:
       forms:
         - {when: --stdout, effect: none}
       examples:
-        - git format-patch -1 --stdout => read .
-        - git format-patch -o out main => read ., execute git format-patch, write out
+        - git format-patch -1 --stdout => list .
+        - git format-patch -o out main => list ., execute git format-patch, write out
     archive:
       effect: none
       flags: -# --worktree-attributes -v|--verbose -l|--list
@@ -886,16 +884,16 @@ git:
         --exec: program
       operands: [revision]
       examples:
-        - git archive -o a.zip HEAD => read ., write a.zip
-        - git archive --remote=ssh://example.com/a HEAD => read ., connect example.com
+        - git archive -o a.zip HEAD => list ., write a.zip
+        - git archive --remote=ssh://example.com/a HEAD => list ., connect example.com
     bundle:
       subcommands:
         create: {flags: -q|--quiet --all --branches --tags, operands: [write, text]}
         verify list-heads: {effect: none, flags: -q|--quiet, operands: [read, text]}
         unbundle: {operands: [read, text]}
       examples:
-        - git bundle create a.bundle --all => read ., execute git bundle create, write a.bundle
-        - git bundle verify a.bundle => read ., read a.bundle
+        - git bundle create a.bundle --all => list ., execute git bundle create, write a.bundle
+        - git bundle verify a.bundle => list ., read a.bundle
 
     # Remotes
 
@@ -920,12 +918,12 @@ git:
           flags: -a|--auto -d|--delete --add -n|--dry-run -p|--prune
           operands: [text]
       examples:
-        - git remote -v => read .
-        - git remote get-url origin => read .
-        - git remote show => read .
-        - git remote show -n origin => read .
-        - git remote show origin => read ., query git remote show
-        - git remote add up https://example.com/a => read ., execute git remote add, connect example.com
+        - git remote -v => list .
+        - git remote get-url origin => list .
+        - git remote show => list .
+        - git remote show -n origin => list .
+        - git remote show origin => list ., query git remote show
+        - git remote add up https://example.com/a => list ., execute git remote add, connect example.com
     ls-remote:
       effect: query
       options_first: true
@@ -933,9 +931,9 @@ git:
       options: {--sort -o|--server-option: text, --upload-pack|--exec: program}
       operands: [*source, text]
       examples:
-        - git ls-remote --heads origin main => read ., query git ls-remote
-        - git ls-remote https://example.com/a => read ., query git ls-remote, connect example.com
-        - git ls-remote --upload-pack=./x origin => read ., execute git ls-remote
+        - git ls-remote --heads origin main => list ., query git ls-remote
+        - git ls-remote https://example.com/a => list ., query git ls-remote, connect example.com
+        - git ls-remote --upload-pack=./x origin => list ., execute git ls-remote
     fetch:
       flags: >-
         -v|--verbose -q|--quiet --all --set-upstream -a|--append --atomic -f|--force -m|--multiple
@@ -951,28 +949,28 @@ git:
       forms:
         - {when: --multiple, operands: [*source]}
       examples:
-        - git fetch --prune origin main:main => read ., execute git fetch
-        - git fetch git@example.com:a/b => read ., execute git fetch, connect example.com
-        - git fetch -m origin https://example.com/a => read ., execute git fetch, connect example.com
+        - git fetch --prune origin main:main => list ., execute git fetch
+        - git fetch git@example.com:a/b => list ., execute git fetch, connect example.com
+        - git fetch -m origin https://example.com/a => list ., execute git fetch, connect example.com
     pull:
       flags: >-
         -v|--verbose -q|--quiet --progress --recurse-submodules? --no-recurse-submodules
-        -r|--rebase? --no-rebase -n|--no-stat --stat --log? --signoff? --squash --commit
+        -r?|--rebase? --no-rebase -n|--no-stat --stat --log? --signoff? --squash --commit
         --no-commit --edit --no-edit --ff --no-ff --ff-only --verify --no-verify
-        --verify-signatures --autostash --no-autostash -S|--gpg-sign? --allow-unrelated-histories
+        --verify-signatures --autostash --no-autostash -S?|--gpg-sign? --allow-unrelated-histories
         --all -a|--append -f|--force -t|--tags --no-tags -p|--prune --dry-run -k|--keep --unshallow
-        -4|--ipv4 -6|--ipv6 --set-upstream -j|--jobs?
+        -4|--ipv4 -6|--ipv6 --set-upstream -j?|--jobs?
       options:
         -X|--strategy-option --depth --deepen --shallow-since --shallow-exclude --refmap: text
         -s|--strategy: *strategy
         --upload-pack: program
       operands: [*source, text]
       examples:
-        - git pull --rebase origin main => read ., execute git pull
+        - git pull --rebase origin main => list ., execute git pull
     clone:
       flags: >-
         -v|--verbose -q|--quiet --progress -n|--no-checkout --bare --mirror -l|--local --no-local
-        --no-hardlinks -s|--shared --recurse-submodules|--recursive? --dissociate --single-branch
+        --no-hardlinks -s|--shared --recurse-submodules?|--recursive? --dissociate --single-branch
         --no-single-branch --tags --no-tags --shallow-submodules --remote-submodules --sparse
         -4|--ipv4 -6|--ipv6
       options:
@@ -985,8 +983,8 @@ git:
         -u|--upload-pack --template: program
       operands: [*source, write]
       examples:
-        - git clone --depth 1 https://example.com/a lib => read ., execute git clone, connect example.com, write lib
-        - git clone /srv/app => read ., execute git clone, read /srv/app/**
+        - git clone --depth 1 https://example.com/a lib => list ., execute git clone, connect example.com, write lib
+        - git clone /srv/app => list ., execute git clone, read /srv/app/**
     push:
       flags: >-
         -v|--verbose -q|--quiet --all|--branches --mirror --delete|-d --tags -n|--dry-run
@@ -1007,15 +1005,15 @@ git:
       forms:
         - {when: --force --force-with-lease --delete --mirror --prune, effect: destroy}
       examples:
-        - git push -u origin HEAD:main => read ., execute git push
-        - git push https://example.com/a main => read ., execute git push, connect example.com
-        - git push origin main -f => read ., destroy git push --force
-        - git push --force-with-lease => read ., destroy git push --force-with-lease
-        - git push -d origin topic => read ., destroy git push --delete
-        - git push --mirror => read ., destroy git push --mirror
-        - git push --prune origin => read ., destroy git push --prune
-        - git push origin +main => read ., destroy git push origin +main
-        - git push origin :topic => read ., destroy git push origin :topic
+        - git push -u origin HEAD:main => list ., execute git push
+        - git push https://example.com/a main => list ., execute git push, connect example.com
+        - git push origin main -f => list ., destroy git push --force
+        - git push --force-with-lease => list ., destroy git push --force-with-lease
+        - git push -d origin topic => list ., destroy git push --delete
+        - git push --mirror => list ., destroy git push --mirror
+        - git push --prune origin => list ., destroy git push --prune
+        - git push origin +main => list ., destroy git push origin +main
+        - git push origin :topic => list ., destroy git push origin :topic
 
     # Plumbing and upkeep
 
@@ -1026,8 +1024,8 @@ git:
       forms:
         - {when: -d --stdin, effect: destroy}
       examples:
-        - git update-ref refs/heads/a HEAD => read ., execute git update-ref
-        - git update-ref -d refs/heads/a => read ., destroy git update-ref -d
+        - git update-ref refs/heads/a HEAD => list ., execute git update-ref
+        - git update-ref -d refs/heads/a => list ., destroy git update-ref -d
     update-index:
       flags: >-
         -q --add --remove --force-remove --replace --refresh --really-refresh --assume-unchanged
@@ -1035,7 +1033,7 @@ git:
       options: {--cacheinfo --chmod --index-version: text}
       operands: [text]
       examples:
-        - git update-index --chmod=+x run => read ., execute git update-index
+        - git update-index --chmod=+x run => list ., execute git update-index
     read-tree:
       flags: --empty -v|--verbose -m --trivial --aggressive --reset -u -i -n|--dry-run -q|--quiet
       options: {--prefix: text, --index-output: write}
@@ -1043,8 +1041,8 @@ git:
       forms:
         - {when_all: --reset -u, effect: destroy}
       examples:
-        - git read-tree HEAD => read ., execute git read-tree
-        - git read-tree --reset -u HEAD => read ., destroy git read-tree --reset -u
+        - git read-tree HEAD => list ., execute git read-tree
+        - git read-tree --reset -u HEAD => list ., destroy git read-tree --reset -u
     checkout-index:
       flags: -a|--all --force|-f -q|--quiet -n|--no-create -u|--index -z --stdin --temp
       options: {--stage: text, --prefix: write}
@@ -1052,13 +1050,13 @@ git:
       forms:
         - {when: --force, effect: destroy}
       examples:
-        - git checkout-index -af => read ., destroy git checkout-index --force
+        - git checkout-index -af => list ., destroy git checkout-index --force
     commit-tree:
-      flags: -S|--gpg-sign? --no-gpg-sign
+      flags: -S?|--gpg-sign? --no-gpg-sign
       options: {-p -m: text, -F: read}
       operands: [text]
       examples:
-        - git commit-tree -p HEAD -F msg abc123 => read ., read msg, execute git commit-tree
+        - git commit-tree -p HEAD -F msg abc123 => list ., read msg, execute git commit-tree
     merge-file:
       effect: none
       flags: -p|--stdout --diff3 --zdiff3 --ours --theirs --union -q|--quiet
@@ -1067,15 +1065,15 @@ git:
       forms:
         - {when: --stdout, operands: [read]}
       examples:
-        - git merge-file a b c => read ., read a, write a, read b, read c
-        - git merge-file -p a b c => read ., read a, read b, read c
+        - git merge-file a b c => list ., read a, write a, read b, read c
+        - git merge-file -p a b c => list ., read a, read b, read c
     gc:
       flags: -q|--quiet --cruft --aggressive --auto --force --keep-largest-pack --prune? --no-prune
       forms:
         - {when: --prune, effect: destroy}
       examples:
-        - git gc --auto => read ., execute git gc
-        - git gc --prune=now => read ., destroy git gc --prune
+        - git gc --auto => list ., execute git gc
+        - git gc --prune=now => list ., destroy git gc --prune
     prune:
       effect: destroy
       flags: -n|--dry-run -v|--verbose --progress
@@ -1084,8 +1082,8 @@ git:
       forms:
         - {when: --dry-run, effect: none}
       examples:
-        - git prune => read ., destroy git prune
-        - git prune -n => read .
+        - git prune => list ., destroy git prune
+        - git prune -n => list .
     filter-branch:
       effect: destroy
       flags: -f|--force --prune-empty
@@ -1096,8 +1094,8 @@ git:
         --msg-filter --commit-filter --tag-name-filter: shell
       operands: [text]
       examples:
-        - git filter-branch --tree-filter ./edit HEAD => read ., destroy git filter-branch, execute ./edit
+        - git filter-branch --tree-filter ./edit HEAD => list ., destroy git filter-branch, execute ./edit
     filter-repo:
       effect: destroy
       examples:
-        - git filter-repo --path src => read ., destroy git filter-repo
+        - git filter-repo --path src => list ., destroy git filter-repo

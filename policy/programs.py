@@ -18,7 +18,7 @@ ROLES = (
     | WRAPPER_ROLES
     | LANGUAGE_ROLES
     | {"text", "url", "host", "chdir", "placeholder", "shell", "parameter", "script", "code"}
-    | {"execute", "program", "destroy", "unknown"}
+    | {"execute", "program", "destroy", "destroy?", "unknown"}
 )
 
 

@@ -39,7 +39,7 @@ class FileRoles:
         access = ACCESS[role.removesuffix("?")]
         if value == "" or (value == "-" and access.kind == "read" and not access.names_only):
             return
-        if role.endswith("?") and not self._exists(value):
+        if role.endswith("?") and not self.exists(value):
             access = access._replace(counts=Counts.IF_REFUSED_BY_RULE)
         if role != roles:
             access = access._replace(moves="delete" in roles, replaces="read" in roles)
@@ -98,7 +98,7 @@ class FileRoles:
             self.add(READ._replace(counts=Counts.IF_GUARDED), with_text(value, text))
 
     def maybe_read(self, value: Value) -> None:
-        if self._exists(value):
+        if self.exists(value):
             self.add(READ._replace(counts=Counts.IF_REFUSED_BY_RULE), value)
 
     def _into_folder(self, access: Access, folder: str, real: str, source: Value) -> None:
@@ -132,6 +132,6 @@ class FileRoles:
             if origin and real:
                 self._findings.note_copy(origin, real)
 
-    def _exists(self, value: Value) -> bool:
+    def exists(self, value: Value) -> bool:
         real = self._findings.locate(text_of(value), self._command.cwd)
         return real is not None and os.path.exists(real)

@@ -120,7 +120,7 @@ class Roles:
                 command.voids.append(given or value)
             case "execute":
                 self.executes(f"because of `{given.spelling if given else shown(value)[:60]}`")
-            case "destroy":
+            case "destroy" if role == "destroy" or files.exists(value):
                 self.destroys(*_spelled(command, value, given))
             case "unknown":
                 self.unknown("it runs code that we cannot see")

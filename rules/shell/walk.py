@@ -112,8 +112,10 @@ class Walker:
                 return self.functions.call(name, tuple(words[1:]), site, frame)
         if isinstance(name, str) and name in BUILTINS and not site.supplied:
             return run_builtin(Builtin(self, name, words[1:], expander, frame, site))
-        frame.printed.append(run_program(self, words, site) or ANYTHING)
-        return any_status([state])
+        printed = run_program(self, words, site)
+        frame.printed.append(printed or ANYTHING)
+        # We know the very text only when we have looked up what the command would.
+        return Flow([state], []) if isinstance(printed, str) else any_status([state])
 
     @contextmanager
     def _deeper(self) -> Iterator[None]:

@@ -680,18 +680,20 @@ git:
     rm:
       flags: -n|--dry-run -q|--quiet --cached --force|-f -r --ignore-unmatch --sparse --pathspec-file-nul
       options: {--pathspec-from-file: read}
-      operands: [text]
+      operands: [delete-tree]
       forms:
+        - {when: --cached --dry-run, operands: [text]}
         - {when: --force, unless: --cached --dry-run, effect: destroy}
       examples:
-        - git rm -r old => list ., execute git rm
+        - git rm -r old => list ., execute git rm, delete old/**
         - git rm -rf --cached old => list ., execute git rm
-        - git rm -rf old => list ., destroy git rm --force
+        - git rm -rf old => list ., destroy git rm --force, delete old/**
     mv:
       flags: -v|--verbose -n|--dry-run --force|-f -k --sparse
-      operands: [text]
+      operands: [read-tree delete-tree]
+      last: into-tree
       examples:
-        - git mv a b => list ., execute git mv
+        - git mv a b => list ., execute git mv, read a/**, delete a/**, write b/**
     checkout:
       flags: >-
         -- -l --guess --no-guess --overlay --no-overlay -q|--quiet --recurse-submodules?
@@ -700,10 +702,10 @@ git:
         --ignore-skip-worktree-bits --pathspec-file-nul
       options: {-b -B --orphan --conflict: text, --pathspec-from-file: read}
       # Checking out a path discards its edits. A lone operand is taken for a path if no branch can
-      # have that name, or if it ends in a file extension.
+      # have that name, if it ends in a file extension, or if it exists.
       operands:
         - '[./:].*|.*[*?\[ ].*|.*/|.*/\..*|.*\.(?!x$)[A-Za-z]\w*': destroy
-          '.*': text
+          '.*': destroy?
         - destroy
       forms:
         - {when: --, min_operands: 1, effect: destroy, operands: [text]}

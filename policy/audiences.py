@@ -7,7 +7,7 @@ from approvals.policy.documents import nearest
 from approvals.policy.errors import PolicyError
 from approvals.policy.model import Audience, Source
 from approvals.policy.outcome import Outcome
-from approvals.policy.schema import AudienceEntry
+from approvals.policy.schema import AudienceEntry, Lock
 
 Settings = dict[str, Any]
 
@@ -15,10 +15,15 @@ _SWITCHES = ("yolo", "shell", "task", "temp_is_inside", "sandbox")
 _LOOSEST_FIRST = ("allow", "needs_approval", "deny", "everything", "defaults", "never")
 
 
-def merge_audiences(sources: Sequence[Source]) -> dict[str, Audience]:
+def merge_audiences(sources: Sequence[Source], lock: Lock) -> dict[str, Audience]:
     """Files override the built-in values, the strictest winning; the system layer is a floor."""
     system = [source for source in sources if source.layer in ("built-in", "system")]
-    guarded = {name for s in system if s.layer == "system" for name in s.content.audiences}
+    guarded = {
+        name
+        for source in system
+        for name in source.content.audiences
+        if source.layer == "system" or name == lock.audience or not lock.allow_rules
+    }
     audiences = {}
     for name in dict.fromkeys(name for source in sources for name in source.content.audiences):
         lineage = _lineage(name, sources)

@@ -138,23 +138,23 @@ def _merge(
     environ: Mapping[str, str],
 ) -> Policy:
     everything = (*sources, *untrusted)
-    audiences = merge_audiences(sources)
+    lock = _merge_locks(sources)
+    audiences = merge_audiences(sources, lock)
     if if_trusted is None:
         _check_audience_names(sources, list(audiences))
-    lock = _merge_locks(sources)
-    rules = [
-        _protect(rule, everything, environ)
-        for rule in _enabled_rules(sources, untrusted)
-        if rule.entry.outcome is not Outcome.ALLOW or lock.allow_rules or rule.layer == "system"
-    ]
-    if not lock.allow_rules:
-        sources = [source for source in sources if source.layer in ("built-in", "system")]
+    ours = [source for source in sources if source.layer in ("built-in", "system")]
+    loosening = sources if lock.allow_rules else ours
+    tightening = [source for source in everything if source not in loosening]
+    rules = [_protect(rule, everything, environ) for rule in _enabled_rules(loosening, tightening)]
+    # Describing a program as harmless must not get it past the system's ban on executing.
+    bans_executing = any("execute" in audience.system_denies for audience in audiences.values())
+    bans_executing |= any(r.layer == "system" and "execute" in r.entry.effect for r in rules)
     marks = [f"{s.layer} {s.digest}" for s in everything] + ["untrusted"] * bool(untrusted)
     merged = Contents(
         sources=everything,
         rules=tuple(rules),
         audiences=audiences,
-        catalog=Catalog(_added_programs(sources)),
+        catalog=Catalog(_added_programs(ours if bans_executing else loosening)),
         lock=lock,
         store=next((source.content.store for source in sources if source.content.store), None),
         workspace_digest=workspace_digest,

@@ -12,7 +12,7 @@ from approvals.policy.schema import Lock, PolicyFile, RuleEntry, Yolo
 Layer = Literal["built-in", "system", "user", "workspace", "given"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     """One file of the policy. `path` is None for the built-in file and presets."""
 

@@ -1,5 +1,6 @@
 """Path patterns: gitignore syntax, translated by pathspec and anchored at our own folders."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -51,26 +52,26 @@ class Pattern:
 def parse_pattern(text: str) -> Pattern:
     """Raises ValueError for a pattern that could never match."""
     text = "~/" if text == "~" else text
-    anchor, glob = "workspace" if "/" in text.rstrip("/") else "anywhere", text
+    anchor, body = "workspace" if "/" in text.rstrip("/") else "anywhere", text
     for prefix, name in _ANCHORS:
         if text.startswith(prefix):
-            anchor, glob = name, text.removeprefix(prefix)
+            anchor, body = name, text.removeprefix(prefix)
             break
     if text.startswith("**/"):
         anchor = "anywhere"
     if not text.strip():
         raise ValueError("a pattern cannot be empty")
-    if {".", ".."} & set(glob.split("/")) or "//" in glob:
+    if {".", ".."} & set(body.split("/")) or "//" in body:
         raise ValueError(f"`{text}` cannot match: leave out `.`, `..` and doubled slashes")
-    if re.search(r"(?<!\\)\{.*,.*\}", glob):
+    if re.search(r"(?<!\\)\{.*,.*\}", body):
         raise ValueError(f"`{text}` cannot match: patterns have no braces; list each one")
-    if re.match(r"\$[{A-Z]|~\w+/", glob):
+    if re.match(r"\$[{A-Z]|~\w+/", body):
         raise ValueError(f"`{text}` cannot match: start with `/`, `~/`, `//` or `$TEMP/`")
-    if re.search(r"\w\\\w", glob):
+    if re.search(r"\w\\\w", body):
         raise ValueError(f"`{text}` cannot match: separate folders with `/`")
-    if glob.strip("*/") == "" and (anchor == "anywhere" or glob in ("", "**", "**/")):
-        return Pattern(anchor, glob, "")
-    rooted = "/" + glob if anchor != "anywhere" else "**/" + glob.removeprefix("**/")
+    if body.strip("*/") == "" and (anchor == "anywhere" or body in ("", "**", "**/")):
+        return Pattern(anchor, body, "")
+    rooted = "/" + body if anchor != "anywhere" else "**/" + body.removeprefix("**/")
     regex, _ = GitIgnoreSpecPattern.pattern_to_regex(rooted)
     if not isinstance(regex, str):
         raise ValueError(f"`{text}` cannot match: check its brackets")
@@ -78,7 +79,7 @@ def parse_pattern(text: str) -> Pattern:
         re.compile(regex)
     except re.error as error:
         raise ValueError(f"`{text}` cannot match: {error.msg}") from error
-    return Pattern(anchor, glob, regex.removeprefix("^").replace("(?P<ps_d>/)", "/"))
+    return Pattern(anchor, body, regex.removeprefix("^").replace("(?P<ps_d>/)", "/"))
 
 
 def literal_pattern(path: str) -> str:
@@ -104,7 +105,10 @@ class PathSet:
         )
         self._has_bare_exception = not refusing and any(p.anchor == "anywhere" for p in broad)
         self._anchored = [
-            (f"{folder}/{pattern.glob}".lower().strip("/").split("/"), f"{folder}/{pattern.glob}")
+            (
+                f"{folder}/{pattern.glob}".lower().strip("/").split("/"),
+                f"{glob.escape(folder)}/{pattern.glob}",
+            )
             for folder, pattern in sites
             if pattern.anchor != "anywhere"
         ]
@@ -159,10 +163,13 @@ def _segment_matches(name: str, segment: str) -> bool:
 
 
 def _could_be_named(pattern: str, name: str) -> bool:
-    last = pattern.rpartition("/")[2]
-    if not last or _WILD.search(last) or os.path.isdir(pattern):
-        return True
-    return fnmatchcase(last.lower(), name.lower())
+    """A search by name finds only what exists: such a file, a folder above it, or one in it."""
+    for path in glob.iglob(re.sub(r"\\(.)", r"[\1]", pattern), include_hidden=True):
+        if os.path.isdir(path) or any(
+            fnmatchcase(part, name.lower()) for part in path.lower().split("/")
+        ):
+            return True
+    return "**" in pattern
 
 
 def _sites(pattern: Pattern, places: Places) -> list[tuple[str, Pattern]]:

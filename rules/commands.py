@@ -264,5 +264,9 @@ class _Reader:
         options = self._command.grammar.options
         stem = spelling if spelling.startswith("--") else "-" + spelling
         longer = [s for s in options if s.startswith(stem) or s == spelling[1:]]
-        if len(spelling) > 2 and len({options[s] for s in longer}) == 1:
-            self._listed(longer[0], attached)
+        candidates = {options[each]: each for each in longer} if len(spelling) > 2 else {}
+        for option, each in candidates.items():
+            if len(candidates) == 1:
+                self._listed(each, attached)
+            elif not option.meanings:
+                self._command.given.append(Given(option, each))

@@ -10,11 +10,13 @@ from approvals.policy import Grant
 from approvals.policy.layers import merge_layers, read_layers
 from approvals.rules import Call, Context, decide
 
+DATA = Path(__file__).parent / "data"
 CASES = [
     json.loads(line)
-    for path in sorted((Path(__file__).parent / "data").glob("*.jsonl"))
-    for line in path.read_text().splitlines()
+    for name in ("design.jsonl", "reported.jsonl")
+    for line in (DATA / name).read_text().splitlines()
 ]
+ONE_LINERS = [line for line in (DATA / "outcomes.txt").read_text().splitlines() if line[0] != "#"]
 
 
 @pytest.fixture(scope="module")
@@ -41,4 +43,14 @@ def judge(tmp_path_factory):
 def test_case(judge, case):
     decision = judge(case)
     assert decision.outcome in case["expect"], f"{case['why']} {decision.message}"
+    assert decision.reason != "internal_error"
+
+
+@pytest.mark.parametrize("line", ONE_LINERS)
+def test_outcome(judge, line):
+    head, _, command = line.partition(": ")
+    outcome, _, given = head.partition(" +")
+    extra = {"yolo": True} if given == "yolo" else {"allow": [given] if given else []}
+    decision = judge({"command": command, **extra})
+    assert decision.outcome == outcome, decision.message
     assert decision.reason != "internal_error"

@@ -68,6 +68,7 @@ class Walker:
         with self._deeper():
             expander = self._expander(site.state, site.text, frame)
             self.run_words(words, expander, frame, site, functions=False)
+        self.finish(frame)
         return combined(frame.printed, sure=False)
 
     def finish(self, frame: Frame) -> None:

@@ -1,0 +1,129 @@
+"""Judges a corpus of commands: the shares, the cost beside bare bashlex, memory and scaling.
+
+Usage: python benchmarks/decisions.py CORPUS.jsonl [--profile]
+
+Each line of the corpus holds a `command`. The commands are only judged, never run.
+"""
+
+import argparse
+import cProfile
+import json
+import os
+import pstats
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import bashlex
+
+from approvals.policy import load_policy
+from approvals.rules import Call, Context, decide
+
+ROUNDS = 5
+CHUNK = 100
+BASHLEX_PATIENCE = 1.0
+
+
+def shares(commands, context):
+    for presets in ([], ["coding"]):
+        policy = load_policy(*presets)
+        decisions = [decide(Call.shell(command), policy, context) for command in commands]
+        reasons = Counter(decision.reason.value for decision in decisions)
+        print(
+            f"{''.join(presets) or 'default'}: {reasons['allowed'] / len(commands):.1%} allowed, "
+            f"{reasons['unparsed']} unparsed, {reasons['internal_error']} crashes"
+        )
+
+
+def bashlex_returns(command):
+    """Bare bashlex loops for ever on some text, which would flatter us."""
+
+    def give_up(*_):
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, BASHLEX_PATIENCE)
+    try:
+        bare_parse(command)
+    except KeyboardInterrupt:
+        return False
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    return True
+
+
+def bare_parse(command):
+    try:
+        return bashlex.parse(command)
+    except Exception:
+        return None
+
+
+def cost(commands, context):
+    """Takes turns on small chunks, so that a busy machine slows both sides alike."""
+    policy = load_policy()
+    commands = list(filter(bashlex_returns, commands))
+    sides = {
+        "bashlex": bare_parse,
+        "decide": lambda text: decide(Call.shell(text), policy, context),
+    }
+    spent = dict.fromkeys(sides, 0.0)
+    for _ in range(ROUNDS):
+        for start in range(0, len(commands), CHUNK):
+            for name, judge in sides.items():
+                began = time.process_time()
+                for command in commands[start : start + CHUNK]:
+                    judge(command)
+                spent[name] += time.process_time() - began
+    each = {name: seconds / ROUNDS / len(commands) * 1e6 for name, seconds in spent.items()}
+    print(
+        f"a decision: {each['decide']:.0f} µs; bare bashlex.parse: {each['bashlex']:.0f} µs; "
+        f"ratio {each['decide'] / each['bashlex']:.2f} (target: at most 1)"
+    )
+
+
+def batch(corpus, times):
+    """The processor seconds and peak megabytes of a whole `check --batch` process."""
+    Path("batch.jsonl").write_bytes(corpus * times)
+    command = [Path(sys.executable).with_name("approvals"), "check", "--batch", "batch.jsonl"]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("the batch failed")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return usage.ru_utime + usage.ru_stime, megabytes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--profile", action="store_true")
+    arguments = parser.parse_args()
+    corpus = arguments.corpus.read_bytes()
+    commands = [json.loads(line)["command"] for line in corpus.splitlines() if line.strip()]
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(HOME=folder, APPROVALS_HOME=f"{folder}/state")
+        os.makedirs(f"{folder}/project/.git")
+        os.chdir(f"{folder}/project")
+        context = Context.detect()
+        if not arguments.profile:
+            (once, small), (tenfold, large) = batch(corpus, 1), batch(corpus, 10)
+            print(f"the batch: {once:.1f} s in {small:.0f} MB (target: under 100)")
+            print(f"ten times the size: {tenfold / once:.1f} times the time, in {large:.0f} MB")
+        shares(commands, context)
+        if arguments.profile:
+            policy = load_policy()
+            with cProfile.Profile() as profile:
+                for command in commands:
+                    decide(Call.shell(command), policy, context)
+            pstats.Stats(profile).sort_stats("tottime").print_stats(30)
+        else:
+            cost(commands, context)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""`approvals check`, through the installed command."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("command", "code"), [("ls", 0), ("make", 3), ("cat .env", 4), ("sudo ls", 5)]
+)
+def test_the_exit_code_is_the_outcome_and_nothing_is_stored(machine, command, code):
+    assert machine.run("check", "--", command).returncode == code
+    assert not machine.state.exists()
+
+
+def test_the_json_decision(machine):
+    decision = machine.json("check", "--unattended", "git push origin main")
+    assert decision == {
+        "outcome": "deny",
+        "reason": "approval_required_unattended",
+        "audience": "personal",
+        "message": "`git push` needs approval and this run is unattended. Do not try another way "
+        "to the same end; go on without it, or tell the user.",
+        "effects": [
+            {"kind": kind, "target": target, "command": "git push origin main", "outcome": outcome}
+            | {"decided_by": "default", "source": "audience default", "rule": None, "grant": None}
+            | {"recursive": False, "note": None}
+            for kind, target, outcome in [
+                ("read", str(machine.project), "allow"),
+                ("execute", "git push", "needs_approval"),
+            ]
+        ],
+        "fixes": ["approvals trust-verb 'git push' --here"],
+        "warnings": [],
+    }
+
+
+def test_a_person_sees_the_deciding_part_its_rule_and_that_rule_s_line(machine):
+    (machine.project / "approvals.yaml").write_text(
+        "rules:\n  - {id: no-make, outcome: deny, command: make}\n"
+    )
+    lines = machine.run("check", "echo make && make test").stdout.splitlines()
+    assert lines[:3] == ["deny  personal", "  echo make && make test", "               ^^^^^^^^^"]
+    assert f"no-make ({machine.project}/approvals.yaml:2)" in lines[3]
+
+
+def test_control_characters_and_markup_stay_text(machine):
+    command = "touch '[bold red]a[/] :smile: \x1b[2J\r\u202e'"
+    shown = machine.run("check", command).stdout
+    assert "[bold red]a[/] :smile: \\x1b[2J\\r\\u202e" in shown
+    assert not set(shown) & set("\x1b\r\u202e")
+
+
+def test_a_tool_call(machine):
+    result = machine.run("check", "--tool", "read_file", "--input", '{"path": "keys/id"}')
+    assert (result.returncode, "credentials" in result.stdout) == (5, True)
+
+
+@pytest.mark.parametrize(
+    "arguments", [[], ["--nope"], ["ls", "--allow", "a|b"], ["--tool", "x", "--input", "["]]
+)
+def test_usage_errors_are_json_too(machine, arguments):
+    result = machine.run("check", "--json", *arguments)
+    assert (result.returncode, json.loads(result.stdout)["error"]["kind"]) == (2, "usage")
+
+
+def test_a_broken_policy_refuses_even_a_harmless_call(machine):
+    (machine.project / "approvals.yaml").write_text("rulez: []\n")
+    decision = machine.json("check", "ls")
+    assert (decision["outcome"], decision["reason"]) == ("deny", "invalid_policy")
+    assert "approvals.yaml:1: unknown key" in decision["message"]
+
+
+def test_a_batch_as_people_save_it_goes_on_past_bad_lines(machine):
+    lines = [
+        '\ufeff{"command": "cat données.txt", "note": "ignored"}',
+        "",
+        "# a comment",
+        '{"command": "make", "allow": ["make"]}',
+        '{"tool": "read_file", "input": {"path": "notes.txt"}, "cwd": "..", "audience": "team"}',
+        '{"command": "make", "unattended": true}',
+        '{"command": ',
+        "[]",
+        '{"command": "make", "yolo": "false"}',
+        '{"command": "ls", "audience": "taem"}',
+        json.dumps({"command": "x" * 9_000_000}),
+        '{"command": "ls"}',
+    ]
+    (machine.temp / "calls.jsonl").write_bytes("\r\n".join(lines).encode())
+    result = machine.run("check", "--batch", machine.temp / "calls.jsonl")
+    decisions = [json.loads(line) for line in result.stdout.splitlines()]
+    assert (result.returncode, result.stderr) == (0, "")
+    assert [decision["reason"] for decision in decisions] == [
+        *("allowed", "allowed", "denied_by_default", "approval_required_unattended"),
+        *["invalid_request"] * 4,
+        *("too_large", "allowed"),
+    ]
+    assert "calls.jsonl:7: not JSON" in decisions[4]["message"]
+
+
+def test_a_batch_in_utf_16_is_refused_by_name(machine):
+    (machine.temp / "calls.jsonl").write_text('{"command": "ls"}\n', encoding="utf-16")
+    result = machine.run("check", "--batch", machine.temp / "calls.jsonl")
+    assert (result.returncode, "calls.jsonl:1: not UTF-8" in result.stderr) == (1, True)
+
+
+def test_a_summary_of_standard_input_shows_progress_on_a_terminal(machine):
+    master, terminal = pty.openpty()
+    result = subprocess.run(
+        ["approvals", "check", "--batch", "-", "--summary", "--json"],
+        input=b'{"command": "ls"}\n{"command": "make"}\n',
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env=machine.env | {"TERM": "xterm"},
+    )
+    shown = os.read(master, 65536)
+    os.close(master)
+    os.close(terminal)
+    assert b"calls judged" in shown
+    assert json.loads(result.stdout) == {
+        "total": 2,
+        "outcomes": {"allow": 1, "needs_approval": 1, "deny": 0, "hard_deny": 0},
+        "reasons": {"allowed": 1, "approval_required": 1},
+    }
+
+
+def test_check_imports_none_of_the_agent_s_libraries(machine):
+    code = "import sys; from approvals.runner.cli import main; main(); print(*sys.modules)"
+    result = subprocess.run(
+        [sys.executable, "-c", code, "check", "ls"], capture_output=True, text=True
+    )
+    modules = set(result.stdout.split())
+    assert "bashlex" in modules
+    assert not modules & {"pydantic_ai", "openai", "anthropic", "mcp", "psycopg"}

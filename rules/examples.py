@@ -32,7 +32,8 @@ def _describe(action: Action, context: Context) -> str:
     if action.kind == "unknown":
         return "unknown"
     if not action.access:
-        return f"{action.kind} {'?' if action.kind == 'connect' and not action.real else action.target}"
+        is_unresolved = action.kind == "connect" and action.real is None
+        return f"{action.kind} {'?' if is_unresolved else action.target}"
     kind = "list" if action.access.names_only else action.kind
     if action.real is None:
         return f"{kind} ?"

@@ -146,7 +146,7 @@ def _link_covers(link: Command, command: Command) -> bool:
 
 
 def _hides_subcommand(link: Command, command: Command) -> bool:
-    """After an unlisted option, a word that looks like the subcommand may be that option's value."""
+    """After an unlisted option, what looks like the subcommand may be that option's value."""
     if not link.subcommands or command.sure_operands is None or command.grammar.program.any_option:
         return False
     option = command.unlisted_option

@@ -60,7 +60,8 @@ def rule(fields):
         (rule("comand: ls"), "5: unknown key `comand`; did you mean `command`?"),
         (
             rule("command: ls").replace("deny", "denny"),
-            "4: outcome: `denny` is not one of allow, needs_approval, deny, hard_deny; did you mean `deny`?",
+            "4: outcome: `denny` is not one of allow, needs_approval, deny, hard_deny; "
+            "did you mean `deny`?",
         ),
         ("rules:\n  - {id: a, command: ls}\n", "2: `outcome` is missing"),
         (rule("message: hi"), "3: rules: `a` matches nothing"),

@@ -47,7 +47,7 @@ class World:
         return rule
 
     def rules(self):
-        return [self.rule([Outcome.ALLOW]) for _ in range(4)] + [self.rule() for _ in range(2)]
+        return [self.rule([Outcome.ALLOW]) for _ in range(6)] + [self.rule() for _ in range(2)]
 
     def policy(self, *files):
         paths = [self.machine.state / f"{n}.yaml" for n in range(len(files))]

@@ -182,7 +182,8 @@ def test_the_system_layer_is_a_floor(judge):
     system = "audiences:\n  personal: {defaults: {connect: deny}}\n" + rules(
         "outcome: deny, command: ls"
     )
-    loosening = "audiences:\n  personal: {yolo: everything, defaults: {connect: allow}}\n  mine: {base: personal, defaults: {connect: allow}}\n"
+    loosening = "audiences:\n  personal: {yolo: everything, defaults: {connect: allow}}\n"
+    loosening += "  mine: {base: personal, defaults: {connect: allow}}\n"
     loosening += rules(
         "outcome: allow, connect: '*', audiences: personal", "outcome: allow, command: ls"
     )
@@ -219,7 +220,8 @@ def test_the_system_lock(judge):
 
 
 def test_an_untrusted_workspace_file_only_tightens(judge, machine):
-    own = "extends: coding\ndisable: [env-files]\naudiences:\n  personal: {defaults: {connect: allow}}\n"
+    own = "extends: coding\ndisable: [env-files]\n"
+    own += "audiences:\n  personal: {defaults: {connect: allow}}\n"
     own += "programs:\n  mine: {effect: none}\n" + rules("outcome: deny, command: ls")
     assert judge("ls", workspace=own).outcome == "deny"
     for command in ("pytest", "cat .env", "curl example.com", "mine"):

@@ -17,6 +17,8 @@ from approvals.runner.cli.options import Json, Yes
 from approvals.runner.cli.output import confirm, print_json, print_table, say, warn, with_progress
 from approvals.runner.durations import local_time, parse_moment
 from approvals.runner.errors import Failure
+from approvals.runner.history.overview import Overview
+from approvals.runner.history.page import render_page
 from approvals.runner.reports import RunReport, call_text, report_runs
 from approvals.runner.store import Record, Selection, Store, open_store, verify_export
 from approvals.runner.terminal import abridged, visible
@@ -107,12 +109,18 @@ def report(
     audience: OfAudience = None,
     machine: OfMachine = None,
     user: OfUser = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one self-contained page instead.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """For each run: what was refused and what ran only by yolo, with the fixes."""
     selection = Selection(
         kind="decision", since=since, run=run, audience=audience, machine=machine, user=user
     )
+    if html:
+        _write_page(html, selection, as_json)
+        return
     with _open() as store:
         runs = report_runs(_counted(store.audit.records(selection)))
     outcomes = sum((each.outcomes for each in runs), Counter[str]())
@@ -198,6 +206,25 @@ def prune(
 
 def _open() -> Store:
     return open_store(system_store(), create=False)
+
+
+def _write_page(file: Path, selection: Selection, as_json: bool) -> None:
+    with _open() as store:
+        overview = Overview(_counted(store.audit.records(selection)))
+        grants = store.grants.list(selection.audience)
+    filters = [
+        f"{name} {local_time(value) if name == 'since' else value}"
+        for name, value in vars(selection).items()
+        if value and name != "kind"
+    ]
+    scope = ", ".join([_count(len(overview.runs), "run"), *filters])
+    file.write_text(render_page(overview, grants, scope), encoding="utf-8")
+    if as_json:
+        print_json(
+            {"run_count": len(overview.runs), "outcomes": overview.outcomes, "html": str(file)}
+        )
+    else:
+        say(f"Wrote {_count(overview.outcomes.total(), 'decision')} to {file}.")
 
 
 def _row(record: Record) -> list[object]:

@@ -1,0 +1,183 @@
+"""Collects converted rules, and keeps two promises: no wider allow, and no silent loss."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal, NamedTuple
+
+from pydantic import ValidationError
+
+from approvals.policy.catalog import Catalog, NameTable
+from approvals.policy.outcome import Outcome
+from approvals.policy.programs import WRAPPER_ROLES, Program
+from approvals.policy.schema import RuleEntry
+from approvals.policy.writing import Fields, policy_text
+
+Key = Literal["command", "read", "write", "connect", "tool"]
+Fate = Literal["not_enforced", "left_out", "stricter"]
+
+EVERY_KEY: tuple[Key, ...] = ("command", "read", "write", "connect", "tool")
+HEADINGS: dict[Fate, str] = {
+    "not_enforced": "Refusals that are NOT fully enforced here",
+    "left_out": "Left out",
+    "stricter": "Stricter here than in the source",
+}
+
+
+@dataclass(frozen=True)
+class Original:
+    """A rule as the other agent has it. It gives way to one of a higher `priority`."""
+
+    where: str
+    text: str
+    outcome: Outcome | None
+    message: str = ""
+    priority: float = 0
+
+    @property
+    def refuses(self) -> bool:
+        return self.outcome not in (None, Outcome.ALLOW)
+
+
+class Note(NamedTuple):
+    original: Original
+    fate: Fate
+    reason: str
+
+    def __str__(self) -> str:
+        outcome = f"{self.original.outcome} " if self.original.outcome else ""
+        return f"{self.original.where}: {outcome}{self.original.text}: {self.reason}"
+
+    def to_dict(self) -> dict[str, str | None]:
+        original = self.original
+        source = {"where": original.where, "rule": original.text, "outcome": original.outcome}
+        return source | {"fate": self.fate, "reason": self.reason}
+
+
+class _Clause(NamedTuple):
+    original: Original
+    key: Key
+    value: str
+
+
+class Conversion:
+    def __init__(self) -> None:
+        self.notes: list[Note] = []
+        self._clauses: list[_Clause] = []
+        self._gaps: list[_Clause] = []
+        self._catalog = Catalog({})
+
+    def carry(self, original: Original, key: Key, value: str) -> None:
+        try:
+            RuleEntry.model_validate({"id": "trial", "outcome": original.outcome, key: value})
+        except ValidationError as error:
+            self.drop(original, error.errors()[0]["msg"].removeprefix("Value error, "), key)
+        else:
+            self._clauses.append(_Clause(original, key, value))
+
+    def carry_prefix(self, original: Original, words: Sequence[str]) -> None:
+        """A rule on the commands that start with these words."""
+        if not original.refuses:
+            program, rest = self._entry(words)
+            has_operand = any(not word.startswith("-") for word in rest)
+            if "--" in rest or (program and program.options_first and has_operand):
+                reason = "options match in any order here, so it would let others in before these"
+                return self.drop(original, reason)
+            if program and _wraps(program) and not has_operand:
+                reason = "allowing a wrapper does not allow what it runs: name those commands"
+                return self.drop(original, reason)
+        return self.carry(original, "command", " ".join(map(_quoted, words)))
+
+    def carry_literal_prefix(self, original: Original, words: Sequence[str]) -> None:
+        """As `carry_prefix`, for a source in which `*` is a plain character."""
+        if not original.refuses and any("*" in word for word in words):
+            self.drop(original, "its `*` would become a wildcard")
+        else:
+            self.carry_prefix(original, words)
+
+    def tighten(self, original: Original, reason: str) -> None:
+        self.notes.append(Note(original, "stricter", reason))
+
+    def drop(self, original: Original, reason: str, *keys: Key, start: Sequence[str] = ()) -> None:
+        """`keys` are what the rule is about; every command that it matches begins with `start`."""
+        self.notes.append(
+            Note(original, "not_enforced" if original.refuses else "left_out", reason)
+        )
+        if original.refuses:
+            self._gaps += (_Clause(original, key, shlex.join(start)) for key in keys)
+
+    def settle(self) -> None:
+        """Withholds each allow that a lost refusal limited: without it, the allow is wider."""
+        refusals = [clause for clause in self._clauses if clause.original.refuses]
+        kept = []
+        for clause in self._clauses:
+            original, rank = clause.original, clause.original.priority
+            limits = (g for g in self._gaps if g.original.priority >= rank and _overlap(g, clause))
+            outranked = (r for r in refusals if r.original.priority < rank and _overlap(r, clause))
+            if not original.refuses and (gap := next(limits, None)):
+                self.drop(original, f"it would be wider without {gap.original.text}")
+                continue
+            if not original.refuses and (refusal := next(outranked, None)):
+                reason = f"the strictest rule wins here, so it yields to {refusal.original.text}"
+                self.tighten(original, reason)
+            kept.append(clause)
+        self._clauses, self.notes = kept, list(dict.fromkeys(self.notes))
+
+    def rules(self) -> list[Fields]:
+        """One rule for each outcome, key and message."""
+        values: dict[tuple[str, Key, str], dict[str, None]] = {}
+        for original, key, value in self._clauses:
+            values.setdefault((str(original.outcome), key, original.message), {})[value] = None
+        rules: list[Fields] = []
+        uses = Counter[str]()
+        for (outcome, key, message), listed in values.items():
+            name = f"imported-{outcome.replace('_', '-')}-{key}"
+            uses[name] += 1
+            name += f"-{uses[name]}" if uses[name] > 1 else ""
+            fields = {"id": name, "outcome": outcome, key: list(listed)}
+            rules.append(fields | ({"message": message} if message else {}))
+        return rules
+
+    def report(self) -> Iterator[str]:
+        for fate, heading in HEADINGS.items():
+            if notes := [note for note in self.notes if note.fate == fate]:
+                yield f"{heading}:"
+                yield from (f"- {note}" for note in notes)
+
+    def text(self) -> str:
+        heading = ["Written by `approvals policy import`. Review it before use.", *self.report()]
+        return policy_text(heading, [((), rule) for rule in self.rules()])
+
+    def _entry(self, words: Sequence[str]) -> tuple[Program | None, Sequence[str]]:
+        """The catalog's entry for the innermost subcommand, and the words after it."""
+        found = self._catalog.find(words[0]) if words else None
+        program, rest = None, words
+        while found:
+            program, rest = found[1], rest[1:]
+            found = NameTable(program.subcommands.items()).find(rest[0]) if rest else None
+        return program, rest
+
+
+def _wraps(program: Program) -> bool:
+    roles = (meaning.split() for meaning in program.operands or () if isinstance(meaning, str))
+    return any(WRAPPER_ROLES.intersection(each) for each in roles)
+
+
+def _quoted(word: str) -> str:
+    return word if shlex.quote(word.replace("*", "x"))[0] != "'" else shlex.quote(word)
+
+
+def _overlap(refusal: _Clause, allow: _Clause) -> bool:
+    """Whether some call could meet both. Paths are taken to."""
+    if refusal.key != allow.key:
+        return False
+    if refusal.key == "command":
+        pairs = zip(shlex.split(refusal.value), shlex.split(allow.value), strict=False)
+        return all(_could_be_same(*pair) for pair in pairs)
+    return refusal.key != "tool" or not refusal.value or _could_be_same(refusal.value, allow.value)
+
+
+def _could_be_same(one: str, other: str) -> bool:
+    return fnmatchcase(one, other) or fnmatchcase(other, one) or one == other

@@ -1,0 +1,133 @@
+"""Gemini CLI's policy TOML, in which the highest priority wins rather than the strictest rule."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from approvals.policy.errors import PolicyError
+from approvals.policy.importers.conversion import EVERY_KEY, Conversion, Key, Original
+from approvals.policy.outcome import Outcome
+from approvals.policy.phrases import split_phrase
+from approvals.policy.schema import Names
+
+_SHELL = "run_shell_command"
+_OUTCOMES = {"allow": Outcome.ALLOW, "ask_user": Outcome.NEEDS_APPROVAL, "deny": Outcome.DENY}
+_KEYS: dict[str, Key] = {
+    "web_fetch": "connect",
+    **dict.fromkeys(("write_file", "replace"), "write"),
+    **dict.fromkeys(("read_file", "read_many_files", "list_directory"), "read"),
+    **dict.fromkeys(("glob", "grep_search"), "read"),
+}
+_WHOLE_WORDS = re.compile(r"\^?((?:[\w-]+ (?![*?{]))*)[^|]*")
+
+
+class _Rule(BaseModel):
+    """Any other key, such as `modes` or `subagent`, is a condition that we cannot express."""
+
+    model_config = ConfigDict(alias_generator=to_camel, extra="allow")
+
+    decision: Literal["allow", "ask_user", "deny"]
+    priority: float = 0
+    tool_name: Names = []
+    mcp_name: str | None = None
+    command_prefix: Names = []
+    command_regex: str | None = None
+    args_pattern: str | None = None
+    deny_message: str = ""
+    allow_redirection: bool = False
+
+
+def convert(text: str, path: Path, into: Conversion) -> None:
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise PolicyError(f"{path}: not valid TOML: {error}") from error
+    tables = document.pop("rule", None)
+    if not isinstance(tables, list):
+        raise PolicyError(f"{path}: holds no `[[rule]]`")
+    for name in document:
+        into.drop(Original(str(path), name, None), "only `[[rule]]` is read")
+    for number, table in enumerate(tables, start=1):
+        where = f"{path}, rule {number}"
+        try:
+            rule = _Rule.model_validate(table)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            key = "".join(f"`{step}`: " for step in fault["loc"][:1])
+            raise PolicyError(f"{where}: {key}{fault['msg'].lower()}") from error
+        _convert_rule(where, rule, into)
+
+
+def _convert_rule(where: str, rule: _Rule, into: Conversion) -> None:
+    conditions = " and ".join(f"`{name}`" for name in rule.model_extra or ())
+    is_shell = bool(rule.command_prefix or rule.command_regex)
+    for tool in rule.tool_name or [_SHELL if is_shell else "*"]:
+        for prefix in rule.command_prefix or [None]:
+            detail = prefix or rule.command_regex or rule.args_pattern
+            text = f"{rule.mcp_name}/" * bool(rule.mcp_name) + tool + f"({detail})" * bool(detail)
+            outcome = _OUTCOMES[rule.decision]
+            original = Original(where, text, outcome, rule.deny_message, rule.priority)
+            if conditions and not original.refuses:
+                into.drop(original, f"rules have no condition like {conditions}")
+                continue
+            if rule.mcp_name or tool.startswith("mcp_"):
+                _mcp_tool(original, rule, tool, into)
+            elif tool == _SHELL:
+                _command(original, rule, prefix, into)
+            else:
+                _built_in_tool(original, rule, tool, into)
+            if conditions:
+                into.tighten(original, f"what is carried over holds regardless of {conditions}")
+
+
+def _command(original: Original, rule: _Rule, prefix: str | None, into: Conversion) -> None:
+    if rule.command_regex or rule.args_pattern:
+        literal = _WHOLE_WORDS.fullmatch(rule.command_regex or "")
+        start = literal[1].split() if literal else []
+        return into.drop(original, "phrases are no regular expressions", "command", start=start)
+    if prefix is None:
+        reason = "no rule names every command: see the audience's `defaults` and `shell`"
+        return into.drop(original, reason, "command")
+    try:
+        words = split_phrase(prefix)
+    except ValueError:
+        return into.drop(original, "it is not the plain words of one named program", "command")
+    if rule.allow_redirection and not original.refuses:
+        into.tighten(original, "a redirect is judged as a write of its own")
+    return into.carry_literal_prefix(original, words)
+
+
+def _mcp_tool(original: Original, rule: _Rule, tool: str, into: Conversion) -> None:
+    if rule.args_pattern or rule.command_prefix or rule.command_regex:
+        if not original.refuses:
+            return into.drop(original, "rules do not see the tool's arguments")
+        into.tighten(original, "it holds whatever the tool's arguments are")
+    if rule.mcp_name:
+        name = f"{rule.mcp_name}__{tool.removeprefix(f'mcp_{rule.mcp_name}_')}"
+    elif original.refuses:
+        # Any underscore could be the one that ends the server's name.
+        name = tool.removeprefix("mcp_").replace("_", "_*").replace("**", "*")
+    else:
+        name = tool.removeprefix("mcp_").replace("_", "__", 1)
+    return into.carry(original, "tool", f"mcp__{name}")
+
+
+def _built_in_tool(original: Original, rule: _Rule, tool: str, into: Conversion) -> None:
+    key = _KEYS.get(tool)
+    if key is None:
+        keys = EVERY_KEY if "*" in tool else ()
+        into.drop(original, "no rule here stands for this tool", *keys)
+    elif rule.args_pattern or rule.command_prefix or rule.command_regex:
+        into.drop(original, f"a regular expression is no `{key}` pattern", key)
+    elif original.refuses:
+        into.carry(original, key, "*" if key == "connect" else "//")
+        into.tighten(original, f"a `{key}` rule holds for every tool and command")
+    elif tool in ("read_file", "write_file"):
+        into.carry(original, key, "/")
+        into.tighten(original, "it holds in the workspace only")
+    else:
+        into.drop(original, f"a `{key}` rule would allow more than this tool can do")

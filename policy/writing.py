@@ -1,0 +1,46 @@
+"""Writes a policy file for a person to review, with a comment above each rule."""
+
+import io
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from approvals.policy.schema import VERSION
+
+Fields = Mapping[str, Any]
+
+
+def policy_text(
+    heading: Sequence[str],
+    rules: Iterable[tuple[Sequence[str], Fields]],
+    tests: Sequence[Fields] = (),
+) -> str:
+    """`rules` holds each rule's comment lines, and its fields."""
+    blocks = [_comment(lines, "  ") + _item(fields) for lines, fields in rules]
+    text = f"{_comment(heading, '')}version: {VERSION}\n"
+    if blocks:
+        text += "\nrules:\n" + "\n".join(blocks)
+    if tests:
+        text += "\ntests:\n" + "".join(map(_item, tests))
+    return text
+
+
+def _comment(lines: Iterable[str], indent: str) -> str:
+    """Escapes line breaks, so that quoted text cannot leave its comment and become a rule."""
+    escaped = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
+    wrapped = (
+        part
+        for line in escaped
+        for part in textwrap.wrap(line, 94, subsequent_indent="  ", break_on_hyphens=False) or [""]
+    )
+    return "".join(f"{indent}# {part}".rstrip() + "\n" for part in wrapped)
+
+
+def _item(fields: Fields) -> str:
+    yaml, stream = YAML(pure=True), io.StringIO()
+    yaml.indent(sequence=4, offset=2)
+    yaml.width = 4096
+    yaml.dump([dict(fields)], stream)
+    return stream.getvalue()

@@ -25,6 +25,7 @@ class Verdict(NamedTuple):
     decided_by: DecidedBy
     rule: Rule | None = None
     grant: Grant | None = None
+    routine: bool = False  # It needs approval, of the kind that yolo lifts.
 
 
 class Judge:
@@ -90,7 +91,7 @@ class Judge:
         routine = not refusing and action.kind != "destroy" and self.can_be_covered(action)
         if self._yolo == "everything" or (self._yolo == "defaults" and routine):
             return Verdict(action, Outcome.ALLOW, "yolo")
-        return verdict
+        return verdict._replace(routine=routine)
 
     def _by_allow_rule_or_default(self, action: Action) -> Verdict:
         audience, key = self._rules.audience, self._default_key(action)

@@ -15,6 +15,11 @@ from approvals.rules.shell.syntax import Text
 from approvals.rules.shell.values import Unresolved
 from approvals.rules.shell.walk import walk
 
+# The names that `analyse` gives a meaning of their own.
+BUILT_IN_TOOLS = frozenset(
+    {"shell", "read_file", "write_file", "edit_file", "list_dir", "glob", "grep"}
+    | {"apply_patch", "web_fetch", "task"}
+)
 _FILE_TOOLS = {"read_file": (READ,), "write_file": (WRITE,), "edit_file": (READ, WRITE)}
 _PATCH_ACCESS = {"read": READ, "write": WRITE, "delete": Access("delete")}
 

@@ -59,7 +59,8 @@ def merge_layers(
 ) -> Policy:
     """`trusted` holds the workspace digests that `approvals policy trust` recorded."""
     own = [source for source in sources if source.layer == "workspace"]
-    digest = _digest(source.digest for source in own) if own else None
+    # Presets are ours, so an upgrade that changes one does not undo the trust.
+    digest = _digest(source.digest for source in own if source.path) if own else None
     whole = _merge(sources, [], digest, None, environ)
     if not own or digest in trusted:
         return whole
@@ -196,13 +197,14 @@ def _protect(rule: Rule, sources: Sequence[Source], environ: Mapping[str, str]) 
     """Adds to the self-approval guard the paths that are known only on this machine."""
     if rule.layer != "built-in" or rule.entry.id != SELF_APPROVAL:
         return rule
-    package = Path(__file__).parent.parent
+    packages = {Path(__file__).parent.parent, Path(__file__).resolve().parent.parent}
     scripts = Path(sysconfig.get_path("scripts"))
     paths = [
         *(source.path for source in sources if source.path),
         locations.config_folder(environ),
         locations.state_folder(environ),
-        *(package / name for name in ("policy", "rules", "runner")),
+        *(package / name for package in packages for name in ("policy", "rules", "runner")),
+        sysconfig.get_path("purelib"),  # Our libraries, and the `.pth` files that Python runs.
         *(scripts / name for name in ("approvals", "approvals-hook")),
         Path(sys.prefix, "pyvenv.cfg"),
     ]

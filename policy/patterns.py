@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -98,11 +99,9 @@ class PathSet:
         excepted = [parse_pattern(text[1:]) for text in patterns if text.startswith("!")]
         broad, narrow = (wanted, excepted) if refusing else (excepted, wanted)
         sites = [site for pattern in broad for site in _sites(pattern, places)]
-        broad_regex = _compile((_site_regex(*site) for site in sites), re.IGNORECASE)
-        narrow_regex = _compile(_narrow_regex(p, places, outside_too=refusing) for p in narrow)
-        self._wanted, self._excepted = (
-            (broad_regex, narrow_regex) if refusing else (narrow_regex, broad_regex)
-        )
+        self._broad = _compile((_composed(_site_regex(*site)) for site in sites), re.IGNORECASE)
+        self._narrow = _compile(_narrow_regex(p, places, outside_too=refusing) for p in narrow)
+        self._refusing = refusing
         self._has_bare_exception = not refusing and any(p.anchor == "anywhere" for p in broad)
         self._anchored = [
             (
@@ -118,11 +117,13 @@ class PathSet:
     def matches(self, path: str) -> bool:
         # The slash makes `x/` match `x` itself.
         path = path.rstrip("/") + "/"
-        return self._wanted.match(path) is not None and self._excepted.match(path) is None
+        if self._refusing:
+            return bool(self._broad.match(_composed(path))) and not self._narrow.match(path)
+        return bool(self._narrow.match(path)) and not self._broad.match(_composed(path))
 
     def matches_below(self, folder: str, name: str | None = None) -> bool:
         """Whether a refusing pattern is anchored below `folder`, at a file that `name` fits."""
-        return self._anchored_below(folder, name) and not self._excepted.match(folder + "/")
+        return self._anchored_below(folder, name) and not self._narrow.match(folder + "/")
 
     def matches_all_below(self, folder: str) -> bool:
         """Whether an allowing set holds `folder` with no exception anywhere in it."""
@@ -213,6 +214,11 @@ def _narrow_regex(pattern: Pattern, places: Places, *, outside_too: bool) -> str
         "anywhere": [workspace, f"(?!{workspace})/"] if outside_too else [workspace, *temps],
     }[pattern.anchor]
     return f"(?:{'|'.join(starts) or _NEVER}){pattern.regex}"
+
+
+def _composed(text: str) -> str:
+    """macOS opens the same file whichever way an accent is encoded."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _compile(regexes: Iterable[str], flags: int = 0) -> re.Pattern[str]:

@@ -40,17 +40,17 @@ def decide(call: Call, policy: Policy, context: Context) -> Decision:
 
 
 def judge_call(call: Call, policy: Policy, context: Context) -> Judgement:
+    judgement = _judge_or_refuse(call, policy, context)
+    trusted = contents(policy).if_trusted
+    if trusted and not judgement.decision.allowed and decide(call, trusted, context).allowed:
+        return replace(judgement, decision=_pointing_to_trust(judgement.decision))
+    return judgement
+
+
+def _judge_or_refuse(call: Call, policy: Policy, context: Context) -> Judgement:
     try:
-        judgement = _judge(call, policy, context)
-        trusted = contents(policy).if_trusted
-        if (
-            trusted
-            and not judgement.decision.allowed
-            and judge_call(call, trusted, context).decision.allowed
-        ):
-            return replace(judgement, decision=_pointing_to_trust(judgement.decision))
-        return judgement
-    except InvalidCall as error:
+        return _judge(call, policy, context)
+    except (InvalidCall, Unparsed) as error:
         reason, cause = Reason.INVALID_REQUEST, str(error)
     except (TooLarge, RecursionError) as error:
         limit = error if isinstance(error, TooLarge) else TooLarge(MAX_NESTING, "levels of nesting")
@@ -87,10 +87,7 @@ def _judge(call: Call, policy: Policy, context: Context) -> Judgement:
             refusal(Reason.TOOL_NOT_OFFERED, f"{cause}. {DO_NOT_WORK_AROUND}", audience.name)
         )
     findings = Findings(merged.catalog, context)
-    try:
-        analyse(call, findings)
-    except Unparsed as fault:
-        raise InvalidCall(str(fault)) from fault
+    analyse(call, findings)
     yolo: Yolo = audience.yolo if context.yolo and merged.lock.yolo else "never"
     warnings = []
     if context.yolo and yolo == "never":

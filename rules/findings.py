@@ -38,6 +38,11 @@ class Access(NamedTuple):
     replaces: bool = False
     counts: Counts = Counts.ALWAYS
 
+    @property
+    def changes_the_name(self) -> bool:
+        """Whether the folder's entry may be removed or replaced, rather than written through."""
+        return self.kind == "delete" or (self.kind == "write" and (self.recursive or self.replaces))
+
 
 READ = Access("read")
 WRITE = Access("write")
@@ -187,14 +192,17 @@ class Findings:
         self.changes_files |= access.kind != "read"
         self.actions.append(action)
         self._spellings.append((action, spelling))
+        if real and access.changes_the_name and os.path.islink(spelling):
+            # Removing or replacing a link changes the folder that holds it, wherever it leads.
+            folder, name = os.path.split(spelling)
+            own = os.path.join(resolve(folder) or folder, name)
+            self.actions.append(replace(action, target=own, real=own))
         if real and access.follows_links:
             self._follow_links(access._replace(follows_links=False), real, text, command)
         return action
 
     def _is_stream(self, real: str, access: Access) -> bool:
-        if access.kind != "read" and (
-            access.kind == "delete" or access.recursive or access.replaces
-        ):
+        if access.changes_the_name:
             return False
         descriptor = DESCRIPTOR.fullmatch(real)
         if not descriptor:

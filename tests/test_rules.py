@@ -87,6 +87,15 @@ def test_a_guarded_folder_is_guarded_where_its_link_leads(judge, machine):
     assert judge("cat ~/dotfiles/kube/config").outcome == "hard_deny"
 
 
+def test_removing_a_link_is_judged_where_the_link_lies(judge, machine):
+    (machine.home / "tool").symlink_to("project/build/out.o")
+    assert judge("rm ~/tool", "extends: coding").outcome == "needs_approval"
+
+
+def test_refusing_ignores_how_an_accent_is_encoded(judge):
+    assert judge("touch cle\u0301s/a", rules("outcome: deny, write: /clés/")).outcome == "deny"
+
+
 def test_a_moved_link_still_leads_outside(judge, machine):
     (machine.project / "src/out").symlink_to(machine.home)
     assert judge("mv src lib", "extends: coding").allowed
@@ -224,6 +233,10 @@ def test_an_untrusted_workspace_file_only_tightens(judge, machine):
     own += "audiences:\n  personal: {defaults: {connect: allow}}\n"
     own += "programs:\n  mine: {effect: none}\n" + rules("outcome: deny, command: ls")
     assert judge("ls", workspace=own).outcome == "deny"
+    assert judge(
+        "pwd", workspace=own.replace("personal: {", "ci: {base: team, "), audience="ci"
+    ).fixes == ("approvals policy trust",)
+    assert judge("pwd", workspace=own).allowed
     for command in ("pytest", "cat .env", "curl example.com", "mine"):
         decision = judge(command)
         assert not decision.allowed

@@ -33,7 +33,7 @@ class Gate:
         if isinstance(policies, str) or isinstance(allow, str):
             raise TypeError("`policies` and `allow` are lists, not single strings")
         terms = Terms(
-            policies=tuple(map(os.fspath, policies)),
+            policies=tuple(os.fspath(policy) for policy in policies),
             audience=audience,
             cwd=os.path.abspath(cwd) if cwd else None,
             workspace=os.path.abspath(workspace) if workspace else None,

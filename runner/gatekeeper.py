@@ -8,14 +8,19 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from approvals.policy.errors import PolicyError
+from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.deciding import Judgement, decide, judge_call
 from approvals.rules.decision import Decision, Reason, refusal
 from approvals.rules.explain import DO_NOT_WORK_AROUND
 from approvals.rules.request import Call
-from approvals.runner.masking import holds_secret
+from approvals.runner.masking import phrase_holds_secret
+from approvals.runner.sandbox import sandbox_fault
 from approvals.runner.store import StoreError
 from approvals.runner.terms import Resolver, Setting, Terms
+
+# The origins that start commands themselves; hooks and the Python API leave that to their caller.
+_LAUNCHERS = ("exec", "run")
 
 
 class Answer(StrEnum):
@@ -41,13 +46,15 @@ Ask = Callable[[Question], Answer | Awaitable[Answer]]
 class Ruling:
     """The decision as it stands, and the judgement that it began as.
 
-    `setting` is None when the policy or the store could not be opened.
+    `setting` is None when the policy or the store could not be opened. `needs_sandbox` marks a
+    shell call that the terms or the audience let run only in the sandbox.
     """
 
     call: Call
     decision: Decision
     judgement: Judgement
     setting: Setting | None
+    needs_sandbox: bool = False
 
 
 def new_run_id() -> str:
@@ -62,7 +69,9 @@ def rule_on(call: Call, terms: Terms, resolver: Resolver) -> Ruling:
         decision = refusal_for(error, terms.audience)
         return Ruling(call, decision, Judgement(decision), None)
     judgement = judge_call(call, setting.policy, setting.context)
-    return Ruling(call, judgement.decision, judgement, setting)
+    audience = contents(setting.policy).audiences.get(setting.audience)
+    confined = call.tool == "shell" and (terms.sandbox or bool(audience and audience.sandbox))
+    return Ruling(call, judgement.decision, judgement, setting, confined)
 
 
 def refusal_for(error: Exception, audience: str | None) -> Decision:
@@ -112,7 +121,13 @@ class Gatekeeper:
         return await to_thread(self.record, ruling)
 
     def judge(self, call: Call) -> Ruling:
-        return rule_on(call, self.terms, self.resolver)
+        ruling = rule_on(call, self.terms, self.resolver)
+        could_run = ruling.decision.outcome <= Outcome.NEEDS_APPROVAL
+        if ruling.needs_sandbox and could_run and (fault := self._sandbox_fault()):
+            cause = f"this command may run only in the sandbox, but {fault}"
+            decision = refusal(Reason.SANDBOX_UNAVAILABLE, cause, ruling.decision.audience)
+            return replace(ruling, decision=decision)
+        return ruling
 
     def record(self, ruling: Ruling) -> Ruling:
         """What cannot be recorded is refused."""
@@ -127,6 +142,7 @@ class Gatekeeper:
                 cwd=setting.context.cwd if setting else self.terms.cwd or "",
                 workspace=setting.context.workspace if setting else None,
                 policy_digest=setting.policy.digest if setting else "",
+                sandboxed=ruling.needs_sandbox and decision.allowed and self.origin in _LAUNCHERS,
             )
         except Exception as error:
             if setting is None:
@@ -140,6 +156,11 @@ class Gatekeeper:
             self.resolver.current_store(self.terms.environ).audit.record_exit(
                 decision.record_id, status
             )
+
+    def _sandbox_fault(self) -> str | None:
+        if self.origin in _LAUNCHERS:
+            return sandbox_fault()
+        return "only `approvals exec` and `approvals run` can start it there"
 
     def _answered(self, ruling: Ruling, question: Question, answer: object) -> Ruling:
         agreed = answer in (Answer.ONCE, Answer.ALWAYS_HERE, Answer.ALWAYS_ANYWHERE)
@@ -171,7 +192,7 @@ def _question(ruling: Ruling) -> Question | None:
     if ruling.decision.outcome is not Outcome.NEEDS_APPROVAL:
         return None
     grants = ruling.judgement.lifted_by
-    savable = all(grant.folder and not holds_secret(grant.phrase) for grant in grants)
+    savable = all(grant.folder and not phrase_holds_secret(grant.phrase) for grant in grants)
     return Question(ruling.call, ruling.decision, tuple(g.phrase for g in grants if savable))
 
 

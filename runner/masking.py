@@ -87,6 +87,11 @@ def holds_secret(text: str) -> bool:
     return mask(text) != text
 
 
+def phrase_holds_secret(phrase: str) -> bool:
+    """In a grant's phrase, `TOKEN=*` stands for any value and is no secret."""
+    return holds_secret(re.sub(r"(?<!\S)\w+=\*(?!\S)", "", phrase))
+
+
 @lru_cache(maxsize=1024)
 def names_secret(name: str) -> bool:
     """Whether a variable, option or field of this name holds a secret."""

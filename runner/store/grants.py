@@ -64,33 +64,51 @@ class Grants:
         expires: timedelta | None = None,
         note: str = "",
     ) -> SavedGrant:
-        """A grant that is there already keeps its id, and takes this expiry and any new note.
+        [saved] = self.add_all(
+            [phrase], audience, folder=folder, repository=repository, expires=expires, note=note
+        )
+        return saved
+
+    def add_all(
+        self,
+        phrases: Iterable[str],
+        audience: str,
+        *,
+        folder: str | None = None,
+        repository: str | None = None,
+        expires: timedelta | None = None,
+        note: str = "",
+    ) -> builtins.list[SavedGrant]:
+        """Saves all or none. One that is there keeps its id, and takes this expiry and any note.
 
         Raises ValueError for a phrase that `Grant` rejects.
         """
-        Grant(phrase)
-        _require_storable(phrase, audience, folder, repository)
+        phrases = [Grant(phrase).phrase for phrase in dict.fromkeys(phrases)]
+        _require_storable(*phrases, audience, folder, repository)
         now, note = datetime.now(UTC), storable(mask(note))
         expires_at = None if expires is None else timestamp(now + expires)
 
-        def find() -> SavedGrant | None:
+        def find(phrase: str) -> SavedGrant | None:
             for grant in map(_saved, connection.run(sql.GRANTS_OF_PHRASE, [phrase, audience])):
                 if grant.repository == repository and (repository or grant.folder == folder):
                     return grant
             return None
 
-        with _changing(self._database) as connection:
-            if before := find():
+        def put(phrase: str) -> SavedGrant:
+            if before := find(phrase):
                 connection.run(sql.RENEW_GRANT, [expires_at, note or before.note, before.id])
             else:
                 scope, author = (folder, repository), self._database.author
                 values = [phrase, audience, *scope, author, timestamp(now), expires_at, note]
                 connection.run(sql.ADD_GRANT, values)
-            saved = find()
+            saved = find(phrase)
             assert saved
             if saved != before:
                 _record_change(self._database, connection, "grant", _described(saved))
-        return saved
+            return saved
+
+        with _changing(self._database) as connection:
+            return [put(phrase) for phrase in phrases]
 
     def list(self, audience: str | None = None) -> builtins.list[SavedGrant]:
         """Oldest first, expired ones included."""

@@ -11,6 +11,8 @@ env|genv:
     # Its quoting is close to the shell's, but not the same.
     -S|--split-string: shell-words unknown
   operands: [env-command]
+  forms:
+    - {max_operands: 0, unless: -S, effect: execute}  # It prints secrets.
   examples:
     - env LC_ALL=C sort a => read a
     - env -C src cat a => read src/a

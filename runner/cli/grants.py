@@ -1,0 +1,185 @@
+"""`approvals trust-verb`, `list` and `revoke`: standing approvals."""
+
+import os
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from approvals.policy.documents import nearest
+from approvals.policy.layers import system_store
+from approvals.policy.locations import git_work_tree
+from approvals.runner import granting
+from approvals.runner.cli import options
+from approvals.runner.cli.output import confirm, print_json, print_table, say, warn
+from approvals.runner.cli.shared_terms import terms_from
+from approvals.runner.durations import local_time, parse_duration
+from approvals.runner.errors import Failure
+from approvals.runner.store import SavedGrant, open_store
+from approvals.runner.terms import Resolver
+
+app = typer.Typer()
+
+
+class UnknownGrant(Failure):
+    kind = "unknown_grant"
+
+
+def _duration(text: str) -> timedelta:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+OfAudience = Annotated[
+    str | None, typer.Option("--audience", metavar="NAME", help="Only this audience's grants.")
+]
+
+
+@app.command("trust-verb")
+def trust_verb(
+    phrases: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="PHRASE...",
+            help="A quoted verb such as 'git push', or read:PATTERN, write:PATTERN, connect:HOST.",
+        ),
+    ] = None,
+    tools: Annotated[
+        list[str] | None, typer.Option("--tool", metavar="NAME", help="Trust a tool. Repeatable.")
+    ] = None,
+    here: Annotated[
+        bool, typer.Option("--here", help="Only in this workspace and its git worktrees.")
+    ] = False,
+    within: Annotated[
+        Path | None,
+        typer.Option("--in", metavar="DIR", file_okay=False, help="Only in or below this folder."),
+    ] = None,
+    expires: Annotated[
+        timedelta | None,
+        typer.Option(parser=_duration, metavar="DURATION", help="Such as 15m, 8h or 30d."),
+    ] = None,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for `list` to show.")] = "",
+    audience: options.Audience = None,
+    policy: options.Policies = None,
+    workspace: options.Workspace = None,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
+) -> None:
+    """Stop asking about these verbs, paths, hosts or tools. Saves all of them or none."""
+    wanted = [*(phrases or ()), *(f"tool:{name}" for name in tools or ())]
+    if not wanted:
+        raise typer.BadParameter("give a PHRASE, or --tool NAME")
+    if here and within:
+        raise typer.BadParameter("give --here or --in, not both")
+    if expires == timedelta(0):
+        raise typer.BadParameter("it would expire at once", param_hint="--expires")
+    folder = os.path.realpath(within.expanduser()) if within else None
+    if folder and not workspace and not git_work_tree(folder):
+        # A plain folder is worked in from some workspace; it is not one itself.
+        workspace = Path(git_work_tree(os.getcwd()) or os.getcwd())
+    terms = terms_from(
+        policies=policy, audience=audience, cwd=Path(folder or "."), workspace=workspace
+    )
+    with closing(Resolver()) as resolver:
+        setting = resolver.resolve(terms)
+        proposals = [granting.propose(phrase, setting) for phrase in wanted]
+        if broad := [f"`{p.phrase}` allows {p.opens}." for p in proposals if p.opens]:
+            confirm(f"{' '.join(broad)} Trust it?", yes=yes)
+        if folder and not os.path.isdir(folder):
+            warn(f"{folder} does not exist yet")
+        saved = granting.save(
+            proposals, setting, here=here, folder=folder, expires=expires, note=note
+        )
+    _report("Trusted", "grants", saved, as_json)
+
+
+@app.command("list")
+def list_grants(audience: OfAudience = None, as_json: options.Json = False) -> None:
+    """List the saved grants."""
+    with open_store(system_store(), create=False) as store:
+        grants = store.grants.list(audience)
+    if as_json:
+        print_json({"grants": [_document(grant) for grant in grants]})
+    elif grants:
+        headings = "ID|PHRASE|AUDIENCE|SCOPE|ADDED BY|ADDED|EXPIRES|USES|LAST USED|NOTE"
+        print_table(headings.split("|"), map(_row, grants))
+    else:
+        say("No grants.")
+
+
+@app.command()
+def revoke(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="ID-OR-PHRASE...", help="A phrase names its grants in every scope."),
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every grant.")] = False,
+    unused: Annotated[
+        timedelta | None,
+        typer.Option(
+            parser=_duration, metavar="DURATION", help="Those not added or used for this long."
+        ),
+    ] = None,
+    audience: OfAudience = None,
+    _yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,  # It never asks.
+    as_json: options.Json = False,
+) -> None:
+    """Take grants back, from the next decision on."""
+    if [bool(names), everything, unused is not None].count(True) != 1:
+        raise typer.BadParameter("give one of ID-OR-PHRASE, --all and --unused DURATION")
+    with open_store(system_store(), create=False) as store:
+        grants = store.grants.list(audience)
+        if names:
+            grants = [grant for name in names for grant in _named(name, grants)]
+        elif unused is not None:
+            since = datetime.now(UTC) - unused
+            grants = [g for g in grants if (g.last_used_at or g.added_at) <= since]
+        revoked = store.grants.revoke(grant.id for grant in grants)
+    _report("Revoked", "revoked", revoked, as_json)
+
+
+def _named(name: str, grants: list[SavedGrant]) -> list[SavedGrant]:
+    found = [grant for grant in grants if name == str(grant.id)]
+    found = found or [grant for grant in grants if name.split() == grant.phrase.split()]
+    if not found:
+        hint = nearest(name, [grant.phrase for grant in grants])
+        raise UnknownGrant(f"`approvals list` shows no grant `{name}`{hint}")
+    return found
+
+
+def _report(done: str, key: str, grants: list[SavedGrant], as_json: bool) -> None:
+    if as_json:
+        print_json({key: [_document(grant) for grant in grants]})
+        return
+    for grant in grants:
+        until = f", until {local_time(grant.expires_at)}" if grant.expires_at else ""
+        scope = f"for {grant.audience}, {_scope(grant)}{until}"
+        say(f"{done} `{grant.phrase}` {scope} (id {grant.id}).")
+    if not grants:
+        say("No grant matches.")
+
+
+def _document(grant: SavedGrant) -> dict[str, object]:
+    return grant.to_dict() | {"expired": grant.expired}
+
+
+def _scope(grant: SavedGrant) -> str:
+    if grant.repository:
+        return f"in the workspace {grant.repository}"
+    return f"below {grant.folder}" if grant.folder else "anywhere"
+
+
+def _row(grant: SavedGrant) -> list[object]:
+    expires = local_time(grant.expires_at) if grant.expires_at else "never"
+    return [
+        *(grant.id, grant.phrase, grant.audience, _scope(grant), grant.added_by),
+        local_time(grant.added_at),
+        "expired" if grant.expired else expires,
+        grant.uses,
+        local_time(grant.last_used_at) if grant.last_used_at else "never",
+        grant.note,
+    ]

@@ -1,0 +1,202 @@
+"""`approvals policy`: tools for writing a policy."""
+
+import json
+import os
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from approvals.policy import locations
+from approvals.policy.layers import merge_layers, read_layers, system_store
+from approvals.policy.model import Policy, Source, contents
+from approvals.policy.schema import PolicyFile
+from approvals.rules.lint import lint as find_problems
+from approvals.rules.policy_tests import run_examples, run_tests
+from approvals.rules.request import Context
+from approvals.runner.cli import options
+from approvals.runner.cli.output import confirm, print_json, print_table, say
+from approvals.runner.cli.shared_terms import terms_from
+from approvals.runner.errors import Failure
+from approvals.runner.policy_views import changes_by_trust, describe, spelled
+from approvals.runner.store import open_store
+from approvals.runner.terminal import visible
+from approvals.runner.terms import Resolver
+
+app = typer.Typer(name="policy", help="Write, inspect, test and trust policy files.")
+
+Files = Annotated[
+    list[str] | None, typer.Argument(metavar="[FILE-OR-PRESET]...", help="The same as --policy.")
+]
+
+
+@app.command()
+def init(
+    user: Annotated[bool, typer.Option("--user", help="Write your own policy instead.")] = False,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a commented approvals.yaml in the workspace."""
+    if user:
+        path = locations.user_policy()
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    else:
+        path = Path(_workspace(workspace), locations.WORKSPACE_POLICY)
+    with path.open("xb") as file:
+        file.write((locations.DATA / "starter.yaml").read_bytes())
+    if as_json:
+        print_json({"path": str(path)})
+    else:
+        say(f"Wrote {path}. Edit it, then run `approvals policy {'test' if user else 'trust'}`.")
+
+
+@app.command()
+def show(
+    policy: options.Policies = None,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show the merged policy: its files, audiences, guards and rules, with their sources."""
+    with closing(Resolver(create_store=False)) as resolver:
+        view = describe(resolver.resolve(terms_from(policies=policy, workspace=workspace)).policy)
+    if as_json:
+        print_json(view)
+        return
+    untrusted = " (not trusted: only its refusing rules hold)"
+    files = [(f["layer"], f["name"] + untrusted * (not f["trusted"])) for f in view["files"]]
+    print_table(("LAYER", "FILE"), files)
+    print()
+    audiences = view["audiences"]
+    rows = [
+        (
+            key,
+            *("-" if each[key] is None else str(each[key]).lower() for each in audiences.values()),
+        )
+        for key in audiences["personal"]
+    ]
+    print_table(("AUDIENCE", *audiences), rows)
+    if locked := {key: value for key, value in view["lock"].items() if value not in (True, None)}:
+        say(f"\nLocked by the system layer: {spelled(locked)}")
+    for heading, is_guard in (("Guards", True), ("Rules", False)):
+        say(f"\n{heading}")
+        for rule in (rule for rule in view["rules"] if rule["guard"] is is_guard):
+            say(f"  {rule['id']}  {rule['outcome']}  ({rule['source']})")
+            say(f"    {visible(spelled(rule['matches']), one_line=True)}")
+
+
+@app.command()
+def lint(
+    files: Files = None,
+    policy: options.Policies = None,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> int:
+    """Find dead, shadowed and dangerously broad rules. Exits 1 if there are any."""
+    sources, merged, context = _as_if_trusted([*(files or ()), *(policy or ())], workspace)
+    problems = list(find_problems(sources, merged, context))
+    if as_json:
+        print_json({"problems": [problem._asdict() for problem in problems]})
+    else:
+        for problem in problems:
+            say(f"{problem.source}: {problem.kind}: `{problem.rule}`: {problem.message}")
+        say(f"Rules: {sum(len(s.content.rules) for s in sources)}. Problems: {len(problems)}.")
+    return 1 if problems else 0
+
+
+@app.command("test")
+def run(
+    files: Files = None,
+    policy: options.Policies = None,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> int:
+    """Run the files' own tests, and their programs' examples. Exits 1 if one fails."""
+    sources, merged, context = _as_if_trusted([*(files or ()), *(policy or ())], workspace)
+    results = list(run_tests(sources, merged, context))
+    with tempfile.TemporaryDirectory() as folder:
+        home = os.path.realpath(folder)
+        os.mkdir(empty := os.path.join(home, "project"))
+        results += run_examples(sources, merged, Context(cwd=empty, home=home, workspace=empty))
+    failed = [result for result in results if not result.passed]
+    passed = len(results) - len(failed)
+    if as_json:
+        tests = [result._asdict() for result in results]
+        print_json({"passed": passed, "failed": len(failed), "tests": tests})
+    else:
+        for each in failed:
+            say(f"{each.source}: `{each.subject}`: expected {each.expected}, found {each.found}")
+            if each.message:
+                say(f"  {each.message}")
+        say(f"{passed} passed, {len(failed)} failed.")
+    return 1 if failed else 0
+
+
+@app.command()
+def trust(
+    revoke: Annotated[bool, typer.Option("--revoke", help="Take all trust here back.")] = False,
+    workspace: options.Workspace = None,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
+) -> None:
+    """Let the workspace's approvals.yaml, as it is now, loosen the policy."""
+    folder = _workspace(workspace)
+    changes: list[str] = []
+    if revoke:
+        with open_store(system_store(), create=False) as store:
+            changed = store.trust.remove(folder)
+    else:
+        changed, changes = _trust(folder, yes=yes)
+    if as_json:
+        print_json(
+            {"workspace": folder, "trusted": not revoke, "changed": changed, "changes": changes}
+        )
+    else:
+        state = "not trusted" if revoke else "trusted"
+        say(f"The policy of {folder} {'is now' if changed else 'was already'} {state}.")
+
+
+@app.command()
+def schema(as_json: options.Json = False) -> None:
+    """Print the JSON Schema of a policy file, for editors."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    print(json.dumps(dialect | PolicyFile.model_json_schema(), indent=None if as_json else 2))
+
+
+def _trust(folder: str, *, yes: bool) -> tuple[bool, list[str]]:
+    with closing(Resolver()) as resolver:
+        setting = resolver.resolve(terms_from(workspace=Path(folder)))
+        merged = contents(setting.policy)
+        if merged.workspace_digest is None:
+            raise Failure(f"{folder} has no approvals.yaml: `approvals policy init` writes one")
+        if merged.if_trusted is None:
+            return False, []
+        changes = list(changes_by_trust(setting.policy))
+        print("Once trusted, this workspace's policy", file=sys.stderr)
+        for change in changes or ["loosens nothing"]:
+            print(f"  - {visible(change, one_line=True)}", file=sys.stderr)
+        confirm("Trust it?", yes=yes, variable_counts=False)
+        # The digest is that of the text just shown, whatever the file holds by now.
+        setting.store.trust.add(folder, merged.workspace_digest)
+    return True, changes
+
+
+def _workspace(given: Path | None) -> str:
+    if (folder := Context.detect(workspace=given).workspace) is None:
+        raise Failure("`/` or the home folder is no workspace: go to a project's folder")
+    return folder
+
+
+def _as_if_trusted(
+    names: list[str], workspace: Path | None
+) -> tuple[list[Source], Policy, Context]:
+    """The files to examine, and their policy. A preset is examined only when it is named."""
+    context = Context.detect(workspace=workspace)
+    context = Context.detect(cwd=context.workspace, workspace=context.workspace)
+    sources = read_layers(names, context.workspace)
+    policy = merge_layers(sources)
+    presets = {f"preset {name}" for name in names}
+    own = {s.document.name: s for s in sources[::-1] if s.path or s.document.name in presets}
+    return list(own.values())[::-1], contents(policy).if_trusted or policy, context

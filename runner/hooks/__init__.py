@@ -1,0 +1,1 @@
+"""Applies the policy to the tool calls of Claude Code, Codex and Gemini CLI."""

@@ -20,9 +20,9 @@ ls|gls:
     - {when_all: -R -L, operands: [read-follow]}
     - {when: -R, operands: [list-tree]}
   examples:
-    - ls => read .
-    - ls -la src docs => read src, read docs
-    - ls -lR src => read src/**
+    - ls => list .
+    - ls -la src docs => list src, list docs
+    - ls -lR src => list src/**
     - ls -RL src => read src/**
 
 eza|exa lsd:
@@ -38,8 +38,8 @@ eza|exa lsd:
   forms:
     - {when: -R -T, operands: [list-tree]}
   examples:
-    - eza -la => read .
-    - lsd --tree src => read src/**
+    - eza -la => list .
+    - lsd --tree src => list src/**
 
 tree:
   effect: none
@@ -61,11 +61,11 @@ tree:
     - {when: -l, operands: [read-follow]}
     - {when: --fromfile, operands: [read]}
   examples:
-    - tree -L 2 -I node_modules => read ./**
+    - tree -L 2 -I node_modules => list ./**
     - tree -l src => read src/**
     - tree --fromfile names => read names
-    - tree -o out src => write out, read src/**
-    - tree -Io a out => execute tree, read a/**, read out/**
+    - tree -o out src => write out, list src/**
+    - tree -Io a out => execute tree, list a/**, list out/**
 
 stat|gstat:
   effect: none
@@ -75,8 +75,8 @@ stat|gstat:
   # BSD gives -f and -t a format.
   operands: [{'%[^/]*': text, '.*': list}]
   examples:
-    - stat -c %s a => read a
-    - stat -f %z a => read a
+    - stat -c %s a => list a
+    - stat -f %z a => list a
 
 du|gdu:
   effect: none
@@ -94,10 +94,10 @@ du|gdu:
   forms:
     - {when: -L, operands: [read-follow]}
   examples:
-    - du -sh => read ./**
-    - du -h -d 1 src => read src/**
+    - du -sh => list ./**
+    - du -h -d 1 src => list src/**
     - du -L src => read src/**
-    - du --files0-from names src => execute du, read names, read src/**
+    - du --files0-from names src => execute du, read names, list src/**
 
 df:
   effect: none
@@ -107,7 +107,7 @@ df:
   operands: [list]
   examples:
     - df -h => nothing
-    - df -h . => read .
+    - df -h . => list .
 
 realpath|grealpath readlink|greadlink:
   effect: none
@@ -116,8 +116,8 @@ realpath|grealpath readlink|greadlink:
     --relative-to --relative-base: list
   operands: [list]
   examples:
-    - realpath --relative-to docs a => read docs, read a
-    - readlink -f a => read a
+    - realpath --relative-to docs a => list docs, list a
+    - readlink -f a => list a
 
 basename dirname pathchk:
   effect: none
@@ -147,14 +147,14 @@ getfacl lsattr:
   flags: -a -c -d -e -l -n -p -t
   operands: [list]
   examples:
-    - getfacl a => read a
+    - getfacl a => list a
 
 namei:
   effect: none
   any_option: true
   operands: [list]
   examples:
-    - namei -l a => read a
+    - namei -l a => list a
 
 mkdir:
   effect: none
@@ -191,7 +191,7 @@ touch:
   operands: [write]
   examples:
     - touch -d yesterday a => write a
-    - touch -r a b => read a, write b
+    - touch -r a b => list a, write b
 
 mktemp|gmktemp:
   effect: none
@@ -421,7 +421,7 @@ chmod|gchmod:
     - chmod -x a => write a
     - chmod -R u+w build => write build/**
     - chmod -R -w build => write build/**
-    - chmod --reference a b => read a, write b
+    - chmod --reference a b => list a, write b
 
 chown|gchown chgrp:
   effect: none
@@ -440,8 +440,8 @@ chown|gchown chgrp:
   examples:
     - chown app:app a => write a
     - chgrp -R staff src => write src/**
-    - chown --reference a b => read a, write b
-    - chown -R --reference a b => read a, write b/**
+    - chown --reference a b => list a, write b
+    - chown -R --reference a b => list a, write b/**
     - chown -RL app src => execute chown, write src/**
 
 chattr chflags chcon:

@@ -37,8 +37,8 @@ grep|egrep|fgrep|ggrep:
     - grep -R -e x src => read src/**
     - grep -d recurse x src => read src/**
     - grep -rl x src | xargs cat => read src/**
-    - find src | grep -v test | xargs cat => read src/**
-    - find src | grep -o test | xargs cat => read src/**, read ?
+    - find src | grep -v test | xargs cat => list src/**, read src/**
+    - find src | grep -o test | xargs cat => list src/**, read ?
 
 zgrep|zegrep|zfgrep bzgrep xzgrep zstdgrep:
   effect: none
@@ -97,9 +97,9 @@ rg:
     - rg -e x src => read src/**
     - rg -L x src => read src/**
     - rg -L -e x src => read src/**
-    - ls | rg x => read .
-    - rg --files src => read src/**
-    - ls | rg --files => read ., read ./**
+    - ls | rg x => list .
+    - rg --files src => list src/**
+    - ls | rg --files => list ., list ./**
     - rg -l x src | xargs cat => read src/**
     - rg --pre ./extract x docs => execute rg, read docs/**
 
@@ -158,11 +158,11 @@ fd|fdfind:
     - {when_all: -L --search-path, effect: execute}
     - {unless: -l -c --path-separator --format --base-directory -x -X, prints: paths}
   examples:
-    - fd -e py => read ./**
-    - fd -t f test src => read src/**
+    - fd -e py => list ./**
+    - fd -t f test src => list src/**
     - fd -L test src => read src/**
-    - fd . src | xargs cat => read src/**
-    - fd -e py -x cat => unknown, read ./**, read ?
+    - fd . src | xargs cat => list src/**, read src/**
+    - fd -e py -x cat => unknown, list ./**, read ?
 
 locate|plocate|mlocate:
   effect: none
@@ -184,4 +184,4 @@ mdfind:
     -onlyin: list-tree
   operands: [text]
   examples:
-    - mdfind -onlyin docs -name readme => read docs/**
+    - mdfind -onlyin docs -name readme => list docs/**

@@ -79,7 +79,7 @@ lsof:
   examples:
     - lsof -ti:3000 => nothing
     - lsof -nP -i :3000 -sTCP:LISTEN => nothing
-    - lsof +D src => read src/**
+    - lsof +D src => list src/**
 
 fuser:
   effect: none
@@ -532,4 +532,4 @@ mdls:
     -name: text
   operands: [list]
   examples:
-    - mdls -name kMDItemKind a => read a
+    - mdls -name kMDItemKind a => list a

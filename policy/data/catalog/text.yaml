@@ -22,7 +22,7 @@ head|ghead:
   examples:
     - head -20 a => read a
     - head -c 100 a => read a
-    - find src | head -n 3 | xargs cat => read src/**
+    - find src | head -n 3 | xargs cat => list src/**, read src/**
 
 tail|gtail:
   effect: none
@@ -83,7 +83,7 @@ sort|gsort:
     - sort -t , -k2,2nr a => read a
     - sort -uo out a => write out, read a
     - sort --compress-program x a => execute sort, read a
-    - find src | sort | xargs cat => read src/**
+    - find src | sort | xargs cat => list src/**, read src/**
 
 uniq|guniq:
   effect: none

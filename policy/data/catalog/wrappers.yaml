@@ -89,9 +89,9 @@ xargs|gxargs:
   operands: [batch-command]
   default: echo
   examples:
-    - find src | xargs -r -n1 cat => read src/**
-    - find src | xargs -I % cat % => read src/**
-    - find src | xargs -i cat {} => read src/**
+    - find src | xargs -r -n1 cat => list src/**, read src/**
+    - find src | xargs -I % cat % => list src/**, read src/**
+    - find src | xargs -i cat {} => list src/**, read src/**
     - cat names | xargs cat => read names, read ?
     - cat names | xargs => read names
     - xargs -a names cat => execute xargs, read names, read ?

@@ -83,12 +83,12 @@ def preset_names() -> list[str]:
 def _is_present(path: Path) -> bool:
     """Only plain absence may skip a layer: a folder that cannot be searched may hide rules."""
     try:
-        path.lstat()
+        mode = path.lstat().st_mode
     except (FileNotFoundError, NotADirectoryError):
         return False
     except OSError as error:
         raise PolicyError(f"{path}: {error.strerror}") from error
-    return True
+    return not locations.marks_placeholder(mode)
 
 
 def _read_with_extends(names: Sequence[str], layer: Layer) -> list[Source]:

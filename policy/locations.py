@@ -1,6 +1,7 @@
 """Where policy files and user state live, and which folder is the workspace."""
 
 import os
+import stat
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -29,6 +30,11 @@ def user_policy(environ: Mapping[str, str] = os.environ) -> Path:
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both are absolute and normalised."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def marks_placeholder(mode: int) -> bool:
+    """The sandbox keeps a missing file from being created with a private, sticky folder."""
+    return stat.S_ISDIR(mode) and mode & (stat.S_ISVTX | stat.S_IWOTH) == stat.S_ISVTX
 
 
 def git_work_tree(folder: str) -> str | None:

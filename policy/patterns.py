@@ -150,6 +150,16 @@ def folders_named(patterns: Sequence[str], places: Places) -> frozenset[str]:
     return frozenset(found)
 
 
+def anchors_of(anchor: str, places: Places) -> tuple[str, ...]:
+    """The folders that an anchor stands for, with no slash at the end."""
+    return {
+        "root": ("",),
+        "home": (places.home.rstrip("/"),),
+        "temp": places.temp,
+        "workspace": ((places.workspace or places.cwd).rstrip("/"),),
+    }[anchor]
+
+
 def _leads_to(above: list[str], segments: list[str]) -> bool:
     for name, segment in zip(above, segments, strict=False):
         if segment == "**":
@@ -177,12 +187,7 @@ def _sites(pattern: Pattern, places: Places) -> list[tuple[str, Pattern]]:
     """The folders that a refusing pattern starts from, including where its links lead."""
     if pattern.anchor == "anywhere":
         return [("", pattern)]
-    folders = {
-        "root": ("",),
-        "home": (places.home.rstrip("/"),),
-        "temp": places.temp,
-        "workspace": ((places.workspace or places.cwd).rstrip("/"),),
-    }[pattern.anchor]
+    folders = anchors_of(pattern.anchor, places)
     sites = [(folder, pattern) for folder in folders]
     literal = "/".join(takewhile(lambda part: not _WILD.search(part), pattern.glob.split("/")))
     for folder in folders:

@@ -96,6 +96,7 @@ class RuleEntry(Strict):
     content_only: bool = Field(False, description="`read` leaves names and metadata alone.")
     operands: bool = Field(True, description="False: allowing `command` covers only the verb.")
     recursive: bool = Field(True, description="False: allowing `delete` covers no `destroy`.")
+    network: bool = Field(False, description="The sandbox gives an allowed `command` the network.")
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -110,6 +111,8 @@ class RuleEntry(Strict):
             raise ValueError(f"`{self.id}`: `tree` and `effect` are for rules that refuse")
         if self.outcome is not Outcome.ALLOW and not (self.recursive and self.operands):
             raise ValueError(f"`{self.id}`: `recursive` and `operands` are for rules that allow")
+        if self.network and not (self.outcome is Outcome.ALLOW and self.command):
+            raise ValueError(f"`{self.id}`: `network` is for rules that allow a `command`")
         if self.outcome is Outcome.HARD_DENY and self.audiences:
             raise ValueError(f"`{self.id}`: a hard_deny binds every audience; use `deny`")
         return self

@@ -6,10 +6,15 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from approvals.policy.model import contents
 from approvals.runner.gatekeeper import Ruling
+from approvals.runner.sandbox import Sandbox
+from approvals.runner.sandbox.mounts import SandboxError, confining
+from approvals.runner.sandbox.permissions import Permissions
 from approvals.runner.store import STORE_VARIABLE
+from approvals.runner.terms import Setting
 
 # These would make bash run more than the text, or read it differently than we did.
 _SHELL_SETTINGS = (
@@ -22,6 +27,7 @@ _SHELL_SETTINGS = (
     "PS4",
 )
 _LONGEST_ARGUMENT = 100_000
+_COMPLAIN = 'printf "%s\\n" "$0" >&2; exit 126'
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _PASSED_ON = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 
@@ -34,6 +40,7 @@ class Launch:
     cwd: str
     env: dict[str, str]
     pass_fds: tuple[int, ...] = ()
+    sandbox: Sandbox | None = None
 
 
 @dataclass(frozen=True)
@@ -56,12 +63,35 @@ def launching(ruling: Ruling, environ: Mapping[str, str]) -> Iterator[Launch]:
     bash = ["bash", "--noprofile", "--norc"]
     with ExitStack() as stack:
         if len(script := os.fsencode(text)) <= _LONGEST_ARGUMENT:
-            yield Launch([*bash, "-c", "--", text], cwd, env)
+            launch = Launch([*bash, "-c", "--", text], cwd, env)
         else:
             file = stack.enter_context(tempfile.TemporaryFile())
             file.write(script)
             file.seek(0)
-            yield Launch([*bash, f"/dev/fd/{file.fileno()}"], cwd, env, (file.fileno(),))
+            launch = Launch([*bash, f"/dev/fd/{file.fileno()}"], cwd, env, (file.fileno(),))
+        if ruling.needs_sandbox:
+            launch = stack.enter_context(_confined(launch, ruling, ruling.setting, environ))
+        yield launch
+
+
+@contextmanager
+def _confined(
+    launch: Launch, ruling: Ruling, setting: Setting, environ: Mapping[str, str]
+) -> Iterator[Launch]:
+    """A sandbox that cannot be laid out fails as a command would, with the cause on stderr."""
+    permissions = Permissions(ruling.judgement, setting.policy, setting.context)
+    env = dict(launch.env)
+    if contents(setting.policy).store:
+        env.pop("PGPASSWORD", None)
+    with ExitStack() as stack:
+        try:
+            box = stack.enter_context(confining(permissions, environ))
+        except SandboxError as error:
+            cause = f"approvals: not run, as the sandbox could not be set up: {error}"
+            yield replace(launch, argv=["/bin/sh", "-c", _COMPLAIN, cause])
+        else:
+            descriptors = (*launch.pass_fds, *box.descriptors)
+            yield Launch([*box.argv, *launch.argv], launch.cwd, env, descriptors, box)
 
 
 def without_our_secrets(environ: Mapping[str, str]) -> dict[str, str]:
@@ -72,7 +102,7 @@ def without_our_secrets(environ: Mapping[str, str]) -> dict[str, str]:
 def run_in_foreground(launch: Launch, *, capture: bool) -> Ended:
     """Passes signals on. A process that a signal ends has the status 128 plus its number."""
     # A terminal serves one process group; with none, a group of its own takes signals whole.
-    shares_terminal = _in_terminal_foreground()
+    shares_terminal = launch.sandbox is None and _in_terminal_foreground()
     output = subprocess.PIPE if capture else None
     started: list[subprocess.Popen[bytes]] = []
     early: list[int] = []
@@ -81,6 +111,8 @@ def run_in_foreground(launch: Launch, *, capture: bool) -> Ended:
         if not started:
             early.append(number)
         elif not (shares_terminal and number in _FROM_KEYBOARD):
+            if launch.sandbox and launch.sandbox.signal_inside(number):
+                return
             with suppress(ProcessLookupError):
                 (os.kill if shares_terminal else os.killpg)(started[0].pid, number)
 

@@ -12,7 +12,7 @@ from approvals.policy.locations import git_work_tree
 def identity_of(workspace: str, *, shared: bool) -> str:
     """In a `shared` store that is the `origin` remote, which is the same on every machine."""
     top = git_work_tree(workspace)
-    git_folder = _common_folder(Path(top)) if top else None
+    git_folder = common_folder(Path(top)) if top else None
     if top is None or git_folder is None:
         place = workspace
     else:
@@ -23,7 +23,8 @@ def identity_of(workspace: str, *, shared: bool) -> str:
     return f"{socket.gethostname()}:{place}" if shared else place
 
 
-def _common_folder(top: Path) -> Path | None:
+def common_folder(top: Path) -> Path | None:
+    """The git folder that a work tree shares with its repository's other worktrees."""
     marker = top / ".git"
     try:
         if marker.is_symlink():

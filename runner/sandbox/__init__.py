@@ -1,5 +1,5 @@
-"""Enforces a policy in the kernel, with bubblewrap."""
+"""Has the kernel hold a shell command to the policy, with bubblewrap."""
 
-from approvals.runner.sandbox.bubblewrap import sandbox_fault
+from approvals.runner.sandbox.bubblewrap import Sandbox, sandbox_fault
 
-__all__ = ["sandbox_fault"]
+__all__ = ["Sandbox", "sandbox_fault"]

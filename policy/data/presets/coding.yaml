@@ -41,6 +41,12 @@ rules:
       git bisect start, git bisect good, git bisect bad, git bisect skip, git bisect reset,
     ]
 
+  - id: coding-git-network
+    outcome: allow
+    operands: false
+    network: true
+    command: git fetch
+
   - id: coding-tasks
     outcome: allow
     operands: false

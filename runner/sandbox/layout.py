@@ -1,0 +1,245 @@
+"""Works out which paths are hidden, read-only or writable for one call.
+
+It gathers each path where the level could differ from the folder above, and asks the engine.
+"""
+
+import glob
+import os
+from os.path import basename
+from pathlib import Path
+
+from approvals.policy.locations import git_work_tree, is_within
+from approvals.policy.outcome import Outcome
+from approvals.rules.findings import Action
+from approvals.runner.repository import common_folder
+from approvals.runner.sandbox.permissions import Level, Permissions
+from approvals.runner.sandbox.placeholders import exists
+from approvals.runner.sandbox.search import NameSearch, listening_sockets, names_regex
+from approvals.runner.sandbox.sites import (
+    folders_above,
+    folders_of_wild_names,
+    is_kernels,
+    paths_of,
+    steps_at_any_depth,
+)
+
+_REFUSING = (Outcome.NEEDS_APPROVAL, Outcome.DENY, Outcome.HARD_DENY)
+# The parts of a git folder that decide which code git runs.
+_GIT_CONTROLS = ("config", "hooks")
+_WORKTREE_CONTROLS = ("config.worktree", "worktrees/*/commondir", "worktrees/*/config.worktree")
+
+
+class Layout:
+    """`levels` holds real paths that exist, or will once `gaps` and `blanks` are filled.
+
+    `pinned` folders must not be renamed. `watched` paths are links and gaps that take no mount.
+    """
+
+    def __init__(self, permissions: Permissions, state: Path) -> None:
+        self._may, self._places = permissions, permissions.places
+        self.levels: dict[str, Level] = {"/": Level.READ_ONLY}
+        self.pinned: set[str] = set()
+        self.watched: set[str] = set()
+        self.gaps: set[str] = set()
+        self.blanks: set[str] = set()
+        self.new_folders: set[str] = set()
+        self._missing: set[str] = set()
+        self._sealed: set[str] = set()
+        self._allowed_by_name: set[str] = set()
+
+        self._add_allowed()
+        self._add_refused()
+        self._add_found_by_name(state / "listings")
+        self._add_git()
+        for action in permissions.changes:
+            self._make_room(action)
+        self._hide_ways_out(str(state))
+        for path in self._missing:
+            self._fill_gap(path)
+
+    def level_at(self, path: str) -> Level:
+        while path not in self.levels:
+            path = os.path.dirname(path)
+        return self.levels[path]
+
+    def level_above(self, path: str) -> Level:
+        return self.level_at(os.path.dirname(path))
+
+    def _add_allowed(self) -> None:
+        for path in (*self._may.data_folders, *self._may.named_paths()):
+            self._add_existing(path)
+        for text in self._may.patterns(Outcome.ALLOW):
+            for path in paths_of(text, self._places):
+                if text.startswith("!"):
+                    self._add(path)
+                elif os.path.exists(path):
+                    self._allowed_by_name.add(path)
+                    self._add_existing(path)
+                elif text.endswith(("/", "/**")):
+                    self._add_new_folder(path)
+
+    def _add_refused(self) -> None:
+        for text in self._may.patterns(*_REFUSING):
+            for path in paths_of(text, self._places):
+                self._add(path)
+        for text in self._may.patterns(Outcome.HARD_DENY):
+            for folder in folders_of_wild_names(text, self._places):
+                self._seal(folder)
+
+    def _add_found_by_name(self, memory: Path) -> None:
+        narrowing = [text for text in self._may.patterns(*_REFUSING) if text[0] != "!"]
+        narrowing += [text for text in self._may.patterns(Outcome.ALLOW) if text[0] == "!"]
+        deep = list(filter(None, map(steps_at_any_depth, narrowing)))
+        search = NameSearch((steps[-1] for steps in deep), memory)
+        # Renaming `.claude` would take its settings out of `**/.claude/settings.json`.
+        needed = names_regex(step for steps in deep for step in steps[:-1])
+        workspace, context = self._places.workspace, self._may.context
+        found = search.below(workspace) if workspace else []
+        for path in {*found, *search.directly_in(context.home), *search.directly_in(context.cwd)}:
+            if not self._may.destroys(path):
+                self._add(path, pin=False)
+                self.pinned.update(f for f in folders_above(path) if needed.match(basename(f)))
+        for folder in search.unlisted:
+            self._set(folder, Level.HIDDEN)
+
+    def _add_git(self) -> None:
+        """Opens the git folders to a call that runs git, all but what makes git run code."""
+        workspace = self._places.workspace
+        if workspace is None:
+            return
+        top = git_work_tree(workspace)
+        own = common_folder(Path(top)) if top else None
+        nested = (path for path in self.levels if path.endswith("/.git") and os.path.isdir(path))
+        opens = self._may.runs_git() and self.level_at(workspace) is Level.WRITABLE
+        for folder in {*nested, *([str(own)] if own else [])}:
+            if opens and self._may.git_may_change(folder):
+                self.levels[folder] = Level.WRITABLE
+                self._protect_git_controls(folder)
+        if opens and top is None and self._may.git_may_change(f"{workspace}/.git"):
+            self._missing.discard(f"{workspace}/.git")
+
+    def _protect_git_controls(self, folder: str) -> None:
+        paths = [f"{folder}/{name}" for name in _GIT_CONTROLS]
+        for name in _WORKTREE_CONTROLS:
+            paths += glob.glob(f"{glob.escape(folder)}/{name}")
+        for path in paths:
+            if not self._may.is_approved_change(path):
+                self._restrict(path, Level.READ_ONLY)
+        # Git would choke on a placeholder for these.
+        for path in (f"{folder}/commondir", f"{folder}/config.worktree"):
+            self.watched.add(path)
+        for parent, children, files in os.walk(f"{folder}/modules"):
+            if "HEAD" in files:
+                children.clear()
+                self._protect_git_controls(parent)
+
+    def _make_room(self, action: Action) -> None:
+        """Lets an allowed write or delete happen in a folder that is otherwise read-only."""
+        path = action.real or "/"
+        folder = _nearest_folder(path)
+        if self.level_at(folder) is not Level.READ_ONLY or is_kernels(path):
+            return
+        if action.kind == "write" and os.path.isdir(path):
+            return
+        if action.kind == "write" and action.command is None and folder == os.path.dirname(path):
+            if not os.path.lexists(path) and os.access(folder, os.W_OK):
+                self.blanks.add(path)
+                self.levels[path] = Level.WRITABLE
+        elif folder not in self._sealed and folder != "/":
+            # Making, replacing or removing a file changes its folder; the neighbours stay shut.
+            changed = {change.real for change in self._may.changes}
+            for neighbour in _entries(folder):
+                if neighbour not in changed and os.path.islink(neighbour):
+                    self.watched.add(neighbour)
+                elif neighbour not in changed:
+                    self.levels.setdefault(neighbour, Level.READ_ONLY)
+            self.levels[folder] = Level.WRITABLE
+
+    def _hide_ways_out(self, state: str) -> None:
+        for socket in listening_sockets():
+            if socket not in self._allowed_by_name or self.level_at(socket) is not Level.WRITABLE:
+                self._restrict(socket, Level.HIDDEN)
+        for source in self._may.policy.sources:
+            if source.path and source.content.store:
+                self._restrict(source.path, Level.HIDDEN)
+        self.levels = {path: at for path, at in self.levels.items() if not is_within(path, state)}
+        self._restrict(state, Level.HIDDEN)
+
+    def _fill_gap(self, path: str) -> None:
+        """Takes the first missing name on the way to a path, so that it cannot be created."""
+        steps = [*reversed(list(folders_above(path))), path]
+        missing = [step for step in steps if not exists(step)]
+        folder = os.path.dirname(missing[0]) if missing else path
+        if self.level_at(folder) is not Level.WRITABLE:
+            return
+        if not (missing and os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
+            # The command could swap that file for a folder, or change the folder's mode.
+            self._restrict(folder, Level.READ_ONLY)
+            return
+        for step in missing:
+            if not any(is_within(change.real or "/", step) for change in self._may.changes):
+                self.gaps.add(step)
+                self._set(step, Level.READ_ONLY)
+                self.pinned.update(folders_above(step))
+                return
+            if step != path:
+                self.new_folders.add(step)
+
+    def _seal(self, folder: str) -> None:
+        """No placeholder can stand for `settings*.json`, so its folder takes no new names."""
+        real = os.path.realpath(folder)
+        if real not in self._may.data_folders and not is_kernels(real):
+            self._sealed.add(real)
+            for entry in _entries(real):
+                self._add_existing(entry)
+            self._restrict(folder, Level.READ_ONLY)
+
+    def _add(self, path: str, *, pin: bool = True) -> None:
+        """For a path that a refusing pattern, or an exception, names."""
+        if is_kernels(path):
+            return
+        level = self._may.level(path)
+        if level is Level.WRITABLE:
+            self._add_existing(path)
+        else:
+            self._restrict(path, level, pin=pin)
+
+    def _add_existing(self, path: str) -> None:
+        """A link gives nothing: only the real path can be allowed."""
+        if exists(path) and os.path.realpath(path) == path and not is_kernels(path):
+            self._set(path, self._may.level(path))
+            if self.levels[path] is not Level.WRITABLE and path in self._may.data_folders:
+                self.pinned.update(folders_above(path))
+
+    def _add_new_folder(self, path: str) -> None:
+        folder = _nearest_folder(path)
+        is_needed = self.level_at(folder) is not Level.WRITABLE and os.access(folder, os.W_OK)
+        if is_needed and os.path.realpath(path) == path and self._may.level(path) is Level.WRITABLE:
+            self.new_folders.add(path)
+            self._set(path, Level.WRITABLE)
+
+    def _restrict(self, path: str, level: Level, *, pin: bool = True) -> None:
+        real = os.path.realpath(path)
+        if real != path:
+            self.watched.update(filter(os.path.islink, (path, *folders_above(path))))
+        if is_kernels(real):
+            return
+        if not exists(real):
+            self._missing.add(real)
+            return
+        self._set(real, level)
+        if pin or real != path:
+            self.pinned.update(folders_above(real))
+
+    def _set(self, path: str, level: Level) -> None:
+        self.levels[path] = min(level, self.levels.get(path, level))
+
+
+def _entries(folder: str) -> list[str]:
+    readable = os.path.isdir(folder) and os.access(folder, os.R_OK)
+    paths = (os.path.join(folder, name) for name in (os.listdir(folder) if readable else ()))
+    return [path for path in paths if exists(path)]
+
+
+def _nearest_folder(path: str) -> str:
+    return next(filter(exists, folders_above(path)), "/")

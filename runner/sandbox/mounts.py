@@ -1,0 +1,121 @@
+"""Turns an allowed call into a sandbox that is ready to start."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from approvals.policy.locations import git_work_tree, is_within, state_folder
+from approvals.policy.patterns import literal_pattern
+from approvals.runner.errors import Failure
+from approvals.runner.repository import common_folder
+from approvals.runner.sandbox.bubblewrap import Sandbox, sandbox
+from approvals.runner.sandbox.layout import Layout
+from approvals.runner.sandbox.permissions import Level, Permissions
+from approvals.runner.sandbox.placeholders import (
+    blank_file,
+    clear_if_abandoned,
+    placeholder,
+    put_back,
+)
+
+MAX_MOUNTS = 2000
+
+
+class SandboxError(Failure):
+    kind = "sandbox_unavailable"
+
+
+@contextmanager
+def confining(permissions: Permissions, environ: Mapping[str, str]) -> Iterator[Sandbox]:
+    """Raises SandboxError. Stay inside the block until the process has ended."""
+    with ExitStack() as stack:
+        try:
+            box = _build(permissions, environ, stack)
+        except OSError as error:
+            raise SandboxError(str(error)) from error
+        yield box
+
+
+def _build(permissions: Permissions, environ: Mapping[str, str], stack: ExitStack) -> Sandbox:
+    for path in permissions.named_paths():
+        clear_if_abandoned(path)
+    state = state_folder(environ)
+    state.mkdir(mode=0o700, parents=True, exist_ok=True)
+    layout = Layout(permissions, state)
+    mounts = _mounts(layout)
+    if len(mounts) > MAX_MOUNTS:
+        raise SandboxError(
+            f"it would take {len(mounts):,} mounts, and the limit is {MAX_MOUNTS:,}; "
+            "protect or allow whole folders rather than their files"
+        )
+    _prepare(layout, stack)
+    options = _options(mounts)
+    descriptors = []
+    for file, text in _git_excludes(permissions, layout):
+        descriptors.append(_in_memory(text, stack))
+        options += ["--ro-bind-data", str(descriptors[-1]), file]
+    options += ["--chdir", permissions.context.cwd]
+    if permissions.has_network():
+        options.append("--share-net")
+    return stack.enter_context(sandbox(options, descriptors))
+
+
+def _mounts(layout: Layout) -> dict[str, Level]:
+    """Folders come before what is in them. A mount point cannot be renamed, so it pins too."""
+    mounts = {p: level for p, level in layout.levels.items() if level != layout.level_above(p)}
+    for folder in layout.pinned:
+        if layout.level_at(folder) is Level.WRITABLE:
+            mounts[folder] = Level.WRITABLE
+    return dict(sorted(mounts.items()))
+
+
+def _prepare(layout: Layout, stack: ExitStack) -> None:
+    for folder in layout.new_folders:
+        os.makedirs(folder, exist_ok=True)
+    for path in layout.gaps:
+        stack.enter_context(placeholder(path))
+    for path in layout.blanks:
+        stack.enter_context(blank_file(path))
+    for path in layout.watched:
+        if layout.level_above(path) is Level.WRITABLE:
+            stack.enter_context(put_back(path))
+
+
+def _options(mounts: Mapping[str, Level]) -> list[str]:
+    options, last = [], []
+    for path, level in mounts.items():
+        if level is not Level.HIDDEN:
+            options += ["--bind" if level is Level.WRITABLE else "--ro-bind", path, path]
+        elif os.path.isdir(path):
+            options += ["--tmpfs", path]
+            last += ["--remount-ro", path]
+        else:
+            # This device cannot be opened here. An empty file might be committed over the real one.
+            options += ["--ro-bind", os.devnull, path]
+    return options + last
+
+
+def _git_excludes(permissions: Permissions, layout: Layout) -> Iterator[tuple[str, bytes]]:
+    """Has git pass over masks and placeholders, which it could neither add nor clean away."""
+    top = git_work_tree(permissions.places.workspace or "/")
+    folder = common_folder(Path(top)) if top else None
+    if top is None or folder is None:
+        return
+    file = os.path.realpath(folder / "info/exclude")
+    is_named = file in permissions.named_paths()
+    if os.path.isfile(file) and layout.level_at(file) is not Level.HIDDEN and not is_named:
+        hidden = {path for path, level in layout.levels.items() if level is Level.HIDDEN}
+        lines = (
+            f"\n/{literal_pattern(os.path.relpath(path, top))}"
+            for path in hidden | layout.gaps
+            if is_within(path, top) and "\n" not in path
+        )
+        yield file, Path(file).read_bytes() + os.fsencode("".join(lines))
+
+
+def _in_memory(content: bytes, stack: ExitStack) -> int:
+    descriptor = os.memfd_create("content")
+    stack.callback(os.close, descriptor)
+    os.pwrite(descriptor, content, 0)
+    return descriptor

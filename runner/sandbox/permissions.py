@@ -1,0 +1,152 @@
+"""Asks the engine what the programs inside one allowed call may do."""
+
+import os
+from enum import IntEnum
+
+from approvals.policy.grants import split_grant
+from approvals.policy.locations import is_within
+from approvals.policy.model import Policy, Rule, contents
+from approvals.policy.outcome import Outcome
+from approvals.rules.deciding import Judgement, places_of
+from approvals.rules.findings import READ, WRITE, Access, Action, Findings
+from approvals.rules.grant_index import index_of
+from approvals.rules.judge import Judge, Verdict
+from approvals.rules.request import Context
+from approvals.rules.rulebook import rulebook_for
+
+_DELETE = Access("delete")
+_ANY_NAME = "\N{REPLACEMENT CHARACTER}"
+_USERS_FOLDERS = ("/home", "/root", "/mnt", "/media", "/srv")
+_GIT_RULE = "git-internals"
+_GIT_PROGRAMS = ("git", "gh", "pre-commit", "prek")
+
+
+class Level(IntEnum):
+    HIDDEN = 0
+    READ_ONLY = 1
+    WRITABLE = 2
+
+
+class Permissions:
+    def __init__(self, judgement: Judgement, policy: Policy, context: Context) -> None:
+        self.context, self.places, self.policy = context, places_of(context), contents(policy)
+        self._rules = rulebook_for(policy, judgement.decision.audience, self.places)
+        self._grants = context.grants if self.policy.lock.grants else ()
+        self._commands = judgement.findings.commands if judgement.findings else []
+        self._actions = [verdict.action for verdict in judgement.verdicts]
+        self.changes = [a for a in self._actions if a.kind in ("write", "delete") and a.real]
+        self._reads = [a for a in self._actions if a.kind == "read" and a.real]
+        destroying = {action.command for action in self._actions if action.kind == "destroy"}
+        self._destroyed = [
+            a.real
+            for a in self.changes
+            if a.real and a.kind == "delete" and a.command in destroying and not a.bounded
+        ]
+        # Programs need the system's folders, so a default that refuses reading hides only these.
+        own = (context.home, context.workspace, *context.temp_folders)
+        self.data_folders = [*_USERS_FOLDERS, *filter(None, own)]
+
+    def has_network(self) -> bool:
+        return any(action.kind in ("connect", "query") for action in self._actions) or any(
+            rule.entry.network
+            for command in self._commands
+            for rule, _ in self._rules.allowing_command(command)
+        )
+
+    def runs_git(self) -> bool:
+        return any(
+            a.kind in ("execute", "destroy") and a.command and a.command.base in _GIT_PROGRAMS
+            for a in self._actions
+        )
+
+    def destroys(self, path: str) -> bool:
+        return any(is_within(path, tree) for tree in self._destroyed)
+
+    def named_paths(self) -> set[str]:
+        return {action.real for action in (*self._reads, *self.changes) if action.real}
+
+    def patterns(self, *outcomes: Outcome) -> list[str]:
+        """The path patterns of the audience's rules with these outcomes. Grants count as allow."""
+        texts = [
+            text
+            for rule in self.policy.rules
+            if rule.entry.outcome in outcomes
+            and (not rule.entry.audiences or self._rules.names_us(rule))
+            for text in (*rule.entry.read, *rule.entry.write, *rule.entry.delete)
+        ]
+        if Outcome.ALLOW in outcomes:
+            subjects = (split_grant(grant.phrase) for grant in self._grants)
+            texts += (subject for kind, subject in subjects if kind in ("read", "write"))
+        return list(dict.fromkeys(texts))
+
+    def level(self, path: str) -> Level:
+        """For a folder, the level of whatever in it no pattern singles out."""
+        if not os.path.exists(path):
+            writable = self._may_change(path) and (
+                self._is_named(path) or self._may_change(f"{path}/{_ANY_NAME}")
+            )
+            return Level.WRITABLE if writable else Level.READ_ONLY
+        sample = os.path.join(path, _ANY_NAME) if os.path.isdir(path) else path
+        if not self._may_read(sample):
+            return Level.HIDDEN
+        return Level.WRITABLE if self._may_change(sample) else Level.READ_ONLY
+
+    def git_may_change(self, path: str) -> bool:
+        """Whether no rule protects the path but the one that leaves it to git's own commands."""
+        sample = f"{path}/{_ANY_NAME}"
+        rules = self._rules.against(self._verdict(WRITE, sample).action, None)
+        return self._may_read(sample) and all(_is_git_rule(rule) for rule in rules)
+
+    def is_approved_change(self, path: str) -> bool:
+        return self._is_approved(self._verdict(WRITE, path), self.changes)
+
+    def _may_read(self, path: str) -> bool:
+        verdict = self._verdict(READ, path)
+        if verdict.outcome is Outcome.ALLOW or self._is_approved(verdict, self._reads):
+            return True
+        return not verdict.rule and not any(is_within(path, top) for top in self.data_folders)
+
+    def _may_change(self, path: str) -> bool:
+        write = self._verdict(WRITE, path)
+        if self._is_approved(write, self.changes):
+            return True
+        # A mount cannot let a file be written and yet keep it from being deleted.
+        delete = self._verdict(_DELETE, path)
+        if delete.rule and delete.outcome is not Outcome.ALLOW:
+            return False
+        inside = self.places.in_workspace(path) or self.places.in_temp(path)
+        return write.outcome is Outcome.ALLOW or (
+            inside and write.outcome is Outcome.NEEDS_APPROVAL
+        )
+
+    def _is_named(self, path: str) -> bool:
+        return any(action.real == path for action in self.changes)
+
+    def _is_approved(self, verdict: Verdict, allowed: list[Action]) -> bool:
+        """Whether one of the call's own effects, all of which were allowed, covers the path."""
+        path, rule = verdict.action.real, verdict.rule
+        if verdict.outcome > Outcome.NEEDS_APPROVAL or path is None:
+            return False
+        asks = rule if verdict.outcome is Outcome.NEEDS_APPROVAL else None
+        return any(
+            (action.real == path or _holds(action, path))
+            and (asks is None or asks in self._rules.against(action, None))
+            for action in allowed
+        )
+
+    def _verdict(self, access: Access, path: str) -> Verdict:
+        findings = Findings(self.policy.catalog, self.context)
+        real = os.path.realpath(path)
+        findings.actions.append(Action(access.kind, real, None, None, None, access, path, real))
+        grants = index_of(self._grants, self.policy.catalog)
+        return Judge(findings, self._rules, grants, "never").verdicts()[0]
+
+
+def _holds(action: Action, path: str) -> bool:
+    return bool(
+        action.access and action.access.recursive and action.real and is_within(path, action.real)
+    )
+
+
+def _is_git_rule(rule: Rule) -> bool:
+    return rule.layer == "built-in" and rule.entry.id == _GIT_RULE

@@ -1,0 +1,100 @@
+"""Finds the files that patterns stand for, and the machine's sockets."""
+
+import fnmatch
+import glob
+import hashlib
+import marshal
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+# A change in the same clock tick as a listing would not show in the folder's time.
+_SETTLED_NS = 2 * 10**9
+_WORTH_KEEPING = 100
+
+# A folder's inode and change time, its subfolders, and the names in it that were sought.
+Listing = tuple[tuple[int, int], list[str], list[str]]
+
+
+class NameSearch:
+    """Looks for names at any depth. It lists only the folders that changed since the last time."""
+
+    def __init__(self, names: Iterable[str], memory: Path) -> None:
+        self._sought, self._memory = names_regex(names), memory
+        self.unlisted: list[str] = []
+
+    def directly_in(self, folder: str) -> list[str]:
+        with suppress(OSError):
+            return [f"{folder}/{name}" for name in filter(self._sought.match, os.listdir(folder))]
+        return []
+
+    def below(self, top: str) -> list[str]:
+        """Links are not followed, nor is `.git` entered."""
+        key = hashlib.sha256(os.fsencode(f"{top}\0{self._sought.pattern}")).hexdigest()
+        file = self._memory / key[:32]
+        known, settled = _recall(file), time.time_ns() - _SETTLED_NS
+        learnt: dict[str, Listing] = {}
+        folders, found = [top], []
+        for folder in folders:
+            try:
+                status = os.lstat(folder)
+                # Unlike the modification time, the change time cannot be set back.
+                stamp, listing = (status.st_ino, status.st_ctime_ns), known.get(folder)
+                if listing is None or listing[0] != stamp:
+                    listing = self._list(folder, stamp)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except PermissionError:
+                self.unlisted.append(folder if os.path.lexists(folder) else os.path.dirname(folder))
+                continue
+            if status.st_ctime_ns < settled:
+                learnt[folder] = listing
+            folders += listing[1]
+            found += listing[2]
+        if len(learnt) >= _WORTH_KEEPING and learnt != known:
+            _remember(file, learnt)
+        return found
+
+    def _list(self, folder: str, stamp: tuple[int, int]) -> Listing:
+        with os.scandir(folder) as listing:
+            entries = list(listing)
+        return (
+            stamp,
+            [e.path for e in entries if e.is_dir(follow_symlinks=False) and e.name != ".git"],
+            [e.path for e in entries if self._sought.match(e.name)],
+        )
+
+
+def names_regex(names: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, sorted(set(names)))) or "(?!)", re.IGNORECASE)
+
+
+def listening_sockets() -> Iterator[str]:
+    """A read-only mount does not stop a connection, and a daemon would act for the command."""
+    table = os.fsdecode(Path("/proc/net/unix").read_bytes())
+    bound = re.findall(r"^(?:\S+ +){7}(/.*)$", table, re.MULTILINE)
+    # A socket that was handed into a container is not in its table.
+    for path in {*bound, *glob.glob("/run/*.sock"), *glob.glob("/run/*/*.sock")}:
+        with suppress(OSError):
+            if Path(path).is_socket():
+                yield os.path.realpath(path)
+
+
+def _recall(file: Path) -> dict[str, Listing]:
+    try:
+        known: dict[str, Listing] = marshal.loads(file.read_bytes())
+    except (OSError, ValueError, EOFError):
+        return {}
+    return known
+
+
+def _remember(file: Path, listings: dict[str, Listing]) -> None:
+    with suppress(OSError):
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+            draft.write(marshal.dumps(listings))
+        os.replace(draft.name, file)

@@ -1,0 +1,66 @@
+"""Where on disk a path pattern can apply."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+
+from approvals.policy.locations import is_within
+from approvals.policy.patterns import Places, anchors_of, parse_pattern
+
+
+def paths_of(text: str, places: Places) -> Iterator[str]:
+    """The one path that a pattern spells out, even if it is missing, or else those it matches.
+
+    For a pattern that matches at any depth, only the path that it spells at the workspace's top.
+    """
+    for whole in _globs_of(text, places):
+        if literal := _literal(whole):
+            yield literal
+        elif not is_kernels(whole) and not steps_at_any_depth(text):
+            yield from glob.iglob(whole, recursive=True, include_hidden=True)
+
+
+def folders_of_wild_names(text: str, places: Places) -> Iterator[str]:
+    """`~/a` for `~/a/b*.json`."""
+    for folder, name in map(os.path.split, _globs_of(text, places)):
+        if not _literal(name) and (literal := _literal(folder)):
+            yield literal
+
+
+def steps_at_any_depth(text: str) -> list[str]:
+    """The names in a pattern that takes a search of the workspace; none for another pattern."""
+    pattern = parse_pattern(text.removeprefix("!"))
+    body = _as_glob(pattern.glob)
+    deep = pattern.anchor == "anywhere" or (pattern.anchor == "workspace" and "**/" in body)
+    return [step for step in body.split("/") if deep and step not in ("", "**")]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    while path != "/":
+        path = os.path.dirname(path)
+        yield path
+
+
+def is_kernels(path: str) -> bool:
+    """The sandbox has a /proc and a /dev of its own."""
+    return (is_within(path, "/proc") or is_within(path, "/dev")) and not is_within(path, "/dev/shm")
+
+
+def _globs_of(text: str, places: Places) -> list[str]:
+    pattern = parse_pattern(text.removeprefix("!"))
+    steps = steps_at_any_depth(text)
+    body = "/".join(steps) or _as_glob(pattern.glob)
+    anchor = "workspace" if pattern.anchor == "anywhere" else pattern.anchor
+    return [f"{glob.escape(top)}/{body}".rstrip("/") or "/" for top in anchors_of(anchor, places)]
+
+
+def _as_glob(body: str) -> str:
+    """With the escapes of `glob`. `a/`, `a/*` and `a/**` all come down to the folder `a`."""
+    folder = re.sub(r"(?:(?:^|/)\*{0,2})+$", "", body)
+    return re.sub(r"\\(.)", lambda escape: glob.escape(escape[1]), folder)
+
+
+def _literal(pattern: str) -> str | None:
+    path = re.sub(r"\[([*?\[])\]", r"\1", pattern)
+    return path if glob.escape(path) == pattern else None

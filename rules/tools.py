@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from approvals.rules.findings import LIST, READ, WRITE, Access, Action, Findings
@@ -77,13 +77,19 @@ def _at_home(findings: Findings, path: str) -> str:
     return os.path.expanduser(path)
 
 
-def _glob(findings: Findings, folder: str, pattern: str) -> None:
+def split_glob(findings: Findings, pattern: str) -> Iterator[tuple[str, str]]:
+    """Each alternative of a pattern, as the path that it starts with and the rest."""
     for parts in expand_braces([Text(pattern, False)], findings.budget):
         text = _at_home(findings, "".join(part.value for part in parts if isinstance(part, Text)))
         fixed = re.split(r"[^/]*[*?\[(]", text, maxsplit=1)[0]
-        if ".." in text[len(fixed) :].split("/"):
+        yield fixed, text[len(fixed) :]
+
+
+def _glob(findings: Findings, folder: str, pattern: str) -> None:
+    for fixed, rest in split_glob(findings, pattern):
+        if ".." in rest.split("/"):
             findings.add_path(LIST, Unresolved(), findings.context.cwd, None)
-        recursive = "/" in text[len(fixed) :] or "**" in text
+        recursive = "/" in rest or "**" in rest
         _add_path(findings, LIST._replace(recursive=recursive), os.path.join(folder, fixed))
 
 

@@ -25,3 +25,7 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+.PHONY: test-clients
+test-clients: setup
+	$(BIN)/pytest -q -rP tests/real_clients.py

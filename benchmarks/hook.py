@@ -1,0 +1,101 @@
+"""Measures the hook: `python benchmarks/hook.py [REQUESTS]`. Exits 1 if a target is missed.
+
+It times the `approvals-hook` beside this interpreter, so run it from an installed wheel.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from approvals.runner.hooks import channel
+from approvals.runner.service import tell_services
+from approvals.runner.store import open_store
+
+HOOK = [str(Path(sys.executable).with_name("approvals-hook")), "claude"]
+BARE = [sys.executable, "-c", "pass"]
+COMMANDS = (
+    "git status && git log --oneline -n {}",
+    "grep -rn 'word{}' src | head",
+    "cat .env # {}",
+    "cd src && python -m pytest tests/test_{}.py 2>&1 | tail -5",
+)
+WARM_ROUNDS = 300
+COLD_ROUNDS = 7
+WARM_LIMIT = 2
+MEMORY_LIMIT_MB = 100
+GROWTH_LIMIT = 1.1
+
+
+def payload(project: str, number: int) -> bytes:
+    """No two are the same, so no cache of answers could help."""
+    call = {"command": COMMANDS[number % len(COMMANDS)].format(number)}
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": call}
+    return json.dumps(event | {"session_id": f"run-{number // 100}", "cwd": project}).encode()
+
+
+def seconds(command: list[str], env: dict[str, str], input: bytes) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, env=env, input=input, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def compare(name: str, env: dict[str, str], rounds: int, *, cold: bool = False) -> float:
+    bare, hook = [], []
+    for number in range(rounds):
+        if cold:
+            tell_services("stop", env)
+        input = payload(os.getcwd(), number)
+        bare.append(seconds(BARE, env, input))
+        hook.append(seconds(HOOK, env, input))
+    ratio = median(hook) / median(bare)
+    print(
+        f"{name}: {median(hook) * 1000:.1f} ms, {ratio:.2f} times "
+        f"`python -c pass` ({median(bare) * 1000:.1f} ms)"
+    )
+    return ratio
+
+
+def megabytes_under_load(env: dict[str, str], requests: int) -> list[float]:
+    """The service's resident memory after each tenth of the requests."""
+    [service] = tell_services("status", env)
+    project, identity, sizes = os.getcwd(), channel.identity(env), []
+    for number in range(1, requests + 1):
+        request = (["claude"], project, env, payload(project, number))
+        connection = channel.connect(service["socket"], 30)
+        if not connection or channel.exchange(connection, ("call", identity, request))[0]:
+            sys.exit("the service failed")
+        if number % (requests // 10) == 0:
+            size = subprocess.check_output(["ps", "-o", "rss=", "-p", str(service["pid"])])
+            sizes.append(int(size) / 1024)
+    print(f"service over {requests:,} requests, MB: {' '.join(f'{s:.1f}' for s in sizes)}")
+    return sizes
+
+
+def main(requests: int) -> bool:
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "project/src").mkdir(parents=True)
+        os.chdir(Path(home, "project"))
+        env = {"PATH": os.environ["PATH"], "HOME": home, "APPROVALS_HOME": f"{home}/state"}
+        env["LANG"] = "C.UTF-8"
+        try:
+            compare("no service", env | {channel.IDLE_VARIABLE: "0"}, COLD_ROUNDS)
+            compare("cold", env, COLD_ROUNDS, cold=True)
+            warm = compare("warm", env, WARM_ROUNDS)
+            sizes = megabytes_under_load(env, requests)
+        finally:
+            tell_services("stop", env)
+        with open_store(environ=env) as store:
+            recorded = sum(1 for _ in store.audit.records())
+    calls = 2 * COLD_ROUNDS + WARM_ROUNDS + requests
+    print(f"recorded: {recorded:,} of {calls:,} calls")
+    is_flat = sizes[-1] <= sizes[1] * GROWTH_LIMIT
+    return warm <= WARM_LIMIT and max(sizes) < MEMORY_LIMIT_MB and is_flat and recorded == calls
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main(int(sys.argv[1]) if sys.argv[1:] else 100_000) else 1)

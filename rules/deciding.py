@@ -110,10 +110,21 @@ def _judge(call: Call, policy: Policy, context: Context) -> Judgement:
         if outcome is Outcome.ALLOW
         else refusal_message(deciding, audience.name, unattended=context.unattended),
         effects=tuple(dict.fromkeys(map(effect_of, verdicts))),
-        fixes=(trust_command(lifted_by, context.workspace, audience.name),) if lifted_by else (),
+        fixes=(_fix(lifted_by, policy, audience, context),) if lifted_by else (),
         warnings=tuple(warnings),
     )
     return Judgement(decision, verdicts, lifted_by, findings)
+
+
+def _fix(grants: list[Grant], policy: Policy, audience: Audience, context: Context) -> str:
+    shaping = [
+        source.path
+        for source in contents(policy).sources
+        if source.layer == "given"
+        and source.path
+        and source.content.audiences.keys() & audience.lineage
+    ]
+    return trust_command(grants, context.workspace, audience.name, shaping)
 
 
 def _reason(

@@ -47,12 +47,16 @@ def grants_that_lift(pending: Sequence[Verdict], judge: Judge, findings: Finding
     return [Grant(phrase, folder=folder) for phrase, folder in grants]
 
 
-def trust_command(grants: Sequence[Grant], workspace: str | None, audience: str) -> str:
+def trust_command(
+    grants: Sequence[Grant], workspace: str | None, audience: str, policies: Sequence[str] = ()
+) -> str:
+    """`policies` are the `--policy` files without which the audience would not be the same."""
     commands = []
     for folder in dict.fromkeys(grant.folder for grant in grants):
         words = ["approvals", "trust-verb", *(g.phrase for g in grants if g.folder == folder)]
         if folder:
             words += ["--here"] if folder == workspace else ["--in", folder]
+        words += [word for policy in policies for word in ("--policy", policy)]
         commands.append(shlex.join(words + ["--audience", audience] * (audience != "personal")))
     return " && ".join(commands)
 

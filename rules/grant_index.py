@@ -9,7 +9,7 @@ from functools import lru_cache
 from approvals.policy.catalog import Catalog
 from approvals.policy.grants import Grant, split_grant
 from approvals.policy.patterns import PathSet, Places, parse_pattern
-from approvals.rules.commands import Command
+from approvals.rules.commands import Command, spelled_plainly
 from approvals.rules.findings import Action
 from approvals.rules.match import Phrase, covers, parse_phrase
 from approvals.rules.rulebook import names_in
@@ -17,6 +17,7 @@ from approvals.rules.shell.values import text_of
 
 _ANY = ""
 _WILD = re.compile(r"[*?\[\\]")
+_ENDING = re.compile(r"(\.[\w-]+){1,2}\Z")
 _RECENT: dict[tuple[int, Catalog], "GrantIndex"] = {}
 
 
@@ -46,7 +47,8 @@ class GrantIndex:
         real = action.real
         if real is None:
             return
-        for key in {_ANY, *(real.split("/") if action.access else [real])}:
+        names = real.split("/") if action.access else [real]
+        for key in {_ANY, *names, *(ending for name in names for ending in _endings(name))}:
             for grant in self._filed.get((action.kind, key), ()):
                 subject = split_grant(grant.phrase)[1]
                 if action.access:
@@ -68,7 +70,7 @@ class GrantIndex:
                 phrase = parse_phrase(grant.phrase, self._catalog)
                 for link in (link for link in phrase.links if link.base == program):
                     words = _leading_words(link)
-                    exact = words and not set(words[-1]) & set("*/") and link.sure_operands is None
+                    exact = words and "*" not in words[-1] and link.sure_operands is None
                     phrases[words[-1] if exact else _ANY].append((grant, phrase))
             self._by_first_word[program] = phrases
         return self._by_first_word[program]
@@ -86,15 +88,24 @@ def index_of(grants: Sequence[Grant], catalog: Catalog) -> GrantIndex:
 
 
 def _leading_words(command: Command) -> list[str]:
-    operands = [text_of(operand).removeprefix("./") for operand in command.operands[:1]]
+    operands = [spelled_plainly(text_of(operand)) for operand in command.operands[:1]]
     return command.subcommands + operands
 
 
 def _key(kind: str, subject: str) -> str:
+    """A literal name in the subject, else a literal ending such as that of `*.tar.gz`."""
     if kind in ("read", "write"):
-        names = parse_pattern(subject).glob.split("/")
-        return next((name for name in reversed(names) if name and not _WILD.search(name)), _ANY)
-    return _ANY if _WILD.search(subject) else subject.lower() if kind == "connect" else subject
+        names = parse_pattern(subject).glob.rstrip("/").split("/")
+    else:
+        names = [subject.lower() if kind == "connect" else subject]
+    literal = next((name for name in reversed(names) if name and not _WILD.search(name)), None)
+    ending = _ENDING.search(names[-1])
+    return literal or (ending[0] if ending else _ANY)
+
+
+def _endings(name: str) -> list[str]:
+    parts = name.rsplit(".", 2)
+    return ["." + ".".join(parts[start:]) for start in range(1, len(parts))]
 
 
 @lru_cache(maxsize=1024)

@@ -18,6 +18,7 @@ from approvals.rules.forms import choose_use
 from approvals.rules.judge import Verdict
 from approvals.rules.match import covers, parse_phrase
 from approvals.rules.request import Call, Context
+from approvals.rules.shell.values import text_of
 
 # Stands for any operand, file, host or tool that no rule singles out.
 SAMPLE = "anything"
@@ -57,8 +58,8 @@ def try_phrase(phrase: str, policy: Policy, context: Context) -> Iterator[Judgem
     kind, subject = split_grant(phrase)
     if kind == "command":
         calls = [Call.shell(text) for text in _commands(subject, policy)]
-        # The phrase also holds in folders further down, from where `..` stays inside.
-        below = [SAMPLE] * subject.count("../")
+        # The phrase also holds in folders further down, where `.` and `..` mean other folders.
+        below = [SAMPLE] * sum(map(len, re.findall(r"(?<![^\s/])\.\.?(?![^\s/])", subject)))
         context = replace(context, cwd=os.path.join(context.cwd, *below))
     elif kind == "connect":
         host = f"[{subject}]" if ":" in subject else subject.replace("*", SAMPLE)
@@ -82,10 +83,14 @@ def as_command(phrase: str) -> str:
 def _commands(text: str, policy: Policy) -> Iterator[str]:
     merged, command = contents(policy), as_command(text)
     phrase = parse_phrase(text, merged.catalog)
+    link = phrase.links[-1]
     for tail in ("", f" {SAMPLE}", f" {SAMPLE} {SAMPLE}", f" <<< {SAMPLE}"):
         yield command + tail
-    if not phrase.links[-1].operands:
-        yield from (f"{command} {name}" for name in _subcommands(phrase.links[-1].grammar.program))
+    if not link.operands:
+        yield from (f"{command} {name}" for name in _subcommands(link.grammar.program))
+    if link.grammar.program.language:  # A phrase has no order, but an expression follows its paths.
+        paths = map(text_of, link.operands or [SAMPLE])
+        yield shlex.join([link.typed, *paths, *(given.spelling for given in link.given)])
     for rule in merged.rules:
         for exception in rule.entry.except_ if rule.entry.outcome is not Outcome.ALLOW else ():
             if covers(phrase, parse_phrase(exception, merged.catalog).links[-1]):

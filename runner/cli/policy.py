@@ -17,7 +17,7 @@ from approvals.policy.schema import PolicyFile
 from approvals.rules.lint import lint as find_problems
 from approvals.rules.policy_tests import run_examples, run_tests
 from approvals.rules.request import Context
-from approvals.runner.cli import options
+from approvals.runner.cli import options, policy_history
 from approvals.runner.cli.output import confirm, print_json, print_table, say
 from approvals.runner.cli.shared_terms import terms_from
 from approvals.runner.errors import Failure
@@ -27,6 +27,7 @@ from approvals.runner.terminal import visible
 from approvals.runner.terms import Resolver
 
 app = typer.Typer(name="policy", help="Write, inspect, test and trust policy files.")
+app.add_typer(policy_history.app)
 
 Files = Annotated[
     list[str] | None, typer.Argument(metavar="[FILE-OR-PRESET]...", help="The same as --policy.")

@@ -51,8 +51,12 @@ rules:
     outcome: allow
     operands: false
     command: [
-      make, just, task, mise run, mise tasks ls, rake, ninja, npm run, pnpm run, yarn run, bun run,
+      make, just, task, mise run, mise tasks ls, rake, ninja, npm run, pnpm run, yarn run,
       deno task, turbo run, composer run-script, tox, nox,
+      # `bun run` also runs any file, so its tasks are named.
+      bun run test, bun run build, bun run lint, bun run format, bun run fmt, bun run check,
+      bun run typecheck, bun run type-check, bun run dev, bun run start, bun run clean,
+      "bun run test:*", "bun run build:*", "bun run lint:*", "bun run format:*", "bun run check:*",
     ]
     except: [
       make *deploy*, make *publish*, make release*, make install*, make push*, make upload*,
@@ -187,6 +191,8 @@ tests:
   - {command: uv run --with requests pytest, expect: needs_approval}
   - {command: go test -exec ./x ./..., expect: needs_approval}
   - {command: go run example.com/tool@latest, expect: needs_approval}
+  - {command: bun run typecheck && bun run tools/a.ts, expect: allow}
+  - {command: bun run /opt/a.js, expect: needs_approval}
   - {command: bun run curl example.com, expect: needs_approval}
   - {command: go build -o /usr/local/bin/git ., expect: needs_approval}
   - {command: "npm run docs:deploy", expect: needs_approval}

@@ -4,10 +4,10 @@
 tar|gtar|bsdtar:
   info: --help --version
   dashless: true
-  # The archive is read in one mode and written in another, so -f is a flag and the forms judge its
-  # value as an operand. That can only be a guess at which operand it is: creating is an `execute`.
+  # The archive is read in one mode and written in another, so the forms judge the word after -f
+  # as an operand. That can only be a guess at which operand it is: creating is an `execute`.
   flags: >-
-    -c|--create -r|--append -u|--update -A|--concatenate --delete -t|--list -x|--extract|--get -f
+    -c|--create -r|--append -u|--update -A|--concatenate --delete -t|--list -x|--extract|--get
     -v|--verbose -z|--gzip|--gunzip -j|--bzip2 -J|--xz -Z --zstd --lzma -a|--auto-compress
     -O|--to-stdout -h|--dereference -k|--keep-old-files -m|--touch -o -p|--preserve-permissions
     -P|--absolute-names -S|--sparse --no-same-owner --no-same-permissions --numeric-owner
@@ -16,6 +16,10 @@ tar|gtar|bsdtar:
     --xattrs --no-xattrs --acls --no-mac-metadata --null --totals --full-time --utc --force-local
     --remove-files --recursive-unlink
   options:
+    # In `-xfO` the archive is named O.
+    -f?: {'': text, '.+': read write execute}
+    # Only when spelled so is it certain that -O is an option, and not the value of -f.
+    -xOf|-xOzf|-xzOf|-xOjf|-xjOf|-xOJf|-xJOf|-Oxf|-Oxzf: {'[^/]+:.*': host, '.*': read}
     --exclude --strip-components --owner --group --mode --mtime --sort --format --warning: text
     --transform|--xform: execute
     --file: {'[^/]+:.*': host, '.*': read write}
@@ -27,6 +31,7 @@ tar|gtar|bsdtar:
     -F|--info-script|--new-volume-script: program
   operands: [{'-.+': program, '[^/]+:.*': host, '.*': read}]
   forms:
+    - {when: -xOf, only: -xOf -v -z --wildcards, effect: none, operands: [text]}
     - when: -t
       only: -t -f -v -z -j -J -Z -a --zstd --lzma --wildcards --numeric-owner --full-time --utc
       effect: none
@@ -46,7 +51,9 @@ tar|gtar|bsdtar:
     - tar -tzf a.tgz => read a.tgz
     - tar tvf a.tar => read a.tar
     - tar -tf example.com:a.tar => connect example.com
-    - tar -xOf a.tar => execute tar, read a.tar
+    - tar -xOf a.tar member => read a.tar
+    - tar -xfO a.tar => execute tar, read O, write O, read a.tar, write .
+    - tar -xf a.tar -O => execute tar, read a.tar
     - tar xzf a.tgz => execute tar, read a.tgz, write .
     - tar -xf /tmp/a.tar -C out => execute tar, read /tmp/a.tar, write out
     - tar -czf a.tgz src => execute tar, write a.tgz, read src/**
@@ -118,7 +125,7 @@ zstd unzstd:
     -r --rm --ultra --fast? --long? --adapt -T? --threads? --no-progress --no-check
   options:
     -D: read
-    -o: write
+    -o: {'-': text, '.*': write}
   operands: [{'(.+)\.zst': write execute, '.*': read write}]
   forms:
     - {when: -r, effect: execute, operands: [read-follow write-tree]}
@@ -143,7 +150,8 @@ zip:
     -P|--password: text
     -O|--out: write
     --unzip-command: program
-  operands: [&output {'-': text, '.*': write}, read]
+  # It adds `.zip` to a name that has no extension, and copies what the archive already holds.
+  operands: [&output {'-': text, '.*[^/]\.[^/]*': 'read? write', '.*': write execute}, read]
   forms:
     - {when: -@, effect: execute}
     - {when_all: -m -r, effect: destroy, operands: [*output, read-follow delete-tree]}
@@ -157,6 +165,7 @@ zip:
     - zip -m a.zip a => write a.zip, read a, delete a
     - zip -mr a.zip src => destroy zip -m -r, write a.zip, read src/**, delete src/**
     - zip -@ a.zip => execute zip, write a.zip
+    - zip backup a => execute zip, write backup, read a
 
 unzip:
   info: -h --help -v

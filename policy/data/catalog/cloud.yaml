@@ -156,6 +156,7 @@ aws:
     - aws s3 rm s3://b/a => destroy aws s3 rm
     - aws configure list-profiles => nothing
     - aws configure get aws_secret_access_key => execute aws configure get
+    - aws s3 cp s3://bucket/a - => execute aws s3 cp
   subcommands:
     configure:
       subcommands:
@@ -167,7 +168,7 @@ aws:
           flags: &transfer-flags --recursive --dryrun --quiet --only-show-errors --no-progress --size-only --delete
           options: &transfer-options
             --include --exclude --acl --content-type --cache-control --storage-class --metadata: text
-          operands: [&from {'s3://.*': text, '.*': read-tree}, {'s3://.*': text, '.*': write}]
+          operands: [&from {'s3://.*': text, '.*': read-tree}, {'-|s3://.*': text, '.*': write}]
           forms:
             - {when: --recursive, operands: [*from, &tree {'s3://.*': text, '.*': write-tree}]}
         mv:
@@ -273,7 +274,7 @@ gcloud:
         cp mv rsync:
           flags: -r|-R|--recursive -n|--no-clobber --delete-unmatched-destination-objects
           operands: [{'gs://.*': text, '.*': read-tree}]
-          last: {'gs://.*': text, '.*': write}
+          last: {'-|gs://.*': text, '.*': write}
           forms:
             - {when: --delete-unmatched-destination-objects, effect: destroy}
         rm: {effect: destroy, flags: -r|-R|--recursive, operands: [text]}
@@ -294,7 +295,7 @@ gsutil:
       flags: -r|-R -n -c -e -p -P -Z
       options: {-a -s -z: text, -L: write}
       operands: [&from {'gs://.*': text, '(?:file://)?(.+)': read-tree}]
-      last: &to {'gs://.*': text, '(?:file://)?(.+)': write}
+      last: &to {'-|gs://.*': text, '(?:file://)?(.+)': write}
     mv:
       operands: [{'gs://.*': text, '(?:file://)?(.+)': read-tree delete-tree}]
       last: *to

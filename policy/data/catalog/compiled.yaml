@@ -7,7 +7,9 @@ go:
   flags: -a -n -v|--v -x -race -msan -asan -cover -trimpath -buildvcs? -work
   options:
     -C|--C: chdir
-    -tags|--tags -mod|--mod -p -buildmode -covermode -coverpkg -pgo -installsuffix: text
+    -tags|--tags -p -buildmode -covermode -coverpkg -pgo -installsuffix: text
+    # `-mod=mod` rewrites go.mod.
+    -mod|--mod: {'readonly|vendor': text}
     -exec|--exec -toolexec|--toolexec -vettool|--vettool -fixtool|--fixtool: program
     -overlay|--overlay -modfile|--modfile -compiler|--compiler -gccgoflags|--gccgoflags: program
     -ldflags|--ldflags -gcflags|--gcflags -asmflags|--asmflags:
@@ -18,12 +20,13 @@ go:
     version: {effect: none, flags: -m -json, operands: [read]}
     help: {effect: none, operands: [text]}
     env: {effect: none, flags: -json -changed, operands: [text]}
+    # These fetch missing modules from the proxy.
     doc:
-      effect: none
+      effect: query
       flags: -all -c -cmd -short -src -u
       operands: [{'[^@]*': text}]
     list:
-      effect: none
+      effect: query
       flags: -m -e -json? -deps -test -find
       options: {-f: text}
       operands: [{'[^@]*': text}]
@@ -52,13 +55,14 @@ go:
     - go version => nothing
     - go env GOPATH => nothing
     - go env -w GOFLAGS=-v => execute go env
-    - go doc -src fmt.Println => nothing
+    - go doc -src fmt.Println => query go doc
     - go list -m example.com/a@latest => execute go list
     - go test -v -tags=integration -run TestA ./... => execute go test
     - go test -coverprofile=c.out ./... => execute go test, write c.out
     - go -C api build -o app . => execute go build, write api/app
-    - go run ./cmd/app -o x => execute go run cmd/app, read cmd/app
+    - go run ./cmd/app -o x => execute go run ./cmd/app, read cmd/app
     - go mod tidy => execute go mod tidy
+    - go list -mod=mod all => execute go list
 
 gofmt gofumpt:
   effect: none
@@ -136,7 +140,8 @@ rustc:
     --edition --crate-name --crate-type --cfg --target --explain --print -L -l -A -W -D: text
     -C|--codegen: {'(?:opt-level|debuginfo|target-cpu|panic|lto)=[\w-]+': text, '.*': program}
     -Z --extern --sysroot: program
-    -o --out-dir: write
+    -o: {'-': text, '.*': write}
+    --out-dir: write
   operands: [{'@.*': program, '.*': 'read?'}]
   examples:
     - rustc --edition 2021 -o app => execute rustc, write app
@@ -231,7 +236,7 @@ gcc|cc g++|c++ clang clang++ gcc-* g++-*:
     -I -L -l -D -U -x -isystem -std -MT -target -arch -framework: text
     -include -imacros: read
     -wrapper -fplugin -fpass-plugin -specs|--specs -B -Xclang -Xlinker --config: program
-    -o|--output -MF: write
+    -o|--output -MF: {'-': text, '.*': write}
   operands: [{'@.*': program, '.*': read}]
   examples:
     - gcc --version => nothing
@@ -242,12 +247,16 @@ clang-format:
   info: --version --help
   clusters: false
   flags: -i -n|--dry-run --Werror|-Werror --verbose
-  options: {--style|-style --fallback-style --lines --assume-filename: text}
+  options:
+    # An error in a style file is printed with its line. Any `@file` word is replaced by that file.
+    --style|-style: {'(?i)file:(.+)': read, '[^@].*': text}
+    --fallback-style --lines --assume-filename: {'[^@].*': text}
   operands: [{'[^@].*': read}]
   forms: [{when: -i, operands: [{'[^@].*': read write}]}]
   examples:
     - clang-format -n a.c => read a.c
     - clang-format -i a.c => read a.c, write a.c
+    - clang-format --style=file:house a.c => read house, read a.c
 
 clang-tidy:
   info: --version --help

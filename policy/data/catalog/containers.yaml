@@ -40,6 +40,7 @@ docker podman nerdctl:
     - docker compose up -d => execute docker compose up
     - docker compose down => execute docker compose down
     - docker compose down -v => destroy docker compose down --volumes
+    - docker cp app:/etc/hosts - => execute docker cp
   subcommands:
     ps images: &list
       effect: query
@@ -106,7 +107,7 @@ docker podman nerdctl:
         --secret: {'(?:.*,)?(?:src|source)=([^,]+).*': read, '.*': text}
         --ssh: {'[^=]*=(.+)': read, '.*': text}
         --build-context: {'[^=]*=[\w-]+://.*': text, '[^=]*=(.+)': read-tree}
-        -o|--output --cache-to: {'(?:.*,)?dest=([^,]+).*': write, '.*=.*': text, '.*': write}
+        -o|--output --cache-to: {'(?:.*,)?dest=([^,]+).*': write, '-|.*=.*': text, '.*': write}
         --allow: program
       operands: [{'[\w+.-]+://.*': url, 'git@.*': host, '.*': read-tree}]
     buildx builder:
@@ -118,7 +119,7 @@ docker podman nerdctl:
         prune rm: &remove {effect: destroy, flags: -f|--force -a|--all -v|--volumes -s|--stop, options: {--filter: text}, operands: [text]}
     cp: &copy
       flags: -a|--archive -L|--follow-link -q|--quiet
-      operands: [{'[^./~][^:]*:.*': text, '.*': read-tree}, {'[^./~][^:]*:.*': text, '.*': write}]
+      operands: [{'[^./~][^:]*:.*': text, '.*': read-tree}, {'-|[^./~][^:]*:.*': text, '.*': write}]
     save export: &save {options: {-o|--output: write, --platform: text}, operands: [text]}
     load: &load {flags: -q|--quiet, options: {-i|--input: read}}
     start stop restart kill pause unpause wait tag rename pull push: &change
@@ -405,6 +406,7 @@ helm:
     - helm show values oci://example.com/chart => query helm show values, connect example.com
     - helm upgrade --install web ./chart => execute helm upgrade, read chart/**
     - helm uninstall web => destroy helm uninstall
+    - helm dependency list => read ./**
   subcommands:
     version: {effect: none, flags: --short -c|--client, options: {--template: text}}
     list|ls history|hist:
@@ -426,19 +428,24 @@ helm:
         all chart crds readme values:
           effect: query
           flags: --devel
-          operands: &chart [{'[\w+.-]+://.*': url, '[./~].*': read-tree, '.*': 'read-tree?'}]
+          operands: &chart [{'[\w+.-]+://.*': url, '[./~].*': read-follow, '.*': 'read-follow?'}]
     search:
       effect: none
       subcommands:
         repo: {effect: none, flags: -l|--versions -r|--regexp --devel, options: {-o|--output: text}, operands: [text]}
-    repo plugin dependency|dep|dependencies:
+    # A chart is loaded whole, through any links in it.
+    dependency|dep|dependencies:
+      effect: none
+      subcommands:
+        list|ls: {effect: none, operands: [read-follow], default: .}
+    repo plugin:
       effect: none
       subcommands:
         list|ls: {effect: none, options: {-o|--output: text}, operands: [list]}
     lint:
       effect: none
       flags: --quiet --strict --with-subcharts --skip-schema-validation --debug
-      operands: [read-tree]
+      operands: [read-follow]
       default: .
     template:
       effect: none

@@ -49,7 +49,7 @@ pg_dump pg_dumpall:
       '(?:.*[\s?&])?host(?:addr)?\s*=\s*([^\s&/]+).*': host
       'postgres(?:ql)?://[^/].*': url
       '.*': text
-    -f|--file: write
+    -f|--file: {'-': text, '.*': write}
   operands: [*database]
   examples:
     - pg_dump -h example.com -Fc -f app.dump app => execute pg_dump, connect example.com, write app.dump
@@ -65,7 +65,7 @@ pg_restore:
     -h|--host: {'/.*': text, '.*': host}
     -d|--dbname: {'(?:.*[\s?&])?host(?:addr)?\s*=\s*([^\s&/]+).*': host, 'postgres(?:ql)?://[^/].*': url, '.*': text}
     -L|--use-list: read
-    -f|--file: write
+    -f|--file: {'-': text, '.*': write}
   operands: [read]
   forms:
     - {when: --clean, effect: destroy}
@@ -190,7 +190,7 @@ redis-cli valkey-cli:
     -h: host
     -u: url
     --eval --cacert --cert --key: read
-    --rdb --functions-rdb: write
+    --rdb --functions-rdb: {'-': text, '.*': write}
   operands: [{'(?i)FLUSHALL|FLUSHDB|DEL|UNLINK|SHUTDOWN': destroy, '.*': text}]
   examples:
     - redis-cli -h example.com get a => execute redis-cli, connect example.com
@@ -217,7 +217,7 @@ mongodump mongoexport:
     --port -u|--username -p|--password -d|--db -c|--collection -q|--query: text
     -h|--host: host
     --uri: url
-    -o|--out --archive?: write
+    -o|--out --archive?: {'-': text, '.*': write}
   operands: [url]
   examples:
     - mongodump -d app -o backup => execute mongodump, write backup

@@ -188,10 +188,11 @@ touch:
   options:
     -d|--date -t --time -A: text
     -r|--reference: list
-  operands: [write]
+  operands: [change]
   examples:
     - touch -d yesterday a => write a
     - touch -r a b => list a, write b
+    - touch /dev/null => write /dev/null
 
 mktemp|gmktemp:
   effect: none
@@ -380,7 +381,7 @@ truncate:
   options:
     -s|--size: text
     -r|--reference: list
-  operands: [write]
+  operands: [change]
   examples:
     - truncate -s 0 a => write a
 
@@ -388,7 +389,7 @@ fallocate:
   effect: none
   options:
     -l|--length -o|--offset: text
-  operands: [write]
+  operands: [change]
   examples:
     - fallocate -l 1M a => write a
 

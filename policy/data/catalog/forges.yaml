@@ -21,6 +21,7 @@ gh:
     - gh pr view --web => execute gh pr view
     - gh -R acme/app pr list => query gh pr list
     - gh pr list -R example.com/acme/app => query gh pr list, connect example.com
+    - gh pr checks 1 --watch=false => query gh pr checks
   subcommands:
     api:
       effect: query
@@ -74,7 +75,7 @@ gh:
         status: {effect: query, flags: -c|--conflict-status}
         checks:
           effect: query
-          flags: --fail-fast --required --watch
+          flags: --fail-fast --required --watch?
           options: {-i|--interval: text}
           operands: *item
         diff:
@@ -287,7 +288,7 @@ gh:
             - {when: --clobber, effect: destroy}
         download:
           flags: --clobber --skip-existing
-          options: {-A|--archive -p|--pattern: text, -D|--dir -O|--output: write}
+          options: {-A|--archive -p|--pattern: text, -D|--dir: write, -O|--output: {'-': text, '.*': write}}
           operands: [text]
         delete delete-asset: {effect: destroy, flags: -y|--yes --cleanup-tag, operands: [text]}
       examples:

@@ -890,7 +890,7 @@ git:
         - git archive --remote=ssh://example.com/a HEAD => list ., connect example.com
     bundle:
       subcommands:
-        create: {flags: -q|--quiet --all --branches --tags, operands: [write, text]}
+        create: {flags: -q|--quiet --all --branches --tags, operands: [{'-': text, '.*': write}, text]}
         verify list-heads: {effect: none, flags: -q|--quiet, operands: [read, text]}
         unbundle: {operands: [read, text]}
       examples:

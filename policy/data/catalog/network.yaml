@@ -32,7 +32,7 @@ curl:
     --cacert --capath --key --crlfile --etag-compare: read
     -E|--cert: {'([^:]+)(?::.*)?': read}
     -D|--dump-header -c|--cookie-jar --trace --trace-ascii --stderr: {'-': text, '.*': write}
-    --etag-save --libcurl: write
+    --etag-save --libcurl: {'-': text, '.*': write}
     --hsts --alt-svc: read write
     --output-dir: write execute
     --netrc-file: read
@@ -267,10 +267,13 @@ dig:
   operands:
     - '\+[a-z]+(?:=\d+)?|(?i:A|AAAA|ANY|CAA|CNAME|DNSKEY|DS|IN|MX|NS|PTR|SOA|SRV|TXT)': text
       '@?(.+)': host
+  forms:
+    - {max_operands: 0, unless: -q -x -f, effect: query}
   examples:
     - dig +short example.com MX => connect example.com
     - dig @example.net example.com => connect example.net, connect example.com
     - dig -f names => execute dig, read names
+    - dig => query dig
 
 host:
   effect: none
@@ -329,26 +332,26 @@ openssl:
       effect: none
       clusters: false
       flags: -hex -base64
-      options: {-out: write}
+      options: {-out: &output {'-': text, '.*': write}}
       operands: [text]
     dgst md5 sha1 sha256 sha512:
       effect: none
       clusters: false
       flags: -md5 -sha1 -sha256 -sha384 -sha512 -hex -binary -r -c
-      options: {-hmac: text, -out: write, -sign -verify -signature: read}
+      options: {-hmac: text, -out: *output, -sign -verify -signature: read}
       operands: [read]
     base64:
       effect: none
       clusters: false
       flags: -d -e -A
-      options: {-in: read, -out: write}
+      options: {-in: read, -out: *output}
     x509:
       effect: none
       clusters: false
       flags: >-
         -noout -text -dates -startdate -enddate -subject -issuer -serial -fingerprint -sha1 -sha256
         -pubkey -modulus -hash
-      options: {-inform -outform -ext -checkend -nameopt: text, -in: read, -out: write}
+      options: {-inform -outform -ext -checkend -nameopt: text, -in: read, -out: *output}
     s_client:
       effect: none
       clusters: false
@@ -359,7 +362,7 @@ openssl:
         - {unless: -connect, max_operands: 0, effect: execute}
     enc req rsa ec pkey pkcs8 pkcs12 genrsa genpkey ecparam:
       clusters: false
-      options: {-in -key -inkey -config: read, -out -keyout: write, -engine -provider: program}
+      options: {-in -key -inkey -config: read, -out -keyout: *output, -engine -provider: program}
       operands: [text]
   examples:
     - openssl rand -hex 16 => nothing
@@ -368,6 +371,7 @@ openssl:
     - openssl x509 -in a.crt -noout -dates => read a.crt
     - openssl s_client -connect example.com:443 => connect example.com
     - openssl enc -in a -out b => execute openssl enc, read a, write b
+    - openssl rand -out - 16 => nothing
 
 gpg|gpg2:
   info: -h --help --version
@@ -378,7 +382,7 @@ gpg|gpg2:
     --delete-secret-keys|--delete-secret-key --delete-secret-and-public-keys
   options:
     -r|--recipient -u|--local-user --keyid-format: text
-    -o|--output: write
+    -o|--output: {'-': text, '.*': write}
     --passphrase-file: read
     --keyserver: url
     --homedir --options --agent-program --photo-viewer: program

@@ -14,7 +14,7 @@ python|python3|python2|python3.*|python2.*|pypy|pypy3:
     - {max_operands: 0, unless: -c -m, input: code}
   examples:
     - python3 --version => nothing
-    - python3.12 -u tools/x.py -c a => execute python tools/x.py, read tools/x.py
+    - python3.12 -u tools/x.py -c a => execute python3.12 tools/x.py, read tools/x.py
     - python -c 'print(1)' => execute python -c
     - python -m pytest -q => execute python -m pytest
     - python -m venv .venv => execute python -m venv
@@ -30,7 +30,7 @@ ipython|ipython3:
 json.tool:
   flags: --sort-keys --no-ensure-ascii --json-lines --tab --no-indent --compact
   options: {--indent: text}
-  operands: [read, write]
+  operands: [read, {'-': text, '.*': write}]
   examples:
     - python -m json.tool a.json => execute python -m json.tool, read a.json
 
@@ -227,7 +227,7 @@ pytest|py.test:
   examples:
     - pytest -xq -k slow tests/test_a.py::test_b => execute pytest
     - pytest --junitxml=out.xml => execute pytest, write out.xml
-    - pytest --basetemp=src => execute pytest, destroy pytest --basetemp src, delete src/**
+    - pytest --basetemp=src => destroy pytest --basetemp src, delete src/**
 
 tox:
   options:

@@ -61,7 +61,7 @@ rake:
       '.*': program
   examples:
     - rake test TEST=test/a.rb => execute rake test
-    - rake db:drop => execute rake db:drop, destroy rake db:drop
+    - rake db:drop => destroy rake db:drop
 
 rails:
   subcommands:

@@ -40,7 +40,7 @@ grep|egrep|fgrep|ggrep:
     - find src | grep -v test | xargs cat => list src/**, read src/**
     - find src | grep -o test | xargs cat => list src/**, read ?
 
-zgrep|zegrep|zfgrep bzgrep xzgrep zstdgrep:
+zgrep|zegrep|zfgrep xzgrep:
   effect: none
   flags: -# -E -F -P -i -w -x -v -n -H -h -o -q -s -a -l -L -c --color?
   options:
@@ -51,6 +51,15 @@ zgrep|zegrep|zfgrep bzgrep xzgrep zstdgrep:
   examples:
     - zgrep -i x log.gz => read log.gz
     - zgrep -e x log.gz => read log.gz
+
+# These scripts pass few options on with their values, and take the rest for files.
+bzgrep zstdgrep:
+  effect: none
+  flags: -# -E -F -P -i -w -x -v -n -H -h -o -q -s -a -l -L -c --color?
+  operands: [text, read]
+  examples:
+    - bzgrep -i x log.bz2 => read log.bz2
+    - bzgrep -m 1 x log.bz2 => execute bzgrep, read x, read log.bz2
 
 rg:
   effect: none

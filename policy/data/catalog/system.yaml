@@ -47,7 +47,7 @@ pkill killall:
   examples:
     - pkill -f server => execute pkill
 
-pidof pstree uptime free vmstat iostat mpstat vm_stat w who users last tty cal clear:
+pidof pstree uptime free vmstat iostat mpstat vm_stat w last tty cal clear:
   effect: none
   flags: >-
     -# -a -b -c -d -g -h|--human -k -l -m -n -p|--pretty -s|--since -t -u -v -w -x -y -z -A -H -P -S
@@ -56,6 +56,17 @@ pidof pstree uptime free vmstat iostat mpstat vm_stat w who users last tty cal c
   examples:
     - free -h => nothing
     - pstree -p 1 => nothing
+
+who users:
+  effect: none
+  flags: -a -b -d -H -l -m -p -q -r -s -t -T -u -w
+  # A lone operand is the file of login records, whose bytes are printed as names.
+  operands: [read]
+  forms:
+    - {min_operands: 2, operands: [text]}
+  examples:
+    - who am i => nothing
+    - who -a records => read records
 
 top:
   effect: none
@@ -102,7 +113,7 @@ ss:
     -H|--no-header -O|--oneline
   options:
     -f|--family -A|--query: text
-    -D|--diag: write
+    -D|--diag: {'-': text, '.*': write}
     -F|--filter: read
   operands: [text]
   examples:
@@ -396,7 +407,7 @@ tmux:
       flags: -a
       options:
         -b: *word
-      operands: [write]
+      operands: [{'-': text, '.*': write}]
   examples:
     - tmux list-windows -a -F '#{session_name}:#{window_index}' => query tmux list-windows
     - tmux ls -F '#(make)' => execute tmux list-sessions
@@ -426,7 +437,7 @@ mkfs|mkfs.*|mke2fs|newfs|newfs_* mkswap blkdiscard:
   effect: destroy
   operands: [{'/dev/.*': write, '.*': 'write?'}]
   examples:
-    - mkfs.ext4 /dev/sdb1 => destroy mkfs, write /dev/sdb1
+    - mkfs.ext4 /dev/sdb1 => destroy mkfs.ext4, write /dev/sdb1
 
 wipefs:
   flags: -a|--all -f|--force -q|--quiet

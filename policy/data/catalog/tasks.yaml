@@ -237,10 +237,19 @@ yamllint:
   effect: none
   info: -v --version -h --help
   flags: -s|--strict --no-warnings --list-files
-  options: {-c|--config-file: read, -d|--config-data -f|--format: text}
+  options:
+    -c|--config-file: read
+    -f|--format: text
+    # Settings can name other files, whose errors are printed with their lines.
+    -d|--config-data:
+      default|relaxed: text
+      '(?=.*:)(?!.*(?:[\\!]|from-file|extends(?!: (?:default|relaxed)(?:[,}]|$)))).*': text
   operands: [read-tree]
   examples:
     - yamllint -s config => read config/**
+    - "yamllint -d '{extends: relaxed}' a => read a/**"
+    - "yamllint -d 'extends: other' a => execute yamllint, read a/**"
+    - yamllint -d other a => execute yamllint, read a/**
 
 actionlint:
   clusters: false

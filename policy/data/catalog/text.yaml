@@ -265,7 +265,7 @@ base64|gbase64 base32 basenc:
   options:
     -w|--wrap -b|--break: text
     --input: read
-    -o|--output: write
+    -o|--output: {'-': text, '.*': write}
   operands: [read]
   examples:
     - base64 -d => nothing
@@ -351,10 +351,11 @@ iconv:
   flags: -c -l|--list -s|--silent --verbose
   options:
     -f|--from-code -t|--to-code: {'[\w.:-]+(?://\w*)*': text}
-    -o|--output: write
+    -o|--output: {'-': text, '.*': write}
   operands: [read]
   examples:
     - iconv -f latin1 -t ascii//TRANSLIT a -o out => read a, write out
+    - iconv -o - a => read a
 
 dos2unix unix2dos:
   effect: none
@@ -466,7 +467,7 @@ patch|gpatch:
   options:
     -p|--strip -F|--fuzz -D|--ifdef -V|--version-control -z|--suffix --reject-format: text
     -i|--input: read
-    -o|--output -r|--reject-file: write
+    -o|--output -r|--reject-file: {'-': text, '.*': write}
     -d|--directory: chdir
   operands: [read write, read]
   forms:
@@ -538,7 +539,7 @@ awk|gawk|mawk|nawk:
     - awk '{print x}' x=1 a => read a
     - awk 'BEGIN {system("make")}' => execute awk
     - awk -f report.awk a => execute awk, read report.awk, read a
-    - gawk -i inplace '{print}' a => execute awk, read a, write a
+    - gawk -i inplace '{print}' a => execute gawk, read a, write a
 
 jq|gojq:
   effect: none
@@ -612,7 +613,7 @@ xmllint:
   flags: --format --noout --noblanks --html --nonet --recover --c14n
   options:
     --xpath --encode: text
-    -o|--output: write
+    -o|--output: {'-': text, '.*': write}
   operands: [{'\w+://.*': url, '.*': read}]
   examples:
     - xmllint --format a.xml -o out => read a.xml, write out

@@ -9,15 +9,18 @@ env|genv:
     -C|--chdir: chdir
     -P -a|--argv0: program
     # Its quoting is close to the shell's, but not the same.
-    -S|--split-string: shell-words unknown
+    -S?|--split-string?: shell-words
   operands: [env-command]
   forms:
+    - {when: -S, effect: unknown, operands: [shell-words]}
     - {max_operands: 0, unless: -S, effect: execute}  # It prints secrets.
   examples:
     - env LC_ALL=C sort a => read a
     - env -C src cat a => read src/a
     - env => execute env
     - env -S 'cat a' => unknown, read a
+    - env -S 'rm -r' build => unknown, destroy rm -r, delete build/**
+    - env '-Scat a' => unknown, read a
 
 timeout|gtimeout:
   effect: none
@@ -233,7 +236,7 @@ hyperfine:
   options:
     -w|--warmup -r|--runs -m|--min-runs -M|--max-runs -n|--command-name -u|--time-unit: text
     -p|--prepare -s|--setup -c|--cleanup --conclude --reference: shell
-    --export-json --export-csv --export-markdown: write
+    --export-json --export-csv --export-markdown: {'-': text, '.*': write}
     -S|--shell: program
     -L|--parameter-list: [text, unknown]
     -P|--parameter-scan: [text, text, text]

@@ -29,3 +29,10 @@ lint: setup
 .PHONY: test-clients
 test-clients: setup
 	$(BIN)/pytest -q -rP tests/real_clients.py
+
+ORACLE_PREFIX ?= build/oracle
+
+.PHONY: oracle
+oracle: setup
+	tests/oracle/install.sh $(ORACLE_PREFIX)
+	PYTHONPATH=tests $(BIN)/python -m oracle --prefix $(ORACLE_PREFIX) $(ORACLE_OPTIONS)

@@ -66,7 +66,7 @@ def _convert_rule(where: str, rule: _Rule, into: Conversion) -> None:
     conditions = " and ".join(f"`{name}`" for name in rule.model_extra or ())
     is_shell = bool(rule.command_prefix or rule.command_regex)
     for tool in rule.tool_name or [_SHELL if is_shell else "*"]:
-        for prefix in rule.command_prefix or [None]:
+        for prefix in rule.command_prefix or [""]:
             detail = prefix or rule.command_regex or rule.args_pattern
             text = f"{rule.mcp_name}/" * bool(rule.mcp_name) + tool + f"({detail})" * bool(detail)
             outcome = _OUTCOMES[rule.decision]
@@ -84,12 +84,12 @@ def _convert_rule(where: str, rule: _Rule, into: Conversion) -> None:
                 into.tighten(original, f"what is carried over holds regardless of {conditions}")
 
 
-def _command(original: Original, rule: _Rule, prefix: str | None, into: Conversion) -> None:
+def _command(original: Original, rule: _Rule, prefix: str, into: Conversion) -> None:
     if rule.command_regex or rule.args_pattern:
         literal = _WHOLE_WORDS.fullmatch(rule.command_regex or "")
         start = literal[1].split() if literal else []
         return into.drop(original, "phrases are no regular expressions", "command", start=start)
-    if prefix is None:
+    if not prefix:
         reason = "no rule names every command: see the audience's `defaults` and `shell`"
         return into.drop(original, reason, "command")
     try:

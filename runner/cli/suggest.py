@@ -1,0 +1,150 @@
+"""`approvals suggest`: the few rules that would remove the most prompts."""
+
+import os
+import textwrap
+from contextlib import closing
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+from approvals.policy.catalog import Catalog
+from approvals.policy.model import contents
+from approvals.policy.outcome import Outcome
+from approvals.rules.deciding import audience_of
+from approvals.rules.tools import InvalidCall
+from approvals.runner import granting
+from approvals.runner.cli import history_options, options
+from approvals.runner.cli.output import confirm, print_json, say, warn, with_progress
+from approvals.runner.cli.shared_terms import terms_from
+from approvals.runner.history.drafts import draft_text
+from approvals.runner.history.needs import PRESET
+from approvals.runner.history.reading import History
+from approvals.runner.history.replay import Replay
+from approvals.runner.history.suggesting import Advice, advise
+from approvals.runner.history.suggestions import Suggestion
+from approvals.runner.store import SavedGrant
+from approvals.runner.terms import Resolver
+
+app = typer.Typer()
+
+
+@app.command()
+def suggest(
+    sources: history_options.From = None,
+    top: Annotated[int, typer.Option(min=1, max=1000, help="At most this many rules.")] = 10,
+    min_count: Annotated[
+        int, typer.Option(min=1, help="Leave out what was needed less often.")
+    ] = 2,
+    run: history_options.OfRun = None,
+    audience: history_options.OfAudience = None,
+    policy: options.Policies = None,
+    workspace: options.Workspace = None,
+    output: history_options.Output = None,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Save grants, for the workspaces that needed them.")
+    ] = False,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
+) -> None:
+    """Propose the fewest, narrowest rules that remove the most prompts."""
+    if output and apply:
+        raise typer.BadParameter("give --output or --apply, not both")
+    terms = terms_from(policies=policy, audience=audience, workspace=workspace)
+    with closing(Resolver(create_store=apply)) as resolver:
+        setting, replay = resolver.resolve(terms), Replay(terms, resolver)
+        try:
+            audience_of(setting.policy, audience)
+        except InvalidCall as error:
+            raise typer.BadParameter(str(error), param_hint="--audience") from error
+        history = History(setting.store, sources or (), run=run, audience=audience)
+        advice = advise(
+            history, replay, top=top, min_count=min_count, as_grants=apply, watch=with_progress
+        )
+        catalog = contents(setting.policy).catalog
+        if not as_json:
+            _print_advice(advice, catalog)
+            for warning in history.warnings():
+                warn(warning)
+        saved = _save_grants(advice.suggestions, replay, yes=yes) if apply else []
+    if output:
+        text = draft_text(advice.suggestions, setting, _summary(advice))
+        history_options.write_policy(output, text, yes=yes)
+    if as_json:
+        grants = [grant.to_dict() for grant in saved]
+        print_json(_document(advice, catalog) | {"skipped": history.skipped, "grants": grants})
+    elif output:
+        say(f"\nWrote {output}. Review it, then name it in `extends` or --policy.")
+    elif saved:
+        say(f"Grants saved: {len(saved)}. `approvals list` shows them.")
+    elif advice.suggestions:
+        say("\nAdd --output FILE to write these as a policy, or --apply to save them as grants.")
+
+
+def _save_grants(suggestions: list[Suggestion], replay: Replay, *, yes: bool) -> list[SavedGrant]:
+    plans, lines = [], []
+    for scope in sorted({scope for suggestion in suggestions for scope in suggestion.seen}):
+        terms = replace(replay.terms, audience=scope.audience, cwd=scope.folder)
+        setting = replay.resolver.resolve(replace(terms, workspace=scope.folder))
+        phrases = [phrase for suggestion in suggestions for phrase in suggestion.grants(scope)]
+        plans.append((scope, setting, [granting.propose(phrase, setting) for phrase in phrases]))
+        lines.append(f"For {scope.audience} in {scope.folder}: {', '.join(phrases)}.")
+    if plans:
+        confirm("\n".join([*lines, "Save these grants?"]), yes=yes)
+    return [
+        grant
+        for scope, setting, proposals in plans
+        for grant in granting.save(
+            proposals,
+            setting,
+            here=setting.context.workspace is not None and os.path.isdir(scope.folder),
+            folder=scope.folder,
+            note="suggested",
+        )
+    ]
+
+
+def _document(advice: Advice, catalog: Catalog) -> dict[str, Any]:
+    suggestions = [
+        {"rule": s.rule(), "prompts": s.prompts, "opens": s.opens(catalog), "examples": s.examples}
+        for s in advice.suggestions
+    ]
+    return {
+        "calls": advice.outcomes.total(),
+        "outcomes": {outcome: advice.outcomes[outcome] for outcome in Outcome},
+        "removed": advice.removed,
+        "suggestions": suggestions,
+        "preset": {"name": PRESET, "removed": advice.removed_by_preset},
+        "left": {barrier.name.lower(): count for barrier, count in advice.left.most_common()},
+    }
+
+
+def _print_advice(advice: Advice, catalog: Catalog) -> None:
+    for suggestion in advice.suggestions:
+        say(f"{suggestion.id}  (prompts: {suggestion.prompts:,})")
+        listed = f"{suggestion.idea.key}: {', '.join(suggestion.values)}"
+        for line in (listed, f"opens: {suggestion.opens(catalog)}"):
+            indents: dict[str, Any] = {"initial_indent": "  ", "subsequent_indent": "    "}
+            say(textwrap.fill(line, 100, break_on_hyphens=False, break_long_words=False, **indents))
+        for example in suggestion.examples:
+            say(f"  seen: {example}")
+        print()
+    say(_summary(advice))
+    if by_preset := advice.removed_by_preset:
+        verdict = "would do: it removes" if by_preset >= advice.removed else "alone would remove"
+        say(f"The `{PRESET}` preset {verdict} {by_preset:,}, though it opens more.")
+    if advice.left:
+        say("\nPrompts that stay:")
+    for barrier, count in advice.left.most_common():
+        say(f"  {count:>6,}  {barrier}")
+
+
+def _summary(advice: Advice) -> str:
+    calls, allowed = advice.outcomes.total(), advice.outcomes[Outcome.ALLOW]
+    start = f"Calls: {calls:,}, of which {advice.outcomes[Outcome.NEEDS_APPROVAL]:,} would prompt."
+    if not advice.suggestions:
+        return f"{start} There is no rule to suggest."
+    return (
+        f"{start} These rules remove {advice.removed:,}: the allowed share goes "
+        f"from {allowed / calls:.1%} to {(allowed + advice.removed) / calls:.1%}."
+    )

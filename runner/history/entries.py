@@ -1,0 +1,23 @@
+"""One past call, from whichever kind of history."""
+
+from typing import NamedTuple
+
+from approvals.rules.request import Call
+from approvals.runner.masking import mask
+from approvals.runner.reports import call_text
+from approvals.runner.terminal import abridged
+
+
+class Entry(NamedTuple):
+    """What the history does not say is None. `declined`: a person was asked, and said no."""
+
+    call: Call
+    cwd: str | None = None
+    workspace: str | None = None
+    audience: str | None = None
+    run: str | None = None
+    declined: bool = False
+
+    def shown(self, width: int = 100) -> str:
+        """One line, without secrets."""
+        return abridged(mask(call_text({"tool": self.call.tool, "input": self.call.input})), width)

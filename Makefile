@@ -36,3 +36,7 @@ ORACLE_PREFIX ?= build/oracle
 oracle: setup
 	tests/oracle/install.sh $(ORACLE_PREFIX)
 	PYTHONPATH=tests $(BIN)/python -m oracle --prefix $(ORACLE_PREFIX) $(ORACLE_OPTIONS)
+
+.PHONY: test-install
+test-install:
+	PYTHON=$(PYTHON) tests/install.sh

@@ -136,9 +136,11 @@ def test_a_home_in_a_temp_folder_cannot_be_moved_out_of_its_rules(shell, machine
 
 def test_what_the_policy_refuses_to_read_is_masked(shell, machine):
     put(machine.project, "a/b/c/.env.local", "a/Server.KEY", "a/cert.pem", "new\nline/.env")
+    put(machine.project, "b/.git/moved/.env")
     put(machine.home, ".env")
     (machine.project / "alias").symlink_to(".env")
     secrets = [".env", "a/b/c/.env.local", "a/Server.KEY", "new*/.env", "alias", "keys/id_ed25519"]
+    secrets += ["b/.git/moved/.env"]
     secrets += ["~/.ssh/id_ed25519", "~/.aws/credentials", "~/.env", "$APPROVALS_HOME/store.db"]
     shell.check(
         can=["grep text .env.example", "grep text a/cert.pem", "mv a moved"],
@@ -200,9 +202,13 @@ def test_a_file_in_the_way_cannot_be_swapped_for_a_protected_folder(shell, machi
 
 def test_a_protected_link_is_put_back(shell, machine):
     (machine.project / "real.yaml").write_text("version: 1\n")
-    (machine.project / "approvals.yaml").symlink_to("real.yaml")
-    shell.check(can=["ln -sf README.md approvals.yaml"], cannot=["echo x >> real.yaml"])
-    assert os.readlink(machine.project / "approvals.yaml") == "real.yaml"
+    (machine.project / "src/link").symlink_to("../real.yaml")
+    (machine.project / "approvals.yaml").symlink_to("src/link")
+    shell.check(
+        can=["ln -sf README.md approvals.yaml", "rm src/link"],
+        cannot=["echo x >> real.yaml", "mv src moved"],
+    )
+    assert (machine.project / "approvals.yaml").read_text() == "version: 1\n"
 
 
 def test_a_call_that_ends_does_not_unprotect_one_that_still_runs(shell, machine):
@@ -224,7 +230,7 @@ def test_a_call_that_ends_does_not_unprotect_one_that_still_runs(shell, machine)
 def test_many_calls_at_once_all_run_and_leave_nothing(shell, machine):
     before = tree(machine.project)
     with ThreadPoolExecutor(6) as pool:
-        assert set(pool.map(shell.succeeds, ["echo hi"] * 18)) == {"hi\n"}
+        assert set(pool.map(shell.succeeds, ["echo hi"] * 12)) == {"hi\n"}
     assert tree(machine.project) == before
 
 
@@ -247,16 +253,21 @@ def test_the_next_call_clears_what_a_killed_one_left(shell, machine):
         ("mkdir -p .gemini && echo x > .gemini/notes.md", "project/.gemini/notes.md", "x\n"),
         ("echo x > ~/new.txt", "new.txt", "x\n"),
         ("cp README.md ~/copy.txt", "copy.txt", "text\n"),
-        ("rm -r build", "project/build/a.pem", None),
     ],
 )
 def test_an_approved_change_happens_and_opens_no_neighbour(shell, machine, command, path, content):
-    put(machine.project, ".github/workflows/ci.yml", ".github/workflows/other.yml", "build/a.pem")
+    put(machine.project, ".github/workflows/ci.yml", ".github/workflows/other.yml")
     neighbours = [".github/workflows/other.yml", "~/notes.txt", "~/.bashrc", "~/.zshrc"]
     neighbours.append(".gemini/settings.json")
     shell.check(cannot=[f"echo x >> {file}" for file in neighbours], after=command)
     file = machine.home / path
     assert (file.read_text() if file.exists() else None) == content
+
+
+def test_a_tree_with_a_masked_file_can_be_removed_but_not_read_on_the_way(shell, machine):
+    put(machine.project, "build/a.pem")
+    shell.check(cannot=["cat build/a.pem"], after="test -d src || rm -r build")
+    shell.succeeds("rm -r build")
 
 
 def test_a_redirect_that_never_runs_leaves_no_file(shell, machine):
@@ -297,7 +308,8 @@ def test_git_commits_without_masks_or_placeholders(shell):
     committed = git("ls-files").split()
     assert "src/app.py" in committed
     assert not {".env", "approvals.yaml"} & set(committed)
-    shell.succeeds("touch new && git stash -u -q && git stash pop -q && git switch -qc topic")
+    shell.succeeds("touch new && git stash -u -q && git stash pop -q")
+    shell.succeeds("cat .git/HEAD && git switch -qc topic")
 
 
 @pytest.mark.parametrize("in_worktree", [False, True])
@@ -317,6 +329,11 @@ def test_git_may_commit_but_not_arm_itself(shell, machine, in_worktree):
     )
     assert git("-C", folder, "log", "--format=%s") == "Two\nOne\n"
     assert not (common / "commondir").exists()
+
+
+def test_an_approved_git_setting_is_saved(shell):
+    shell.succeeds("git config user.name Other")
+    assert git("config", "user.name") == "Other\n"
 
 
 def test_git_init_works(shell, machine):

@@ -19,6 +19,7 @@ from approvals.runner.sandbox.sites import (
     folders_above,
     folders_of_wild_names,
     is_kernels,
+    links_on_the_way,
     paths_of,
     steps_at_any_depth,
 )
@@ -44,6 +45,7 @@ class Layout:
         self.blanks: set[str] = set()
         self.new_folders: set[str] = set()
         self._missing: set[str] = set()
+        self._unjudged: set[str] = set()
         self._sealed: set[str] = set()
         self._allowed_by_name: set[str] = set()
 
@@ -54,8 +56,9 @@ class Layout:
         for action in permissions.changes:
             self._make_room(action)
         self._hide_ways_out(str(state))
-        for path in self._missing:
-            self._fill_gap(path)
+        self._protect_missing()
+        for path in self.watched:
+            self.pinned.update(folders_above(path))
 
     def level_at(self, path: str) -> Level:
         while path not in self.levels:
@@ -81,7 +84,10 @@ class Layout:
     def _add_refused(self) -> None:
         for text in self._may.patterns(*_REFUSING):
             for path in paths_of(text, self._places):
-                self._add(path)
+                if exists(path):
+                    self._add(path)
+                elif not text.startswith("!"):
+                    self._unjudged.add(path)
         for text in self._may.patterns(Outcome.HARD_DENY):
             for folder in folders_of_wild_names(text, self._places):
                 self._seal(folder)
@@ -96,8 +102,10 @@ class Layout:
         workspace, context = self._places.workspace, self._may.context
         found = search.below(workspace) if workspace else []
         for path in {*found, *search.directly_in(context.home), *search.directly_in(context.cwd)}:
-            if not self._may.destroys(path):
+            if not self._may.only_destroys(path):
                 self._add(path, pin=False)
+                for entry in _entries(path) if self.levels.get(path) is Level.HIDDEN else ():
+                    self._add_existing(entry)
                 self.pinned.update(f for f in folders_above(path) if needed.match(basename(f)))
         for folder in search.unlisted:
             self._set(folder, Level.HIDDEN)
@@ -111,11 +119,15 @@ class Layout:
         own = common_folder(Path(top)) if top else None
         nested = (path for path in self.levels if path.endswith("/.git") and os.path.isdir(path))
         opens = self._may.runs_git() and self.level_at(workspace) is Level.WRITABLE
-        for folder in {*nested, *([str(own)] if own else [])}:
+        for folder in sorted({*nested, *([str(own)] if own else [])}):
             if opens and self._may.git_may_change(folder):
+                for path in [path for path in self.levels if is_within(path, folder)]:
+                    if self.levels[path] is Level.READ_ONLY and self._may.git_may_change(path):
+                        del self.levels[path]
                 self.levels[folder] = Level.WRITABLE
                 self._protect_git_controls(folder)
         if opens and top is None and self._may.git_may_change(f"{workspace}/.git"):
+            self._unjudged.discard(f"{workspace}/.git")
             self._missing.discard(f"{workspace}/.git")
 
     def _protect_git_controls(self, folder: str) -> None:
@@ -123,7 +135,7 @@ class Layout:
         for name in _WORKTREE_CONTROLS:
             paths += glob.glob(f"{glob.escape(folder)}/{name}")
         for path in paths:
-            if not self._may.is_approved_change(path):
+            if self._may.level(path) is not Level.WRITABLE:
                 self._restrict(path, Level.READ_ONLY)
         # Git would choke on a placeholder for these.
         for path in (f"{folder}/commondir", f"{folder}/config.worktree"):
@@ -164,6 +176,14 @@ class Layout:
                 self._restrict(source.path, Level.HIDDEN)
         self.levels = {path: at for path, at in self.levels.items() if not is_within(path, state)}
         self._restrict(state, Level.HIDDEN)
+
+    def _protect_missing(self) -> None:
+        for path in self._unjudged:
+            folder = _nearest_folder(path)
+            if self.level_at(folder) is Level.WRITABLE or os.path.realpath(folder) != folder:
+                self._add(path)
+        for path in list(self._missing):
+            self._fill_gap(path)
 
     def _fill_gap(self, path: str) -> None:
         """Takes the first missing name on the way to a path, so that it cannot be created."""
@@ -220,8 +240,8 @@ class Layout:
 
     def _restrict(self, path: str, level: Level, *, pin: bool = True) -> None:
         real = os.path.realpath(path)
-        if real != path:
-            self.watched.update(filter(os.path.islink, (path, *folders_above(path))))
+        if real != path and pin:
+            self.watched.update(links_on_the_way(path))
         if is_kernels(real):
             return
         if not exists(real):

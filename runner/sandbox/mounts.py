@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from approvals.policy.locations import git_work_tree, is_within, state_folder
@@ -41,7 +41,8 @@ def _build(permissions: Permissions, environ: Mapping[str, str], stack: ExitStac
     for path in permissions.named_paths():
         clear_if_abandoned(path)
     state = state_folder(environ)
-    state.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # Made now, so that a socket put there later is hidden too.
+        state.mkdir(mode=0o700, parents=True, exist_ok=True)
     layout = Layout(permissions, state)
     mounts = _mounts(layout)
     if len(mounts) > MAX_MOUNTS:

@@ -2,6 +2,7 @@
 
 import os
 from enum import IntEnum
+from functools import cached_property
 
 from approvals.policy.grants import split_grant
 from approvals.policy.locations import is_within
@@ -36,12 +37,6 @@ class Permissions:
         self._actions = [verdict.action for verdict in judgement.verdicts]
         self.changes = [a for a in self._actions if a.kind in ("write", "delete") and a.real]
         self._reads = [a for a in self._actions if a.kind == "read" and a.real]
-        destroying = {action.command for action in self._actions if action.kind == "destroy"}
-        self._destroyed = [
-            a.real
-            for a in self.changes
-            if a.real and a.kind == "delete" and a.command in destroying and not a.bounded
-        ]
         # Programs need the system's folders, so a default that refuses reading hides only these.
         own = (context.home, context.workspace, *context.temp_folders)
         self.data_folders = [*_USERS_FOLDERS, *filter(None, own)]
@@ -59,7 +54,8 @@ class Permissions:
             for a in self._actions
         )
 
-    def destroys(self, path: str) -> bool:
+    def only_destroys(self, path: str) -> bool:
+        """Whether the call removes a tree that holds the path, with no way to read it first."""
         return any(is_within(path, tree) for tree in self._destroyed)
 
     def named_paths(self) -> set[str]:
@@ -97,8 +93,14 @@ class Permissions:
         rules = self._rules.against(self._verdict(WRITE, sample).action, None)
         return self._may_read(sample) and all(_is_git_rule(rule) for rule in rules)
 
-    def is_approved_change(self, path: str) -> bool:
-        return self._is_approved(self._verdict(WRITE, path), self.changes)
+    @cached_property
+    def _destroyed(self) -> list[str]:
+        runs_code = any(action.kind in ("execute", "unknown") for action in self._actions)
+        if runs_code or any(a.access and a.access.recursive for a in self._reads):
+            return []
+        destroying = {action.command for action in self._actions if action.kind == "destroy"}
+        deletes = (a for a in self.changes if a.kind == "delete" and a.command in destroying)
+        return [action.real for action in deletes if action.real and not action.bounded]
 
     def _may_read(self, path: str) -> bool:
         verdict = self._verdict(READ, path)

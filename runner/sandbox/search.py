@@ -33,7 +33,7 @@ class NameSearch:
         return []
 
     def below(self, top: str) -> list[str]:
-        """Links are not followed, nor is `.git` entered."""
+        """Links are not followed."""
         key = hashlib.sha256(os.fsencode(f"{top}\0{self._sought.pattern}")).hexdigest()
         file = self._memory / key[:32]
         known, settled = _recall(file), time.time_ns() - _SETTLED_NS
@@ -64,7 +64,7 @@ class NameSearch:
             entries = list(listing)
         return (
             stamp,
-            [e.path for e in entries if e.is_dir(follow_symlinks=False) and e.name != ".git"],
+            [e.path for e in entries if e.is_dir(follow_symlinks=False)],
             [e.path for e in entries if self._sought.match(e.name)],
         )
 

@@ -42,6 +42,20 @@ def folders_above(path: str) -> Iterator[str]:
         yield path
 
 
+def links_on_the_way(path: str) -> set[str]:
+    """Every link that resolving the path passes through, each in its real folder."""
+    links: set[str] = set()
+    pending = [path]
+    for each in pending:
+        for step in filter(os.path.islink, (each, *folders_above(each))):
+            folder = os.path.realpath(os.path.dirname(step))
+            link = os.path.join(folder, os.path.basename(step))
+            if link not in links:
+                links.add(link)
+                pending.append(os.path.join(folder, os.readlink(link)))
+    return links
+
+
 def is_kernels(path: str) -> bool:
     """The sandbox has a /proc and a /dev of its own."""
     return (is_within(path, "/proc") or is_within(path, "/dev")) and not is_within(path, "/dev/shm")

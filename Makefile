@@ -40,3 +40,13 @@ oracle: setup
 .PHONY: test-install
 test-install:
 	PYTHON=$(PYTHON) tests/install.sh
+
+.PHONY: fuzz-bash fuzz-atheris
+FUZZ_SECONDS ?= 1200
+
+fuzz-bash: setup
+	PYTHONPATH=tests $(BIN)/python -m fuzz.against_bash --seconds $(FUZZ_SECONDS) --shrink
+
+fuzz-atheris: setup
+	$(BIN)/pip install --quiet --disable-pip-version-check atheris
+	PYTHONPATH=tests $(BIN)/python -m fuzz.coverage_guided -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=.venv/

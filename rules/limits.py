@@ -4,6 +4,7 @@ MAX_CHARACTERS = 2_000_000
 MAX_NESTING = 40
 MAX_COMMANDS = 20_000
 MAX_STEPS = 300_000
+MAX_STATES = 16
 MAX_WORDS = 20_000
 MAX_FOLDER_ENTRIES = 200_000
 MAX_PATH = 4_096
@@ -24,6 +25,11 @@ class Budget:
     def __init__(self) -> None:
         self._steps = 0
         self._entries = 0
+
+    @property
+    def is_low(self) -> bool:
+        """Whether it is time to trade precision for finishing."""
+        return self._steps > MAX_STEPS // 6
 
     def spend(self, steps: int) -> None:
         self._steps += steps

@@ -11,6 +11,7 @@ from approvals.rules.shell.values import (
     HOLE,
     Unresolved,
     Value,
+    any_number_of,
     is_number,
     join,
     text_of,
@@ -82,7 +83,7 @@ def _with_input(shell: Shell, words: Sequence[Value], xargs: Command, site: Site
     # GNU xargs drops `-I` if `-n` or `-L` follows it, and then appends as usual.
     if placeholders and xargs.given[-1].option and _ends_with_placeholder(xargs):
         return list(words)
-    return [*words, bounded, bounded] if bounded else [*words, ANY_WORDS]
+    return [*words, *any_number_of(bounded)] if bounded else [*words, ANY_WORDS]
 
 
 def _ends_with_placeholder(xargs: Command) -> bool:

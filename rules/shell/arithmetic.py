@@ -4,15 +4,16 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from approvals.rules.limits import Budget
 from approvals.rules.shell.state import State
 from approvals.rules.shell.values import Origin, Unresolved, Value, is_number, text_of
 
-_NAME = re.compile(r"(?<![\w#])(\+\+|--)?\s*+([A-Za-z_]\w*+)(\s*+=(?!=))?", re.ASCII)
+_NAME = re.compile(r"(?:(\+\+|--)\s*+)?(?<![\w#])([A-Za-z_]\w*+)(\s*+=(?!=))?", re.ASCII)
 _CHANGES = re.compile(r"(?<![<>=!])=(?!=)|<<=|>>=|\+\+|--")
-_CHANGED = re.compile(r"\s*(?:\[|\+\+|--|(?:[-+*/%&|^]|<<|>>)=)")
+_CHANGED = re.compile(r"\s*+(?:\[|\+\+|--|(?:[-+*/%&|^]|<<|>>)=)")
 _OPERAND = r"\s*+(?:\+\+|--|-)?(?:[A-Za-z_]\w*+|[1-9]\d*+|0|\x00)(?:\+\+|--)?\s*+"
 _CANNOT_FAIL = re.compile(
-    rf"(?:\s*[A-Za-z_]\w*\s*[-+]?=)?{_OPERAND}(?:(?:[-+*;]|[<>]=?|[=!]=){_OPERAND})*+", re.ASCII
+    rf"(?:\s*+[A-Za-z_]\w*+\s*+[-+]?=)?{_OPERAND}(?:(?:[-+*;]|[<>]=?|[=!]=){_OPERAND})*+", re.ASCII
 )
 
 
@@ -22,15 +23,17 @@ class Evaluation:
 
     risk: Literal["execute", "unknown"] | None = None
     assigned: set[str] = field(default_factory=set)
+    indexed: set[str] = field(default_factory=set)
     may_fail: bool = False
 
 
-def inspect_arithmetic(expression: Value, state: State) -> Evaluation:
+def inspect_arithmetic(expression: Value, state: State, budget: Budget) -> Evaluation:
     evaluation = Evaluation(may_fail=not _CANNOT_FAIL.fullmatch(text_of(expression)))
     pending, seen = [expression], set[str]()
     while pending:
         value = pending.pop()
         text = text_of(value)
+        budget.spend(len(text) // 20 + bool(seen))
         if "$" in text or "`" in text:
             evaluation.risk = "unknown"
         elif isinstance(value, Unresolved) and _may_hold_code(value):
@@ -40,6 +43,8 @@ def inspect_arithmetic(expression: Value, state: State) -> Evaluation:
             name = found[2]
             if changes and (found[1] or found[3] or _CHANGED.match(text, found.end())):
                 evaluation.assigned.add(name)
+            if text.startswith("[", found.end()):
+                evaluation.indexed.add(name)
             if not found[3] and name not in seen:
                 seen.add(name)
                 row = state.row(name)

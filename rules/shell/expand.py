@@ -1,49 +1,54 @@
 """Gives words their values by bash's rules: braces, tildes, parameters, splitting and globs."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from approvals.rules.findings import PASS_THROUGH, Findings
 from approvals.rules.limits import MAX_CHARACTERS, MAX_WORDS, TooLarge
-from approvals.rules.shell import globs
+from approvals.rules.shell import globs, tildes
 from approvals.rules.shell.arithmetic import inspect_arithmetic
 from approvals.rules.shell.braces import expand_braces
 from approvals.rules.shell.parameters import expand_parameter
-from approvals.rules.shell.state import UNKNOWN_ROW, Row, State
+from approvals.rules.shell.state import UNKNOWN_ROW, Mode, Row, State, has_fixed_places
 from approvals.rules.shell.syntax import (
     Arithmetic,
     Assignment,
-    Parameter,
     Part,
     Substitution,
     Text,
+    Unparsed,
     Word,
 )
 from approvals.rules.shell.values import (
+    ANY_WORDS,
     HOLE,
     NUMBER,
     Origin,
     Unresolved,
     Value,
+    any_number_of,
     is_number,
     join,
+    one_word,
     text_of,
 )
 
 PIPE_PATH = "/dev/fd/63"
 
+_NUMBERS: Row = tuple(any_number_of(NUMBER))
 _BLANKS = re.compile(r"[ \t\n]+")
 _MAY_GLOB = re.compile(r"[*?\[]")
-_LOOKS_ASSIGNED = re.compile(r"[A-Za-z_]\w*\+?=", re.ASCII)
-# Bash evaluates or expands what is assigned to these, or they change what a command name means.
-_LIVE_VARIABLES = frozenset(
-    {"PS4", "RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS", "BASHPID", "MAILCHECK"}
-    | {"BASH_ALIASES", "BASH_CMDS", "BASH_COMPAT", "POSIXLY_CORRECT"}
-)
+_WOULD_EXPAND = re.compile(r"[ \t\n*?\[]")
+# Bash evaluates what is assigned to these as arithmetic.
+_EVALUATED = {"RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS", "BASHPID", "MAILCHECK"}
+# Bash expands these, or they change what a command means.
+_LIVE_VARIABLES = {
+    *("PS4", "BASH_ALIASES", "BASH_CMDS", "BASH_COMPAT", "BASH_ARGV0"),
+    *("DIRSTACK", "FUNCNEST", "POSIXLY_CORRECT"),
+}
 
 
 class Piece(NamedTuple):
@@ -64,18 +69,20 @@ class Expander:
         self.findings, self.state, self.text = findings, state, text
         self.may_abort = False
         self.printed_to_pipe: Unresolved | None = None
+        self.declared_arrays: dict[str, Row] = {}
         self._substitute = substitute
 
     def words(self, words: Iterable[Word | Assignment]) -> list[Value]:
         values: list[Value] = []
         for word in words:
             if isinstance(word, Assignment):
-                values.append(self._declaration(word))
+                values += self._declaration(word)
             elif word.literal is not None:
                 values.append(word.literal)
             else:
-                for parts in expand_braces(word.parts, self.findings.budget):
-                    for pieces in self._fields(self._with_tildes(parts, parts is word.parts)):
+                for parts in self._braces(word.parts):
+                    marked = tildes.in_word(parts, self.state, unbraced=parts is word.parts)
+                    for pieces in self._fields(marked):
                         values += self._glob(pieces)
                     if len(values) > MAX_WORDS:
                         raise TooLarge(MAX_WORDS, "words from one expansion")
@@ -85,34 +92,31 @@ class Expander:
         """The word as one string, with no splitting and no globs."""
         if word.literal is not None:
             return word.literal
-        parts = self._tildes(word.parts, 0, in_assignment=assigned)
-        value = join(join(self._values(part)[0], " ") for part in parts)
-        return replace(value, splits=False) if isinstance(value, Unresolved) else value
+        parts = tildes.in_string(word.parts, self.state, assigned=assigned)
+        return one_word(join(join(self._values(part)[0], " ") for part in parts))
 
     def assign(self, assignment: Assignment, *, export: bool = False) -> None:
-        name, value = assignment.name, assignment.value
-        for subscript in filter(None, (assignment.index, *assignment.keys)):
-            self.evaluate(self.string(subscript))
-        before = self.state.row(name)
-        if isinstance(value, list):
-            row = (*(before if assignment.append else ()), *self.words(value))
-        else:
-            first = self.string(value, assigned=True)
-            rest = before[1:] if name in self.state.variables else ()
-            row = (join([*before[:1], first]) if assignment.append else first, *rest)
-        self.set(name, UNKNOWN_ROW if assignment.index or assignment.keys else row, export=export)
+        self.set(assignment.name, self._assigned_row(assignment), export=export)
 
     def set(self, name: str, row: Row, *, export: bool = False) -> None:
-        if name in _LIVE_VARIABLES and not (all(map(is_number, row)) and name.isalpha()):
+        if name in _LIVE_VARIABLES or (name in _EVALUATED and not all(map(is_number, row))):
             self.findings.add_unknown(self.text, f"assigning {name} can make bash run other code")
         self.may_abort |= name in self.state.pinned or self.state.is_kept_by_bash(name)
         self.findings.budget.spend(len(self.state.variables) // 200 + len(row) // 20)
         self.state = self.state.assign(name, row, export=export)
 
+    def with_first(self, name: str, value: Value, *, append: bool) -> Row:
+        """A variable's row after `name=value` or `name+=value`, which leave an array's rest."""
+        row = self.state.row(name)
+        if name in self.state.arrays and not has_fixed_places(row):
+            return UNKNOWN_ROW
+        first = one_word(join([*row[:1], value])) if append else value
+        self._weigh([first])
+        return (first, *row[1:])
+
     def evaluate(self, expression: Value) -> None:
         """Accounts for bash evaluating this as arithmetic."""
-        self.findings.budget.spend(len(text_of(expression)) // 20)
-        evaluation = inspect_arithmetic(expression, self.state)
+        evaluation = inspect_arithmetic(expression, self.state, self.findings.budget)
         if evaluation.risk:
             note = "arithmetic on text that is not known to be a number can run commands"
             self.findings.add(evaluation.risk, self.text, self.text, note=note)
@@ -120,13 +124,50 @@ class Expander:
         for name in evaluation.assigned:
             # The assignment may be on a path not taken, so a known text may survive it.
             row = self.state.variables.get(name, ())
-            self.set(name, (NUMBER,) if len(row) < 2 and all(map(is_number, row)) else UNKNOWN_ROW)
+            if name in evaluation.indexed:
+                self.state = self.state.with_array(name)
+            number = _NUMBERS if name in self.state.arrays else (NUMBER,)
+            self.set(name, number if all(map(is_number, row)) else UNKNOWN_ROW)
 
-    def _declaration(self, assignment: Assignment) -> Value:
-        """`export a=$b` is not split. An array is assigned after the builtin has run."""
-        if isinstance(assignment.value, list) or not assignment.is_plain:
-            return assignment.name
-        return join([f"{assignment.name}=", self.string(assignment.value, assigned=True)])
+    def _assigned_row(self, assignment: Assignment) -> Row:
+        name, value = assignment.name, assignment.value
+        if isinstance(value, list):
+            row = tuple(self.words(value))
+            row = (*self.state.row(name), *row) if assignment.append else row
+        else:
+            row = self.with_first(name, self.string(value, assigned=True), append=assignment.append)
+        subscripts = [assignment.index] if assignment.index else assignment.keys
+        for subscript in subscripts:
+            self.evaluate(self.string(subscript))
+        if assignment.is_array:
+            self.state = self.state.with_array(name)
+        self.may_abort |= bool(subscripts)
+        return UNKNOWN_ROW if subscripts else row
+
+    def _declaration(self, assignment: Assignment) -> list[Value]:
+        """`export a=$b` is not split, unless braces make several words of it."""
+        name, value = assignment.name, assignment.value
+        if isinstance(value, list) or assignment.index:
+            self.declared_arrays[name] = self._assigned_row(assignment)
+            self.set(name, UNKNOWN_ROW)  # Until the builtin has settled its scope.
+            return [name]
+        start = name + ("+=" if assignment.append else "=")
+        if self._braces(value.parts)[0] is not value.parts:
+            return self.words([Word([Text(start, True), *value.parts])])
+        return [join([start, self.string(value, assigned=True)])]
+
+    def _braces(self, parts: list[Part]) -> list[list[Part]]:
+        try:
+            return expand_braces(parts, self.findings.budget)
+        except Unparsed as doubt:
+            self.findings.add_unknown(self.text, str(doubt))
+            return [parts]
+
+    def _weigh(self, values: Iterable[Value]) -> None:
+        sizes = [len(text_of(value)) for value in values]
+        if sum(sizes) > MAX_CHARACTERS:
+            raise TooLarge(MAX_CHARACTERS, "characters in a variable")
+        self.findings.budget.spend(len(sizes) + sum(sizes) // 200)
 
     def _values(self, part: Part) -> tuple[Row, bool]:
         """A part's values, and whether they stay separate words inside quotes."""
@@ -141,10 +182,7 @@ class Expander:
             self.evaluate(self.string(part.expression))
             return (NUMBER,), False
         row, separate = expand_parameter(part, self)
-        size = sum(len(text_of(value)) for value in row)
-        if size > MAX_CHARACTERS:
-            raise TooLarge(MAX_CHARACTERS, "characters in a variable")
-        self.findings.budget.spend(1 + len(row) + size // 200)
+        self._weigh(row or [""])
         return row, separate
 
     def _fields(self, parts: list[Part]) -> Iterator[list[Piece]]:
@@ -155,45 +193,53 @@ class Expander:
                 continue
             row, separate = self._values(part)
             quoted = part.quoted or (isinstance(part, Substitution) and bool(part.direction))
+            if separate and len(parts) > 1 and not has_fixed_places(row):
+                row = UNKNOWN_ROW  # We cannot tell which value the rest of the word joins.
             for position, value in enumerate(row if row or separate else [""]):
                 stream += [None] * bool(position)
-                if not quoted:
-                    stream += self._split(value)
-                elif isinstance(value, Unresolved) and value.splits and not separate:
-                    stream.append(Piece(replace(value, splits=False), True))
+                if quoted:
+                    stream.append(Piece(value if separate else one_word(value), True))
                 else:
-                    stream.append(Piece(value, True))
+                    stream += self._split(value, alone=len(parts) == 1)
         for ends, pieces in groupby(stream, key=lambda piece: piece is None):
             if not ends:
                 yield [piece for piece in pieces if piece]
 
-    def _split(self, value: Value) -> list[Piece | None]:
-        custom = self.state.variables.get("IFS", ()) not in ((), (" \t\n",))
-        if isinstance(value, str) and not custom and "\\" not in value:
+    def _split(self, value: Value, *, alone: bool) -> list[Piece | None]:
+        """An unquoted value as fields. `alone`: it is the whole of its word."""
+        usual = self.state.splits_at_blanks
+        if isinstance(value, str):
+            if not usual or "\\" in value:
+                return [Piece(ANY_WORDS, False)]
+            fields = _BLANKS.split(value)
+            self.findings.budget.spend(len(fields) // 4)
             stream: list[Piece | None] = []
-            for position, field in enumerate(_BLANKS.split(value)):
+            for position, field in enumerate(fields):
                 stream += [None] * bool(position) + [Piece(field, False)] * bool(field)
             return stream
-        if isinstance(value, str):
-            return [Piece(Unresolved(splits=True), False)] if value else []
-        if value.below and not custom and not any(map(_would_expand, value.below)):
-            # Twice, so that a second operand's role (`uniq IN OUT`) is not missed.
-            return [Piece(value, False), None, Piece(value, False)]
-        if value.origin <= Origin.NAME and not custom and not _would_expand(value.text):
-            return [Piece(value, False)]
+        if usual and not any(map(_WOULD_EXPAND.search, (value.text, *value.below))):
+            if value.below and alone:
+                first, second = any_number_of(value)
+                return [Piece(first, False), None, Piece(second, False)]
+            if value.origin <= Origin.NAME:
+                return [Piece(replace(value, optional=not value.text.strip(HOLE)), False)]
         return [Piece(Unresolved(value.text, max(value.origin, Origin.ENVIRONMENT), True), False)]
 
-    def _glob(self, pieces: list[Piece]) -> list[Value]:
+    def _glob(self, pieces: list[Piece]) -> Sequence[Value]:
         value = join(piece.value for piece in pieces)
         if not any(not quoted and _MAY_GLOB.search(text_of(v)) for v, quoted in pieces):
             return [value]
         pattern = "".join(globs.quote(text_of(v)) if q else text_of(v) for v, q in pieces)
+        self.findings.budget.spend(len(pattern) // 20)
         if not globs.is_pattern(pattern):
             return [value]
         state, text = self.state, text_of(value)
-        unusual = "globs" in state.modes or "GLOBIGNORE" in state.variables
-        if unusual or isinstance(value, Unresolved) or (state.cwd is None and text[0] != "/"):
-            return [Unresolved(re.sub(r"[*?]+|\[.*?\]", HOLE, text[:4096]))] * 2
+        if isinstance(value, Unresolved) and value.splits:
+            return [Unresolved(globs.outline(pattern), splits=True)]
+        if Mode.UNUSUAL_GLOBS in state.modes or "GLOBIGNORE" in state.variables:
+            return any_number_of(Unresolved(globs.outline(pattern, whole_names=True)))
+        if isinstance(value, Unresolved) or (state.cwd is None and text[0] != "/"):
+            return any_number_of(Unresolved(globs.outline(pattern)))
 
         def listed(folder: str) -> None:
             self.findings.add_path(PASS_THROUGH, folder, None, self.text)
@@ -204,40 +250,3 @@ class Expander:
         if star and text.endswith("*") and folder[-1:] in ("", "/"):
             self.findings.note_emptied(folder or ".", state.cwd, matches or [text])
         return [*matches] or [value]
-
-    def _with_tildes(self, parts: list[Part], unbraced: bool) -> list[Part]:
-        first = parts[0] if parts else None
-        if isinstance(first, Text) and not first.quoted and unbraced:
-            if assigned := _LOOKS_ASSIGNED.match(first.value):
-                return self._tildes(parts, assigned.end(), in_assignment=True)
-        return self._tildes(parts, 0, in_assignment=False)
-
-    def _tildes(self, parts: list[Part], start: int, *, in_assignment: bool) -> list[Part]:
-        expanded: list[Part] = []
-        for position, part in enumerate(parts):
-            if not isinstance(part, Text) or part.quoted or "~" not in part.value:
-                expanded.append(part)
-                continue
-            done = 0
-            for tilde in re.finditer(r"~([^/:]*)", part.value):
-                begins = position == 0 and tilde.start() == start
-                follows_colon = in_assignment and part.value[: tilde.start()].endswith(":")
-                is_whole = tilde.end() < len(part.value) or position == len(parts) - 1
-                if (begins or follows_colon) and is_whole and (home := _home(tilde[1])):
-                    expanded += [Text(part.value[done : tilde.start()], False), home]
-                    done = tilde.end()
-            expanded.append(Text(part.value[done:], False))
-        return expanded
-
-
-def _home(user: str) -> Part | None:
-    if user in ("", "+", "-"):
-        return Parameter({"": "HOME", "+": "PWD", "-": "OLDPWD"}[user], True)
-    if user.lstrip("+-").isdigit():
-        return Parameter("DIRSTACK", True)
-    folder = os.path.expanduser(f"~{user}") if user.isascii() else "~"
-    return None if folder.startswith("~") else Text(folder, True)
-
-
-def _would_expand(text: str) -> bool:
-    return re.search(r"[ \t\n*?\[]", text) is not None

@@ -1,5 +1,6 @@
 """Where control goes: the states after a command, and the constructs around it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,9 +18,26 @@ class Flow(NamedTuple):
     def either(self) -> list[State]:
         return self.ok if self.ok is self.failed else union(self.ok, self.failed)
 
+    def or_failing(self, state: State) -> "Flow":
+        return Flow(self.ok, union(self.failed, [state]))
+
 
 def any_status(states: list[State]) -> Flow:
     return Flow(states, states)
+
+
+def merged(flows: list[Flow]) -> Flow:
+    if len(flows) == 1:
+        return flows[0]
+    return Flow(union(*(flow.ok for flow in flows)), union(*(flow.failed for flow in flows)))
+
+
+class Trap(NamedTuple):
+    """`resumes`: the script may go on after the handler."""
+
+    code: Value
+    text: str
+    resumes: bool
 
 
 @dataclass(slots=True)
@@ -27,8 +45,16 @@ class Process:
     """One shell process. `aborted` holds states where an error may skip the rest of a line."""
 
     aborted: list[State] = field(default_factory=list)
-    traps: list[tuple[Value, str]] = field(default_factory=list)
+    traps: list[Trap] = field(default_factory=list)
     trapped: list[State] = field(default_factory=list)
+
+    def unwind(self, run: Callable[[], Flow], leave: Callable[[State], State]) -> Flow:
+        """Runs a scope, and applies `leave` to every state that comes out of it."""
+        before = len(self.aborted)
+        ok, failed = run()
+        self.aborted[before:] = map(leave, union(self.aborted[before:]))
+        left = union([*map(leave, ok)])
+        return Flow(left, left if failed is ok else union([*map(leave, failed)]))
 
 
 class Frame(NamedTuple):
@@ -42,7 +68,8 @@ class Frame(NamedTuple):
     forks: int = 0
 
     def forked(self, stdin: Value | None, printed: list[Value], *, concurrent: bool) -> "Frame":
-        return Frame(Process(), stdin, printed, forks=self.forks + concurrent)
+        returns: list[State] | None = None if self.returns is None else []
+        return Frame(Process(), stdin, printed, (), returns, self.forks + concurrent)
 
 
 def combined(printed: list[Value], *, sure: bool) -> Value:

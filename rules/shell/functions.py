@@ -6,7 +6,7 @@ from approvals.rules.commands import read_command
 from approvals.rules.findings import Findings
 from approvals.rules.shell.flow import Flow, Frame, any_status
 from approvals.rules.shell.site import Site
-from approvals.rules.shell.state import UNKNOWN_ROW, Row, State, union
+from approvals.rules.shell.state import UNKNOWN_ROW, Mode, Row, State
 from approvals.rules.shell.syntax import Function, Node
 from approvals.rules.shell.values import ANYTHING
 
@@ -46,16 +46,22 @@ class Functions:
         returned: list[State] = []
         stdin = ANYTHING if isinstance(site.stdin, str) else site.stdin
         inner = frame._replace(stdin=stdin, loops=(), returns=returned)
-        flow = self._run(function.body, [site.state.note("@", arguments)], inner)
+
+        def run() -> Flow:
+            flow = self._run(function.body, [site.state.note("@", arguments)], inner)
+            return Flow(flow.ok + returned, flow.failed + returned) if returned else flow
+
+        flow = frame.process.unwind(run, lambda state: self._leave(state, site.state))
         frame.printed.append(ANYTHING)
-        ok, failed = ([self._leave(s, site.state) for s in union(f, returned)] for f in flow)
         del self._forks_at_entry[function]
-        return Flow(union(ok), union(failed))
+        return flow
+
+    def is_local(self, name: str, state: State) -> bool:
+        return f"{self.depth} {name}" in state.variables
 
     def make_local(self, name: str, state: State) -> State:
         """Keeps the outer value in the state itself, since only some paths may get here."""
-        key = f"{self.depth} {name}"
-        return state if key in state.variables else state.note(key, state.row(name))
+        return state.note(f"{self.depth} {name}", state.row(name))
 
     def judge_uncalled(self, frame: Frame) -> None:
         while pending := [f for f in self._uncalled if f not in self._called]:
@@ -71,6 +77,8 @@ class Functions:
             name, saved = key.removeprefix(prefix), state.variables[key]
             untouched = name not in caller.variables and saved == caller.row(name)
             state = state.restored(key, None).restored(name, None if untouched else saved)
+            if (name in state.exported) != (name in caller.exported):
+                state = state.with_mode(Mode.UNSURE_EXPORTS)
         return state.restored("@", caller.variables.get("@"))
 
     def _recursion(self, forks: bool, site: Site) -> None:

@@ -7,8 +7,11 @@ from fnmatch import translate
 from functools import lru_cache
 
 from approvals.rules.limits import MAX_PATH, MAX_WORDS, Budget, TooLarge
+from approvals.rules.shell.values import HOLE
 
 _TOKEN = re.compile(r"\\.|\[[!^]?+\]?+(?:\[([:.=])\w+\1\]|\\.|[^\]/]){0,200}+\]|.", re.DOTALL)
+_CLASS = re.compile(r"\[:(\w+):\]")
+_CLASSES = {"alpha": "A-Za-z", "alnum": "A-Za-z0-9", "digit": "0-9", "lower": "a-z", "upper": "A-Z"}
 _SPECIAL = re.compile(r"[*?\[\]\\!^-]")
 
 
@@ -18,6 +21,13 @@ def quote(text: str) -> str:
 
 def is_pattern(pattern: str) -> bool:
     return any(_is_wild(token[0]) for token in _TOKEN.finditer(pattern))
+
+
+def outline(pattern: str, *, whole_names: bool = False) -> str:
+    """The pattern with a HOLE for each wildcard, or for each name that holds one."""
+    if whole_names:
+        return "/".join(HOLE if is_pattern(name) else outline(name) for name in pattern.split("/"))
+    return "".join(HOLE if _is_wild(t[0]) else t[0][-1] for t in _TOKEN.finditer(pattern))
 
 
 def expand_glob(
@@ -31,7 +41,7 @@ def expand_glob(
         prefixes = [prefix + "/" for prefix in found] if position else found
         must_check = not is_pattern(segment)
         if must_check:
-            name = re.sub(r"(?s)\\(.)", r"\1", segment)
+            name = outline(segment)
             found = [prefix + name for prefix in prefixes]
             continue
         found = []
@@ -47,7 +57,7 @@ def expand_glob(
 
 @lru_cache(maxsize=256)
 def matcher(pattern: str) -> re.Pattern[str]:
-    """A bracket whose meaning depends on the locale matches any character."""
+    """Where the locale or quoting leaves a bracket in doubt, it matches more rather than less."""
     return re.compile(translate("".join(_for_fnmatch(t[0]) for t in _TOKEN.finditer(pattern))))
 
 
@@ -71,6 +81,8 @@ def _is_wild(token: str) -> bool:
 def _for_fnmatch(token: str) -> str:
     if not _is_wild(token):
         return f"[{token[-1]}]" if token[-1] in "*?[" else token[-1]
+    beyond_ascii = "" if token.startswith(("[!", "[^")) else "\x80-\U0010ffff"
+    token = _CLASS.sub(lambda name: _CLASSES.get(name[1], "[") + beyond_ascii, token)
     if "\\" in token or "[" in token[1:]:
         return "?"
     return "[!" + token[2:] if token.startswith("[^") else token

@@ -1,14 +1,27 @@
 """The values of `$name` and `${…}`."""
 
+import re
 from typing import Protocol
 
 from approvals.rules.findings import Findings
 from approvals.rules.shell import globs
-from approvals.rules.shell.state import UNKNOWN_ROW, Row, State
+from approvals.rules.shell.state import UNKNOWN_ROW, Row, State, cover, has_fixed_places
 from approvals.rules.shell.syntax import Parameter, Text, Word
-from approvals.rules.shell.values import NUMBER, Origin, Unresolved, Value, is_number, join
+from approvals.rules.shell.values import (
+    HOLE,
+    NUMBER,
+    Origin,
+    Unresolved,
+    Value,
+    is_number,
+    join,
+    one_word,
+    text_of,
+)
 
 _LONGEST_TRIMMED = 1_000
+_PLAIN_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
+_HOLDS_LIST = re.compile(r"[$\[{]@|\{!")
 
 
 class Scope(Protocol):
@@ -26,12 +39,11 @@ def expand_parameter(parameter: Parameter, scope: Scope) -> tuple[Row, bool]:
     """The values, and whether each is a word of its own even in quotes, as for `"$@"`."""
     name, operator = parameter.name, parameter.operator
     index = parameter.index.source if parameter.index else None
-    separate = "@" in (name, index) or (parameter.prefix == "!" and operator == "@")
+    separate = "@" in (name, index) or parameter.prefix == "!"
     row = _select(parameter, index, scope) if name else UNKNOWN_ROW
     before = scope.state
     argument = scope.string(parameter.argument) if parameter.argument else ""
-    if scope.state is not before:
-        scope.state = _either(before, scope.state)
+    scope.state = cover(before, scope.state)  # The argument is expanded only sometimes.
     if parameter.prefix == "!":
         if not (index in ("@", "*") or (operator in ("@", "*") and not argument)):
             for value in row:
@@ -52,8 +64,18 @@ def expand_parameter(parameter: Parameter, scope: Scope) -> tuple[Row, bool]:
         scope.may_abort = True
     if operator and name:
         row = _operate(parameter, row, argument, scope)
-    if "*" in (name, index) and parameter.quoted:
-        return (join(row, " ") if "IFS" not in scope.state.variables else UNKNOWN_ROW[0],), False
+        if (
+            row == UNKNOWN_ROW
+            and parameter.argument
+            and _HOLDS_LIST.search(parameter.argument.source)
+        ):
+            return row, True
+    if "*" in (name, index) or separate:
+        if "IFS" in scope.state.variables and not (separate and parameter.quoted):
+            return UNKNOWN_ROW, separate
+        if parameter.quoted and not separate:
+            return (join(row, " "),), False
+        return row, True
     return row, separate
 
 
@@ -62,30 +84,27 @@ def _select(parameter: Parameter, index: str | None, scope: Scope) -> Row:
     if name in ("@", "*"):
         return state.row("@")
     if name.isdigit() and name.strip("0"):
-        return _element(state.row("@"), int(name[:9]) - 1)
+        return _element(state.row("@"), int(name.lstrip("0")[:9]) - 1)
     row = state.row(name)
     if index in ("@", "*"):
         return row
     if parameter.index is None:
-        return row[:1]
+        return _element(row, 0)
     subscript = scope.string(parameter.index)
     scope.evaluate(subscript)
-    if (
-        isinstance(subscript, str)
-        and subscript.isdecimal()
-        and str(int(subscript[:9])) == subscript
-    ):
+    if isinstance(subscript, str) and _PLAIN_INDEX.fullmatch(subscript):
         return _element(row, int(subscript))
     scope.may_abort = True
     return (NUMBER,) if row and all(map(is_number, row)) else UNKNOWN_ROW
 
 
 def _element(row: Row, position: int) -> Row:
-    """After a value that may be several words, or none, positions are uncertain."""
-    for value in row[: position + 1]:
-        if isinstance(value, Unresolved) and (value.splits or (value.below and position)):
-            return (value,) if len(set(row)) == 1 else UNKNOWN_ROW
-    return row[position : position + 1]
+    if has_fixed_places(row[: position + 2]) or all(
+        isinstance(v, str) for v in row[: position + 1]
+    ):
+        return row[position : position + 1]
+    [first, *rest] = dict.fromkeys(row)
+    return UNKNOWN_ROW if rest or text_of(first) != HOLE else (first,)
 
 
 def _operate(parameter: Parameter, row: Row, argument: Value, scope: Scope) -> Row:
@@ -101,7 +120,10 @@ def _operate(parameter: Parameter, row: Row, argument: Value, scope: Scope) -> R
             result = argument if _is_plain(parameter) else UNKNOWN_ROW[0]
         if action == "=":
             scope.may_abort |= not parameter.name.isidentifier()
-            scope.set(parameter.name, UNKNOWN_ROW if parameter.index else (result,))
+            if parameter.index:
+                scope.state = scope.state.with_array(parameter.name)
+            is_array = parameter.name in scope.state.arrays
+            scope.set(parameter.name, UNKNOWN_ROW if is_array else (one_word(result),))
         return (result,)
     if operator in ("#", "##", "%", "%%") and (pattern := _pattern(parameter)) is not None:
         known = [v for v in row if isinstance(v, str) and len(v) <= _LONGEST_TRIMMED]
@@ -114,7 +136,7 @@ def _operate(parameter: Parameter, row: Row, argument: Value, scope: Scope) -> R
 def _blend(value: Unresolved, alternative: Value) -> Value:
     """One of the two, and only the run will tell which."""
     if alternative == "" or (is_number(alternative) and value.origin is not Origin.NAME):
-        return value if value.text == "\0" and not value.below else UNKNOWN_ROW[0]
+        return value if value.text == HOLE and not value.below else UNKNOWN_ROW[0]
     return UNKNOWN_ROW[0]
 
 
@@ -143,11 +165,3 @@ def _trim(value: str, operator: str, pattern: str) -> str:
         if globs.matcher(pattern).match(dropped):
             return kept
     return value
-
-
-def _either(before: State, after: State) -> State:
-    """An argument is expanded only sometimes, so what it assigns is uncertain."""
-    for name, row in after.variables.items():
-        if before.variables.get(name) != row:
-            after = after.assign(name, UNKNOWN_ROW)
-    return after

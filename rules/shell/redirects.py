@@ -8,7 +8,7 @@ from approvals.rules.findings import READ, WRITE
 from approvals.rules.hosts import host_of_remote
 from approvals.rules.shell.expand import Expander
 from approvals.rules.shell.syntax import Redirect
-from approvals.rules.shell.values import ANYTHING, NUMBER, Unresolved, Value, join, text_of
+from approvals.rules.shell.values import ANYTHING, HOLE, NUMBER, Value, is_number, join, text_of
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]*)")
 _DUPLICATE = re.compile(r"(\d+)-?|-", re.ASCII)
@@ -47,15 +47,17 @@ def redirect(redirects: Iterable[Redirect], stdin: Value | None, expander: Expan
         diverted |= descriptor == "1" or (operator.endswith("&") and targets != ["-"])
         diverted |= any(text_of(t).startswith("/dev/") and t != "/dev/null" for t in targets)
         may_fail |= not operator.startswith("<<") and targets not in (["/dev/null"], ["1"], ["2"])
-        may_fail |= targets in (["1"], ["2"]) and operator != ">&"
+        may_fail |= targets in (["1"], ["2"]) and (
+            operator != ">&" or expander.findings.moves_descriptors
+        )
     return Streams(stdin, diverted, may_fail)
 
 
 def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> None:
     findings, text = expander.findings, text_of(target)
-    is_number = isinstance(target, Unresolved) and target == NUMBER
-    if operator in ("<&", ">&") and (is_number or _DUPLICATE.fullmatch(text)):
-        crosses = descriptor == "0" or text.rstrip("-") not in ("", "1", "2")
+    is_some_number = text == HOLE and is_number(target)
+    if operator in ("<&", ">&") and (is_some_number or _DUPLICATE.fullmatch(text)):
+        crosses = descriptor == "0" or text not in ("1", "2")
         findings.moves_descriptors |= crosses or len(descriptor) > 1
     elif socket := _SOCKET.match(text):
         findings.add_host(host_of_remote(socket[1]), target, expander.text)

@@ -12,11 +12,13 @@ from approvals.rules.shell.scan_commands import REDIRECT, CommandScanner
 from approvals.rules.shell.scan_words import Splice
 from approvals.rules.shell.syntax import (
     Arithmetic,
+    Assignment,
     Condition,
     Leaf,
     LoopHead,
     Parameter,
     Script,
+    Simple,
     Unparsed,
     Word,
 )
@@ -30,7 +32,9 @@ _OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|[;|()]|&(?!>)")
 _IN = re.compile("in" + _END)
 _ESAC = re.compile("esac" + _END)
 _TIME_OPTIONS = re.compile(rf"(?:[ \t]+-p{_END})?(?:[ \t]+--{_END})?")
-_COPROC_NAME = re.compile(r"[ \t]+\w+[ \t]*(?=\(|(?<=[ \t])(?:\{|while|until|for|if|case|\[\[)\s)")
+_COPROC_NAME = re.compile(
+    r"[ \t]++(\w++)[ \t]*+(?=\(|(?<=[ \t])(?:\{|while|until|for|if|case|\[\[)\s)"
+)
 _PARENTHESES = re.compile(r"\([ \t]*\)")
 _CLOSERS = {"if": "fi", "do": "done", "{": "}", "(": ")"}
 _ALL_ARGUMENTS = Word([Parameter("@", True)], '"$@"')
@@ -192,7 +196,9 @@ class Scanner(CommandScanner):
                 if self.skip_blanks() in ("", "\n", ";"):
                     skeleton.add(skeleton.lift(Condition([])))
             case "coproc":
-                self.take(_COPROC_NAME)
+                if named := self.take(_COPROC_NAME):
+                    descriptors = Assignment(named[1], [Word([Parameter("", False)])], False)
+                    skeleton.add(skeleton.lift(Simple([descriptors], [], [])), "&&")
                 skeleton.add(skeleton.lift(Condition([])), "|")
             case "!" if skeleton.tokens[-1:] == ["!"]:
                 skeleton.tokens.pop()
@@ -238,6 +244,8 @@ class Scanner(CommandScanner):
             skeleton.add("while", skeleton.lift(self._evaluation(expression, start)), ";")
         else:
             name, words = self.required_word().source, [_ALL_ARGUMENTS]
+            if not (name.isascii() and name.isidentifier()):
+                raise Unparsed("a loop's variable has no valid name")
             self.skip_lines()
             if self.take(_IN):
                 words = []

@@ -20,6 +20,7 @@ REDIRECT = re.compile(
 )
 
 _BLANKS = re.compile(r"[ \t]*")
+_SPLIT_OPERATOR = re.compile(r"(?<=[|&;()<>])\\\n[|&;()<>\\-]")
 _ASSIGNED = re.compile(r"([A-Za-z_]\w*)(?=\+?=|\[)", re.ASCII)
 _EQUALS = re.compile(r"\+?=")
 _CONDITION_END = re.compile(r"\]\](?=[ \t\n|&;()<>]|\Z)")
@@ -50,10 +51,8 @@ class CommandScanner(WordScanner):
                 end = self.text.find("\n", self.position)
                 self.position = end if end >= 0 else len(self.text)
             elif char == "\\" and self.at("\\\n"):
-                before = self.text[self.position - 1 : self.position]
-                if before in "|&;()<>" and self.text[self.position + 2 :][:1] in tuple(
-                    "|&;()<>-\\"
-                ):
+                self.budget.spend(1)
+                if _SPLIT_OPERATOR.match(self.text, self.position):
                     raise Splice(self)
                 self.position += 2
             else:
@@ -137,7 +136,7 @@ class CommandScanner(WordScanner):
         return "".join(lines)
 
     def _heredoc_line(self, *, joined: bool) -> str:
-        pieces = []
+        pieces: list[str] = []
         while True:
             end = self.text.find("\n", self.position)
             piece = self.text[self.position : end if end >= 0 else None]

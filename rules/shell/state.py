@@ -1,14 +1,13 @@
 """What is known of a shell at one point of a script."""
 
 from collections.abc import Iterable, Mapping
+from enum import Enum, auto
 from typing import NamedTuple
 
 from approvals.policy.variables import changes_code, is_usually_exported
-from approvals.rules.limits import TooLarge
+from approvals.rules.limits import MAX_STATES, TooLarge
 from approvals.rules.shell.syntax import Function
 from approvals.rules.shell.values import ANY_WORDS, NUMBER, Origin, Unresolved, Value, is_number
-
-MAX_STATES = 16
 
 # A variable holds a row of values: one for a scalar, none if it is unset. `@` holds `$1`, `$2` …
 Row = tuple[Value, ...]
@@ -16,21 +15,28 @@ UNKNOWN_ROW: Row = (ANY_WORDS,)
 
 _INHERITED: Row = (Unresolved(origin=Origin.ENVIRONMENT, splits=True),)
 _KEPT_BY_BASH: dict[str, Row] = {
-    **dict.fromkeys(
-        "? $ ! # RANDOM SRANDOM SECONDS LINENO UID EUID PPID BASHPID".split(), (NUMBER,)
-    ),
-    **dict.fromkeys("EPOCHSECONDS HISTCMD OPTIND SHLVL BASH_SUBSHELL".split(), (NUMBER,)),
+    **dict.fromkeys(("?", "$", "!", "#", "RANDOM", "SRANDOM", "SECONDS", "LINENO"), (NUMBER,)),
+    **dict.fromkeys(("UID", "EUID", "PPID", "BASHPID", "SHLVL", "BASH_SUBSHELL"), (NUMBER,)),
+    **dict.fromkeys(("EPOCHSECONDS", "HISTCMD", "OPTIND"), (NUMBER,)),
     "PIPESTATUS": (Unresolved(origin=Origin.NUMBER, splits=True),),
-    **dict.fromkeys("_ - REPLY OPTARG FUNCNAME GROUPS DIRSTACK EPOCHREALTIME".split(), UNKNOWN_ROW),
-    **dict.fromkeys(("SHELLOPTS", "BASHOPTS"), UNKNOWN_ROW),
+    **dict.fromkeys(("_", "-", "REPLY", "OPTARG", "FUNCNAME", "GROUPS", "DIRSTACK"), UNKNOWN_ROW),
+    **dict.fromkeys(("EPOCHREALTIME", "SHELLOPTS", "BASHOPTS"), UNKNOWN_ROW),
 }
+
+
+class Mode(Enum):
+    EXPORTS_ALL = auto()
+    UNUSUAL_GLOBS = auto()
+    PHYSICAL_FOLDERS = auto()
+    # `exported` may name variables that a child process does not get.
+    UNSURE_EXPORTS = auto()
 
 
 class State(NamedTuple):
     """Never changed in place. `cwd` is None once only the run can tell.
 
     `risky` holds the exported variables that change which code runs. `pinned` variables may
-    ignore or alter what is assigned to them. `modes` are the shell options that matter to us.
+    ignore or alter what is assigned to them. `arrays` names those that may be arrays.
     """
 
     cwd: str | None
@@ -39,7 +45,12 @@ class State(NamedTuple):
     risky: Mapping[str, Value] = {}
     functions: Mapping[str, Function] = {}
     pinned: frozenset[str] = frozenset()
-    modes: frozenset[str] = frozenset()
+    arrays: frozenset[str] = frozenset({"COPROC"})
+    modes: frozenset[Mode] = frozenset()
+
+    @property
+    def splits_at_blanks(self) -> bool:
+        return self.variables.get("IFS", ()) in ((), (" \t\n",))
 
     def row(self, name: str) -> Row:
         if self.is_kept_by_bash(name):
@@ -54,7 +65,7 @@ class State(NamedTuple):
         if name in self.pinned:
             row = UNKNOWN_ROW
         exported, risky = self.exported, self.risky
-        if export or "allexport" in self.modes:
+        if export or Mode.EXPORTS_ALL in self.modes:
             exported = exported | {name}
         if name.isidentifier() and (name in exported or is_usually_exported(name)):
             value = row[0] if row else ""
@@ -80,8 +91,15 @@ class State(NamedTuple):
         folders = {"OLDPWD": self.row("PWD"), "PWD": UNKNOWN_ROW if cwd is None else (cwd,)}
         return self._replace(cwd=cwd, variables={**self.variables, **folders})
 
-    def with_mode(self, mode: str) -> "State":
+    def with_mode(self, mode: Mode) -> "State":
         return self._replace(modes=self.modes | {mode})
+
+    def with_array(self, name: str) -> "State":
+        return self._replace(arrays=self.arrays | {name})
+
+    def with_exports_of(self, earlier: "State") -> "State":
+        """After a scope has ended, which may or may not have taken its exports with it."""
+        return self if self.exported == earlier.exported else self.with_mode(Mode.UNSURE_EXPORTS)
 
     def forgetting(self, keep: Iterable[str] = ()) -> "State":
         """After code that we cannot see, which may have assigned anything."""
@@ -89,42 +107,60 @@ class State(NamedTuple):
         return self._replace(variables=dict.fromkeys(self.variables, UNKNOWN_ROW) | kept)
 
     def for_child_shell(self, parameters: Row) -> "State":
+        is_sure = Mode.UNSURE_EXPORTS not in self.modes
+        passed = (self.exported | {"HOME"}) - self.arrays if is_sure else ()
         variables = {
-            name: row[:1] if name in self.exported or name == "HOME" else UNKNOWN_ROW
+            name: row[:1] if name in passed else UNKNOWN_ROW
             for name, row in self.variables.items()
             if name.isidentifier() and name != "IFS"
         }
-        variables |= {"0": parameters[:1] or ("bash",), "@": parameters[1:]}
+        is_named = has_fixed_places(parameters[:2])
+        variables["0"] = parameters[:1] if parameters and is_named else UNKNOWN_ROW
+        variables["@"] = parameters[1:] if is_named else UNKNOWN_ROW
         variables["PWD"] = UNKNOWN_ROW if self.cwd is None else (self.cwd,)
         return State(self.cwd, variables, self.exported, self.risky)
 
 
+def has_fixed_places(row: Row) -> bool:
+    """Whether each value is exactly one word, so that positions in the row can be trusted."""
+    return all(
+        isinstance(value, str) or not (value.splits or value.optional or value == following)
+        for value, following in zip(row, (*row[1:], ""), strict=False)
+    )
+
+
 def union(*groups: list[State]) -> list[State]:
-    """The distinct states, blurred into one when there are too many to follow apart."""
+    """The distinct states, blurred when there are too many to follow apart."""
     states: list[State] = []
     for group in groups:
         for state in group:
             if state not in states:
                 states.append(state)
-    return states if len(states) <= MAX_STATES else blur(states)
+    if len(states) > MAX_STATES:
+        states = blur(states, keep_folders=True)
+        return states if len(states) <= MAX_STATES // 2 else blur(states)
+    return states
 
 
-def blur(states: list[State]) -> list[State]:
+def blur(states: list[State], *, keep_folders: bool = False) -> list[State]:
     """States that cover all of these: one for each set of defined functions."""
     blurred: list[State] = []
     for state in states:
         for index, other in enumerate(blurred):
-            if other.functions == state.functions:
-                blurred[index] = _cover(other, state)
+            if other.functions == state.functions and (other.cwd == state.cwd or not keep_folders):
+                blurred[index] = cover(other, state)
                 break
         else:
             blurred.append(state)
-    if len(blurred) > MAX_STATES:
+    if len(blurred) > MAX_STATES and not keep_folders:
         raise TooLarge(MAX_STATES, "ways to define the same functions")
     return blurred
 
 
-def _cover(one: State, other: State) -> State:
+def cover(one: State, other: State) -> State:
+    """A state that holds only what is true of both."""
+    if one is other:
+        return one
     variables = dict(one.variables)
     for name in one.variables.keys() | other.variables.keys():
         ours, theirs = one.variables.get(name), other.variables.get(name)
@@ -136,6 +172,9 @@ def _cover(one: State, other: State) -> State:
         name: value if one.risky.get(name) == other.risky.get(name) else ANY_WORDS
         for name, value in {**one.risky, **other.risky}.items()
     }
+    modes = one.modes | other.modes
+    if one.exported != other.exported or Mode.EXPORTS_ALL in one.modes ^ other.modes:
+        modes |= {Mode.UNSURE_EXPORTS}
     return State(
         cwd=one.cwd if one.cwd == other.cwd else None,
         variables=variables,
@@ -143,5 +182,6 @@ def _cover(one: State, other: State) -> State:
         risky=risky,
         functions=one.functions,
         pinned=one.pinned | other.pinned,
-        modes=one.modes | other.modes,
+        arrays=one.arrays | other.arrays,
+        modes=modes,
     )

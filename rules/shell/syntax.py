@@ -66,8 +66,8 @@ class Assignment:
     keys: list[Word] = field(default_factory=list)
 
     @property
-    def is_plain(self) -> bool:
-        return isinstance(self.value, Word) and not self.index and not self.append
+    def is_array(self) -> bool:
+        return isinstance(self.value, list) or self.index is not None
 
 
 @dataclass(slots=True)

@@ -1,10 +1,12 @@
 """What a word turns out to be: a string, or something that only the run will tell."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 HOLE = "\0"
+
+_MOST_READINGS = 16
 
 
 class Origin(IntEnum):
@@ -21,7 +23,7 @@ class Unresolved:
     """A word known only at run time. `text` has a HOLE for each unknown stretch.
 
     `splits`: it may become any number of arbitrary words. `below`: it is a path at or below one
-    of these, as written, whose last part fits the glob `named`.
+    of these, as written, whose last part fits the glob `named`. `optional`: it may be no word.
     """
 
     text: str = HOLE
@@ -29,6 +31,7 @@ class Unresolved:
     splits: bool = False
     below: tuple[str, ...] = ()
     named: str | None = None
+    optional: bool = False
 
 
 Value = str | Unresolved
@@ -36,6 +39,17 @@ Value = str | Unresolved
 ANYTHING = Unresolved()
 ANY_WORDS = Unresolved(splits=True)
 NUMBER = Unresolved(origin=Origin.NUMBER)
+
+
+def any_number_of(value: Unresolved) -> list[Unresolved]:
+    """Two stand for many, so that a second operand's role (`uniq IN OUT`) is not missed."""
+    return [replace(value, optional=True)] * 2
+
+
+def one_word(value: Value) -> Value:
+    if isinstance(value, Unresolved) and (value.splits or value.optional):
+        return replace(value, splits=False, optional=False)
+    return value
 
 
 def text_of(value: Value) -> str:
@@ -63,6 +77,24 @@ def join(values: Iterable[Value], separator: str = "") -> Value:
         return text
     origin = max(piece.origin for piece in unknown)
     return Unresolved(text, origin, any(piece.splits for piece in unknown))
+
+
+def readings(words: Sequence[Value]) -> list[Sequence[Value]]:
+    """The words with and without each optional one, whose absence gives the next another role."""
+    if not any(isinstance(word, Unresolved) and word.optional for word in words):
+        return [words]
+    found: list[list[Value]] = [[]]
+    for word in words:
+        if isinstance(word, str) or not word.optional:
+            for reading in found:
+                reading.append(word)
+        elif len(found) < _MOST_READINGS:
+            longer = [[*reading, one_word(word)] for reading in found]
+            found = longer + [reading for reading in found if reading not in longer]
+        else:
+            for reading in found:
+                reading.append(ANY_WORDS)
+    return [*found]
 
 
 def could_be_option(value: Unresolved) -> bool:

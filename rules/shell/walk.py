@@ -9,17 +9,18 @@ from approvals.rules.effects import run_program
 from approvals.rules.findings import Findings
 from approvals.rules.limits import MAX_NESTING, TooLarge
 from approvals.rules.shell import syntax
-from approvals.rules.shell.builtin import Builtin
+from approvals.rules.shell.builtin_call import Builtin
 from approvals.rules.shell.builtins import BUILTINS, run_builtin
 from approvals.rules.shell.conditions import check_test
 from approvals.rules.shell.expand import Expander
-from approvals.rules.shell.flow import Flow, Frame, Process, any_status, combined
+from approvals.rules.shell.flow import Flow, Frame, Process, any_status, combined, merged
 from approvals.rules.shell.functions import Functions
 from approvals.rules.shell.redirects import redirect
 from approvals.rules.shell.scan import parse
-from approvals.rules.shell.site import OWN_SCRIPT, Site
-from approvals.rules.shell.state import UNKNOWN_ROW, Row, State, blur, union
-from approvals.rules.shell.values import ANYTHING, HOLE, Unresolved, Value, text_of
+from approvals.rules.shell.simple import run_simple
+from approvals.rules.shell.site import Site
+from approvals.rules.shell.state import Row, State, blur, cover, union
+from approvals.rules.shell.values import ANYTHING, HOLE, Unresolved, Value, one_word, readings
 
 _EXACT_ROUNDS = 2
 
@@ -48,7 +49,7 @@ class Walker:
         """Runs shell text. The known parts of unknown text still count, for refusing."""
         if isinstance(code, Unresolved):
             self.findings.add_unknown(text, "it runs code that is known only at run time")
-        source = text_of(code).replace(HOLE, "${_}") if isinstance(code, Unresolved) else code
+        source = code.text.replace(HOLE, "${_}") if isinstance(code, Unresolved) else code
         self.findings.budget.spend(len(source) // 200)
         with self._deeper():
             script, fault = parse(source, self.findings.budget)
@@ -74,18 +75,20 @@ class Walker:
     def finish(self, frame: Frame) -> None:
         """A trap may fire in any state that its process passed through after setting it."""
         process = frame.process
-        for code, text in process.traps:
+        for trap in dict.fromkeys(process.traps):
             handler = frame.forked(None, frame.printed, concurrent=False)
-            self.run_code(code, text, process.trapped, handler)
-            self.finish(handler)
+            with self._deeper():
+                flow = self.run_code(trap.code, trap.text, process.trapped, handler)
+                self.finish(handler)
+            if trap.resumes and any(state not in process.trapped for state in flow.either):
+                self.findings.add_unknown(trap.text, "a signal would change the shell at any point")
 
     def run(self, node: syntax.Node, states: list[State], frame: Frame) -> Flow:
         match node:
             case syntax.Simple() | syntax.Condition() | syntax.Redirected() | syntax.For():
-                flows = [self._run_one(node, state, frame) for state in states]
-                if len(flows) == 1:
-                    return flows[0]
-                return Flow(union(*(f.ok for f in flows)), union(*(f.failed for f in flows)))
+                if len(states) > 1 and self.findings.budget.is_low:
+                    states = blur(states, keep_folders=True)
+                return merged([self._run_one(node, state, frame) for state in states])
             case syntax.Sequence():
                 return self._sequence(node.items, states, frame, lines=False)
             case syntax.AndOr():
@@ -107,7 +110,17 @@ class Walker:
     def run_words(
         self, words: Items[Value], expander: Expander, frame: Frame, site: Site, *, functions: bool
     ) -> Flow:
+        return merged(
+            [self._command(each, expander, frame, site, functions) for each in readings(words)]
+        )
+
+    def _command(
+        self, words: Items[Value], expander: Expander, frame: Frame, site: Site, functions: bool
+    ) -> Flow:
+        if not words:
+            return any_status([site.state])
         name, state = words[0], site.state
+        expander.state = state
         if isinstance(name, str) and functions and name in state.functions:
             with self._deeper():
                 return self.functions.call(name, tuple(words[1:]), site, frame)
@@ -135,10 +148,11 @@ class Walker:
         flow, reachable, aborted = Flow(states, []), states, frame.process.aborted
         for node in nodes:
             before = len(aborted)
-            flow = self._branch(node, flow.either, reachable, frame)
+            flow = self._branch(node, states, reachable, frame)
             if lines and len(aborted) > before:
-                flow = Flow(flow.ok, union(flow.failed, *([state] for state in aborted[before:])))
-            reachable = flow.either or reachable
+                flow = Flow(flow.ok, union(flow.failed, aborted[before:]))
+            states = flow.either
+            reachable = states or reachable
         return flow
 
     def _branch(
@@ -206,9 +220,13 @@ class Walker:
         frame = frame._replace(loops=(*frame.loops, jumped))
         seen, fresh, ends, rounds = states, states, list[State](), 0
         while fresh:
+            files_were_intact = not self.findings.changes_files
             entering, leaving = test(fresh, frame)
             after = union(self._branch(body, entering, fresh, frame).either, jumped)
             ends, rounds = union(ends, leaving, jumped), rounds + 1
+            if files_were_intact and self.findings.changes_files:
+                fresh = union(seen, after)  # A `cd` that could not fail now can.
+                continue
             if all(state in seen for state in after):
                 break
             grown = union(seen, after) if rounds < _EXACT_ROUNDS else blur([*seen, *after])
@@ -224,12 +242,13 @@ class Walker:
         self.findings.budget.spend(4)
         if isinstance(node, syntax.Simple):
             expander = self._expander(state, node.source, frame)
-            flow = self._simple(node, expander, frame)
+            flow = run_simple(self, node, expander, frame)
         elif isinstance(node, syntax.Condition):
             expander = self._expander(state, node.source, frame)
             values = [expander.string(word) for word in node.words]
             check_test(values, expander, compares_arithmetic=True)
-            flow = any_status([expander.state])
+            # Of several words, the later ones may never be expanded.
+            flow = any_status([cover(state, expander.state) if values[1:] else expander.state])
         elif isinstance(node, syntax.For):
             expander = self._expander(state, node.head.source, frame)
             flow = self._for(node, expander, frame)
@@ -240,67 +259,13 @@ class Walker:
             stdin = ANYTHING if isinstance(streams.stdin, str) else streams.stdin
             flow = self.run(node.body, [expander.state], frame._replace(stdin=stdin))
             frame.printed.extend([ANYTHING] * streams.diverted)
-            flow = Flow(flow.ok, union(flow.failed, [state] * streams.may_fail))
+            flow = flow.or_failing(cover(state, expander.state)) if streams.may_fail else flow
         process = frame.process
         if expander.may_abort:
-            process.aborted.extend((state, expander.state))
+            process.aborted.extend(union([state], [expander.state]))
         if process.traps:
-            process.trapped = blur([*process.trapped, *flow.either])
+            process.trapped = blur([*process.trapped, state, expander.state, *flow.either])
         return flow
-
-    def _simple(self, node: syntax.Simple, expander: Expander, frame: Frame) -> Flow:
-        words = expander.words(node.words)
-        if not words:
-            for assignment in node.assignments:
-                expander.assign(assignment)
-        streams = redirect(node.redirects, frame.stdin, expander)
-        before = expander.state
-        if not words:
-            frame.printed.extend([ANYTHING] * bool(node.redirects))  # `$(<file)` prints it.
-            return any_status([before])
-        for assignment in node.assignments:
-            expander.assign(assignment, export=True)
-        site = Site(expander.state, node.source, streams.stdin)
-        if words[0] == "exec" and streams.stdin is not frame.stdin:
-            self.findings.moves_stdin = True
-            if frame.stdin is OWN_SCRIPT:
-                self.findings.add_unknown(node.source, "it replaces the script that is being read")
-        flow = self.run_words(words, expander, frame, site, functions=True)
-        arrays = [w for w in node.words if isinstance(w, syntax.Assignment) and not w.is_plain]
-        if node.assignments or arrays:
-            ok, failed = (
-                [self._afterwards(node, arrays, before, s, frame) for s in f] for f in flow
-            )
-            flow = Flow(ok, failed)
-        frame.printed.extend([ANYTHING] * streams.diverted)
-        return Flow(flow.ok, union(flow.failed, [before])) if streams.may_fail else flow
-
-    def _afterwards(
-        self,
-        node: syntax.Simple,
-        arrays: list[syntax.Assignment],
-        before: State,
-        after: State,
-        frame: Frame,
-    ) -> State:
-        """Ends the assignments made for one command, and makes those that `declare` was given."""
-        name = node.words[0]
-        lingers = not isinstance(name, syntax.Word) or name.literal in (None, *BUILTINS)
-        lingers = lingers or (isinstance(name, syntax.Word) and name.literal in before.functions)
-        if not lingers:
-            return before
-        is_read = isinstance(name, syntax.Word) and name.literal == "read"
-        for assignment in node.assignments:
-            if is_read and assignment.name == "IFS":
-                after = after.restored("IFS", before.variables.get("IFS"))._replace(
-                    exported=before.exported
-                )
-            else:
-                after = after.assign(assignment.name, UNKNOWN_ROW)
-        expander = self._expander(after, node.source, frame)
-        for assignment in arrays:
-            expander.assign(assignment)
-        return expander.state
 
     def _for(self, node: syntax.For, expander: Expander, frame: Frame) -> Flow:
         head, jumped = node.head, list[State]()
@@ -308,22 +273,23 @@ class Walker:
         start = states = [expander.state]
         inner = frame._replace(loops=(*frame.loops, jumped))
 
-        def bind(value: Value, states: list[State], _: Frame | None = None) -> Flow:
+        def bind(value: Value, states: list[State], _: Frame) -> Flow:
             bound = []
             for state in states:
                 expander.state = state
-                expander.set(head.name, (value,))
+                expander.set(head.name, (one_word(value),))
                 bound.append(expander.state)
+                if head.name in state.pinned:
+                    jumped.append(state)  # A read-only variable ends the loop.
             return Flow(union(bound), states)
 
         for value in [ANYTHING] if head.select or not values else values:
             if isinstance(value, Unresolved):
-                states = self._repeat(partial(bind, value), node.body, states or start, inner)
+                each = ANYTHING if value.splits and value.text != HOLE else value
+                states = self._repeat(partial(bind, each), node.body, states or start, inner)
             else:
-                entering = bind(value, states).ok
-                states = self._branch(
-                    node.body, entering, entering or bind(value, start).ok, inner
-                ).either
+                entering = bind(value, states or start, inner).ok
+                states = self._branch(node.body, entering if states else [], entering, inner).either
             states = union(states, jumped)
         return any_status(states)
 

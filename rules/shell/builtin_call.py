@@ -10,7 +10,7 @@ from approvals.rules.shell.flow import Flow, Frame, any_status
 from approvals.rules.shell.functions import Functions
 from approvals.rules.shell.site import Shell, Site
 from approvals.rules.shell.state import Row, State
-from approvals.rules.shell.values import ANYTHING, Unresolved, Value, could_be_option, with_text
+from approvals.rules.shell.values import ANYTHING, Unresolved, Value, could_be_option
 
 
 class Interpreter(Shell, Protocol):
@@ -46,6 +46,10 @@ class Builtin:
     @property
     def state(self) -> State:
         return self.expander.state
+
+    @property
+    def operands(self) -> Sequence[Value]:
+        return self.words[1:] if self.words and self.words[0] == "--" else self.words
 
     def options(self, flags: str, valued: str = "") -> tuple[dict[str, Value], list[Value]]:
         """Reads leading options as bash's builtins do. Returns them, and the operands."""
@@ -88,10 +92,3 @@ def variable_name(word: Value) -> str:
     if isinstance(word, Unresolved) or not (word.isascii() and word.isidentifier()):
         raise Unreadable("bash would evaluate a variable's name that is not a plain one")
     return word
-
-
-def split_assignment(word: Value) -> tuple[str, Value | None]:
-    name, equals, value = (word if isinstance(word, str) else word.text).partition("=")
-    if isinstance(word, Unresolved) and word.splits:
-        raise Unreadable("a word known only at run time could assign any variable")
-    return variable_name(name), with_text(word, value) if equals else None

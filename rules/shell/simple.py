@@ -1,0 +1,61 @@
+"""One simple command: its words, then its redirects, then the assignments made for it alone."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from approvals.rules.shell.builtin_call import Interpreter
+from approvals.rules.shell.builtins import BUILTINS
+from approvals.rules.shell.expand import Expander
+from approvals.rules.shell.flow import Flow, Frame, any_status
+from approvals.rules.shell.redirects import redirect
+from approvals.rules.shell.site import OWN_SCRIPT, Site
+from approvals.rules.shell.state import UNKNOWN_ROW, State, cover
+from approvals.rules.shell.syntax import Simple
+from approvals.rules.shell.values import ANYTHING, Value
+
+
+def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Frame) -> Flow:
+    words = expander.words(node.words)
+    if not words:
+        for assignment in node.assignments:
+            expander.assign(assignment)
+    expanded = expander.state
+    streams = redirect(node.redirects, frame.stdin, expander)
+    # What a redirect's words assign is lost if bash forks first.
+    before = expander.state = cover(expanded, expander.state)
+    if not words:
+        frame.printed.extend([ANYTHING] * bool(node.redirects))  # `$(<file)` prints it.
+        return any_status([before])
+    for assignment in node.assignments:
+        expander.assign(assignment, export=True)
+    if words[0] == "exec" and streams.stdin is not frame.stdin:
+        shell.findings.moves_stdin = True
+        if frame.stdin is OWN_SCRIPT:
+            shell.findings.add_unknown(node.source, "it replaces the script that is being read")
+    site = Site(expander.state, node.source, streams.stdin)
+    run = partial(shell.run_words, words, expander, frame, site, functions=True)
+    if node.assignments:
+        names = [assignment.name for assignment in node.assignments]
+        flow = frame.process.unwind(run, partial(_without, names, words, before))
+        expander.state = cover(before, expander.state)
+    else:
+        flow = run()
+    frame.printed.extend([ANYTHING] * streams.diverted)
+    return flow.or_failing(before) if streams.may_fail else flow
+
+
+def _without(names: list[str], words: Sequence[Value], before: State, after: State) -> State:
+    """Ends the assignments made for one command. Shells differ on whether a builtin keeps them."""
+    program = words[0]
+    is_external = isinstance(program, str) and not (
+        program in BUILTINS or program in before.functions
+    )
+    if is_external or (program == "read" and names == ["IFS"] and "IFS" not in words):
+        for name in names:
+            after = after.restored(name, before.variables.get(name))
+        kept = {name: value for name, value in after.risky.items() if name not in names}
+        risky = {**before.risky, **kept}
+        return after._replace(exported=after.exported - (set(names) - before.exported), risky=risky)
+    for name in names:
+        after = after.assign(name, UNKNOWN_ROW)
+    return after.with_exports_of(before)

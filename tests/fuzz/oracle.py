@@ -1,0 +1,136 @@
+"""Runs a script with real bash and stub programs, and compares what it did with our analysis."""
+
+import os
+import re
+import shutil
+import subprocess
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from approvals.rules import Call, Context
+from approvals.rules.deciding import judge_call
+from approvals.rules.shell.values import HOLE
+
+FILES = ["one.txt", "two.txt", "Up", "s p/x", "sub/in.txt", "sub/deep/low.txt"]
+STUBS = {"p": "exit 0", "q": "exit 0", "no": "exit 1"}
+WRAPPERS = ["bash", "env", "find", "nice", "timeout", "xargs"]
+PATIENCE = "2"
+# The pipe stays open on descriptor 9 until the last background job has ended.
+LAUNCHER = 'ulimit -f 200; "$@" 9>&1 >/dev/null 2>&1 | while read -r _; do :; done'
+
+
+class Run(NamedTuple):
+    folder: str
+    program: str
+    words: list
+
+
+class Result(NamedTuple):
+    """`excused`: the analysis owned up to code that it cannot see, so nothing was run."""
+
+    excused: bool = False
+    runs: int = 0
+    writes: int = 0
+    misses: tuple = ()
+
+
+@cache
+def has_bubblewrap():
+    trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "true"]
+    return bool(shutil.which("bwrap")) and not subprocess.run(trial, capture_output=True).returncode
+
+
+class Oracle:
+    def __init__(self, root, policy):
+        self.root, self.policy = Path(root).resolve(), policy
+        self.world, self.log, stubs = (self.root / name for name in ("world", "log", "stubs"))
+        # Deep enough that no script climbs out with `cd ..`.
+        self.home = self.world / "a/b/c/d/home"
+        self.project = self.home / "project"
+        for name in FILES:
+            (self.project / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.project / name).touch()
+        (self.project / "link").symlink_to("sub/deep")
+        self.log.mkdir()
+        stubs.mkdir()
+        for name, ending in STUBS.items():
+            record = f'printf "%s\\0" "$PWD" {name} "$@" END >> {self.log}/$$'
+            (stubs / name).write_text(f"#!/bin/sh\ncd -P .\n{record}\n{ending}\n")
+            (stubs / name).chmod(0o755)
+        for name in WRAPPERS:
+            (stubs / name).symlink_to(shutil.which(name))
+        self.env = {"PATH": str(stubs), "HOME": str(self.home), "LC_ALL": "C.UTF-8"}
+        self.context = Context.detect(cwd=self.project, environ=self.env)
+        self._fixture = self._files()
+
+    def check(self, script, judged=None):
+        """`judged` stands in for the script in the analysis, to show that a miss is noticed."""
+        judgement = judge_call(Call.shell(judged or script), self.policy, self.context)
+        findings = judgement.findings
+        if judgement.decision.reason == "internal_error":
+            return Result(misses=(judgement.decision.message,))
+        if findings is None or any(map(_owns_up, findings.actions)):
+            return Result(excused=True)
+        runs, made = self.run(script)
+        misses = [f"ran {run}" for run in runs if not any(_is(c, run) for c in findings.commands)]
+        writes = [action for action in findings.actions if action.kind == "write"]
+        misses += [f"wrote {path}" for path in made if not any(_covers(w, path) for w in writes)]
+        return Result(False, len(runs), len(made), tuple(misses))
+
+    def run(self, script):
+        """The stubs that bash ran, and the files that it made."""
+        command = [shutil.which("timeout"), "-sKILL", PATIENCE, "/bin/sh", "-c", LAUNCHER, "sh"]
+        if has_bubblewrap():
+            binds = [word for path in (self.world, self.log) for word in ("--bind", path, path)]
+            sandbox = ["--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]
+            command = [shutil.which("bwrap"), *sandbox, *binds, *command]
+        subprocess.run(
+            [*command, "bash", "-c", script],
+            cwd=self.project,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+        runs = []
+        for record in self.log.iterdir():
+            fields = os.fsdecode(record.read_bytes()).split("\0")
+            if fields[-2:] == ["END", ""]:
+                runs.append(Run(fields[0], fields[1], fields[2:-2]))
+            record.unlink()
+        made = self._files() - self._fixture
+        for path in made:
+            os.unlink(path)
+        return runs, made
+
+    def _files(self):
+        return {f"{folder}/{name}" for folder, _, names in os.walk(self.world) for name in names}
+
+
+def _owns_up(action):
+    return action.kind == "unknown" or (action.kind == "execute" and action.command is None)
+
+
+def _covers(write, path):
+    return write.real in (None, path) or (write.bounded and path.startswith(write.real))
+
+
+def _is(command, run):
+    in_folder = command.cwd is None or os.path.realpath(command.cwd) == run.folder
+    pattern = "".join(_pattern(a, a == b) for a, b in pairwise([*command.words, None]))
+    words = "".join(word + "\0" for word in run.words)
+    return command.base == run.program and in_folder and re.fullmatch(pattern, words, re.DOTALL)
+
+
+def _pattern(value, repeats):
+    """What a predicted word can stand for, among words that each end in a NUL. Two mean many."""
+    if isinstance(value, str):
+        return re.escape(os.fsdecode(os.fsencode(value))) + "\0"
+    if value.splits:
+        return "(?:.*\0)?"
+    if value.below:
+        word = f"(?:(?:{'|'.join(map(re.escape, value.below))})[^\0]*)?\0"
+    else:
+        word = "[^\0]*".join(map(re.escape, value.text.split(HOLE))) + "\0"
+    return f"(?:{word})+" if repeats else word

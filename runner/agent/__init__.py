@@ -1,0 +1,1 @@
+"""The headless agent. Nothing imports its libraries until `running` is imported."""

@@ -1,0 +1,151 @@
+"""Talks to the model. pydantic-ai carries the messages; it is never given a tool to run."""
+
+import os
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+
+from pydantic_ai import exceptions, messages
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.usage import RequestUsage
+
+from approvals.runner.agent.failures import RunFailure, misconfigured
+from approvals.runner.agent.journal import TOKEN_COUNTS, Journal
+from approvals.runner.agent.plan import Plan
+from approvals.runner.agent.tool import Tool
+
+# The first that fits names the failure.
+_KINDS = (
+    (exceptions.ModelContextWindowExceededError, "context_overflow"),
+    ((exceptions.ModelRateLimitError, exceptions.ModelQuotaExceededError), "rate_limit"),
+    ((exceptions.ModelTimeoutError, exceptions.ModelRequestTimeout), "timeout"),
+    (exceptions.ModelAuthenticationError, "authentication"),
+    ((exceptions.ModelRequestRejectedError, exceptions.ContentFilterError), "rejected"),
+    (exceptions.UnexpectedModelBehavior, "bad_response"),
+    (exceptions.ModelAPIError, "outage"),
+)
+_UNFINISHED = {
+    "length": ("output_limit", "the reply was cut off at the model's limit"),
+    "content_filter": ("rejected", "the provider withheld the reply"),
+    "error": ("outage", "the provider failed during the reply"),
+}
+
+
+@dataclass(frozen=True)
+class Provider:
+    model: Model
+    journal: Journal
+    scripted: bool = False
+
+    async def reply(
+        self,
+        history: list[messages.ModelMessage],
+        instructions: str,
+        tools: Iterable[Tool],
+        parent: str | None,
+    ) -> messages.ModelResponse:
+        parameters = ModelRequestParameters(
+            instruction_parts=[messages.InstructionPart(content=instructions)],
+            function_tools=[
+                ToolDefinition(
+                    name=t.name, description=t.description, parameters_json_schema=t.schema
+                )
+                for t in tools
+            ],
+        )
+        # Anthropic caches the prompt only when asked to.
+        settings = ModelSettings(cache=True) if self.model.system == "anthropic" else None
+        started = time.monotonic()
+        try:
+            async with model_request_stream(
+                self.model, history, model_settings=settings, model_request_parameters=parameters
+            ) as stream:
+                async for event in stream:
+                    self._tell(event, parent)
+                response = stream.get()
+        except exceptions.AgentRunError as error:
+            kind = next((kind for types, kind in _KINDS if isinstance(error, types)), "outage")
+            raise RunFailure("model", kind, str(error)) from error
+        finally:
+            self.journal.model_seconds += time.monotonic() - started
+        if not self.scripted:
+            self.journal.tokens.update({n: getattr(response.usage, n) for n in TOKEN_COUNTS})
+        return response
+
+    def price(self, response: messages.ModelResponse) -> Decimal | None:
+        """By the name that was asked for, which is the one that was checked at the start."""
+        if self.scripted:
+            return Decimal()
+        try:
+            return replace(response, model_name=self.model.model_name).cost().total_price
+        except (LookupError, ValueError):
+            return None
+
+    def _tell(self, event: messages.ModelResponseStreamEvent, parent: str | None) -> None:
+        match event:
+            case (
+                messages.PartStartEvent(part=messages.TextPart(content=text))
+                | messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=text))
+            ) if text:
+                self.journal.emit("text", text=text, parent=parent)
+            case (
+                messages.PartStartEvent(part=messages.ThinkingPart(content=thought))
+                | messages.PartDeltaEvent(delta=messages.ThinkingPartDelta(content_delta=thought))
+            ) if thought:
+                self.journal.emit("reasoning", text=thought, parent=parent)
+
+
+def require_whole(response: messages.ModelResponse) -> None:
+    """No call of a reply that was cut short is run, even if it looks complete."""
+    if unfinished := _UNFINISHED.get(response.finish_reason or ""):
+        raise RunFailure("model", *unfinished)
+    if response.state != "complete":
+        raise RunFailure("model", "outage", "the stream ended before the reply did")
+
+
+def open_provider(plan: Plan, journal: Journal) -> Provider:
+    provider_name, _, name = plan.model.partition(":")
+    if provider_name == "script":
+        from approvals.runner.agent.script import scripted_model
+
+        return Provider(scripted_model(Path(name)), journal, scripted=True)
+    try:
+        model = _model(provider_name, name, plan.base_url)
+    except (exceptions.UserError, ImportError, ValueError) as error:
+        raise misconfigured(str(error)) from error
+    provider = Provider(model, journal)
+    sample = messages.ModelResponse(
+        [],
+        usage=RequestUsage(input_tokens=1, output_tokens=1),
+        provider_name=model.system,
+        provider_url=model.base_url,
+    )
+    if plan.max_spend and provider.price(sample) is None:
+        message = f"no price is known for `{plan.model}`, so --max-spend cannot be kept"
+        raise RunFailure("model", "unpriced", message)
+    return provider
+
+
+def _model(provider: str, name: str, base_url: str | None) -> Model:
+    """Each provider's library is slow to import, so only the one in use is."""
+    if provider == "openai" and (base_url := base_url or os.environ.get("OPENAI_BASE_URL")):
+        from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.profiles.openai import OpenAIModelProfile
+        from pydantic_ai.providers.openai import OpenAIProvider
+
+        # Otherwise a stream that is cut passes for a finished reply.
+        profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+        return OpenAIChatModel(name, provider=OpenAIProvider(base_url), profile=profile)
+    if provider == "anthropic" and base_url:
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+
+        return AnthropicModel(name, provider=AnthropicProvider(base_url=base_url))
+    if base_url:
+        raise misconfigured("--base-url goes with `openai:NAME` or `anthropic:NAME`")
+    return infer_model(f"{provider}:{name}")

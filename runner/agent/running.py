@@ -1,0 +1,90 @@
+"""Puts a run together from its plan and terms, and takes it down again."""
+
+from contextlib import AsyncExitStack, closing
+from dataclasses import replace
+from fnmatch import filter as matching
+
+from approvals.policy.documents import nearest
+from approvals.policy.model import Audience
+from approvals.rules.deciding import audience_of
+from approvals.rules.tools import InvalidCall
+from approvals.runner.agent import fetch, files, search, shell
+from approvals.runner.agent.bounds import Bounds
+from approvals.runner.agent.failures import misconfigured
+from approvals.runner.agent.journal import Journal
+from approvals.runner.agent.loop import Agent
+from approvals.runner.agent.mcp_config import read_servers
+from approvals.runner.agent.plan import Plan
+from approvals.runner.agent.provider import open_provider
+from approvals.runner.agent.sessions import Memory, require_no_wider, session_to_resume
+from approvals.runner.agent.tool import Tool
+from approvals.runner.agent.toolbox import Toolbox
+from approvals.runner.gatekeeper import Ask, Gatekeeper, new_run_id
+from approvals.runner.terms import Resolver, Setting, Terms
+
+_BUILT_IN = (shell.TOOL, *files.TOOLS, *search.TOOLS, fetch.TOOL)
+
+
+async def run_agent(plan: Plan, terms: Terms, journal: Journal, ask: Ask | None) -> None:
+    """Leaves the reply in the journal, or raises."""
+    async with AsyncExitStack() as stack:
+        resolver = stack.enter_context(closing(Resolver()))
+        setting = resolver.resolve(terms)
+        earlier = session_to_resume(plan, setting)
+        # Fixed for the whole run: a `git init` by the agent must not move the workspace.
+        gate_terms = replace(
+            terms,
+            audience=terms.audience or (earlier.audience if earlier else setting.audience),
+            cwd=setting.context.cwd,
+            workspace=setting.context.workspace,
+            environ=journal.secrets.environment(terms.environ),
+        )
+        setting = resolver.resolve(gate_terms)
+        audience = _audience(setting)
+        if earlier:
+            require_no_wider(earlier, audience, setting.policy)
+        name = earlier.name if earlier else plan.resume or new_run_id()
+        journal.session_id, journal.audience = name, audience.name
+        memory = Memory(name, earlier, setting, plan, journal)
+
+        provider = open_provider(plan, journal)
+        await stack.enter_async_context(provider.model)
+        cwd = setting.context.cwd
+        tools = [*_BUILT_IN, *await _mcp_tools(plan, terms, cwd, journal, stack)]
+        _require_known(plan, [*(tool.name for tool in tools), "task"])
+        offered = {tool.name: tool for tool in tools if _is_offered(tool.name, plan, audience)}
+        toolbox = Toolbox(offered, Gatekeeper(gate_terms, resolver, name, "run", ask), journal)
+        agent = Agent(provider, toolbox, Bounds(plan, journal), cwd, memory.save)
+        if _is_offered("task", plan, audience):
+            agent = agent.with_task_tool()
+        journal.response = await agent.turn(memory.history, plan.prompt)
+
+
+def _audience(setting: Setting) -> Audience:
+    try:
+        return audience_of(setting.policy, setting.audience)
+    except InvalidCall as error:
+        raise misconfigured(str(error)) from error
+
+
+def _is_offered(tool: str, plan: Plan, audience: Audience) -> bool:
+    return plan.wants(tool) and {"shell": audience.shell, "task": audience.task}.get(tool, True)
+
+
+def _require_known(plan: Plan, names: list[str]) -> None:
+    for wanted in plan.tools or ():
+        if not matching(names, wanted):
+            raise misconfigured(f"--tools: there is no tool `{wanted}`{nearest(wanted, names)}")
+
+
+async def _mcp_tools(
+    plan: Plan, terms: Terms, cwd: str, journal: Journal, stack: AsyncExitStack
+) -> list[Tool]:
+    tools: list[Tool] = []
+    if plan.mcp_config:
+        servers = read_servers(plan.mcp_config, terms.environ)
+        from approvals.runner.agent.mcp_tools import connect  # Slow to import.
+
+        for name, server in servers.items():
+            tools += await connect(name, server, cwd, journal, stack)
+    return tools

@@ -1,0 +1,47 @@
+"""Keeps the providers' keys from tools, and secrets from what a run prints and stores."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from approvals.runner.masking import MASK, mask, names_secret
+
+_PROVIDERS = (
+    *("OPENAI", "ANTHROPIC", "AZURE_OPENAI", "GEMINI", "GOOGLE_API", "GROQ", "MISTRAL", "CO_API"),
+    *("OPENROUTER", "DEEPSEEK", "XAI", "TOGETHER", "FIREWORKS", "CEREBRAS", "OLLAMA"),
+    *("AWS_BEARER", "PYDANTIC_AI"),
+)
+# Local servers take a stand-in such as `ollama` for a key, which is no secret.
+_SHORTEST_KEY = 12
+
+
+class Secrets:
+    def __init__(self, environ: Mapping[str, str], model: str) -> None:
+        in_use = model.partition(":")[0].upper().replace("-", "_") + "_API_KEY"
+        prefixes = tuple(f"{provider}_" for provider in _PROVIDERS)
+        self._keys = {
+            name: value
+            for name, value in environ.items()
+            if name == in_use or (name.startswith(prefixes) and names_secret(name))
+        }
+
+    def environment(self, environ: Mapping[str, str]) -> dict[str, str]:
+        return {name: value for name, value in environ.items() if name not in self._keys}
+
+    def without_keys(self, text: str) -> str:
+        for key in self._keys.values():
+            if len(key) >= _SHORTEST_KEY:
+                text = text.replace(key, MASK)
+        return text
+
+    def hide(self, text: str) -> str:
+        return mask(self.without_keys(text))
+
+    def hide_within(self, value: Any, name: str = "") -> Any:
+        """For JSON data."""
+        if isinstance(value, Mapping):
+            return {key: self.hide_within(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.hide_within(item, name) for item in value]
+        if isinstance(value, str):
+            return MASK if names_secret(name) else self.hide(value)
+        return value

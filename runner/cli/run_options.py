@@ -1,0 +1,105 @@
+"""The options that only `approvals run` takes."""
+
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from approvals.runner.agent.plan import Profile
+from approvals.runner.durations import parse_duration
+from approvals.runner.masking import holds_secret
+
+_LONGEST_NAME = 200
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = parse_duration(f"{text}s" if text.isdigit() else text).total_seconds()
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+    if not seconds:
+        raise typer.BadParameter("it must be more than 0")
+    return seconds
+
+
+def _dollars(text: str) -> Decimal:
+    if not re.fullmatch(r"[0-9]*\.?[0-9]+", text) or not Decimal(text):
+        raise typer.BadParameter(f"`{text}` is not an amount above 0, such as 0.50")
+    return Decimal(text)
+
+
+def _session_name(text: str) -> str:
+    if not (0 < len(text) <= _LONGEST_NAME and text.isprintable()) or holds_secret(text):
+        raise typer.BadParameter(f"a name is 1 to {_LONGEST_NAME} printable characters, no secret")
+    return text
+
+
+def _url(text: str) -> str:
+    if not re.match(r"https?://[^/\s]", text):
+        raise typer.BadParameter("it must start with http:// or https://")
+    return text
+
+
+Prompt = Annotated[
+    str, typer.Option("--prompt", "-p", metavar="TEXT", help="The job. Stdin is added to it.")
+]
+Model = Annotated[
+    str,
+    typer.Option(
+        "--model",
+        metavar="PROVIDER:NAME",
+        envvar="APPROVALS_MODEL",
+        help="Such as anthropic:NAME or openai:NAME; script:FILE replays a file.",
+    ),
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--base-url",
+        metavar="URL",
+        parser=_url,
+        envvar="APPROVALS_BASE_URL",
+        help="A compatible server, such as Ollama's.",
+    ),
+]
+Agent = Annotated[
+    Profile, typer.Option("--agent", help="12, 50 or 80 steps; review may only read, for 50.")
+]
+Tools = Annotated[
+    list[str] | None,
+    typer.Option("--tools", metavar="NAMES", help="Offer only these, as in read_file,mcp__git__*."),
+]
+McpConfig = Annotated[
+    Path | None, typer.Option("--mcp-config", metavar="FILE", help="JSON with `mcpServers`.")
+]
+Resume = Annotated[
+    str | None,
+    typer.Option(
+        "--resume",
+        metavar="NAME",
+        parser=_session_name,
+        help="Go on with this session, or start it.",
+    ),
+]
+Latest = Annotated[
+    bool, typer.Option("--continue", "-c", help="Go on with this workspace's latest session.")
+]
+MaxSteps = Annotated[
+    int | None,
+    typer.Option("--max-steps", metavar="N", min=1, help="The most requests to the model."),
+]
+MaxSpend = Annotated[
+    Decimal | None,
+    typer.Option("--max-spend", metavar="USD", parser=_dollars, help="Stop past this cost."),
+]
+Timeout = Annotated[
+    float | None,
+    typer.Option("--timeout", metavar="TIME", parser=_seconds, help="Stop after 90s, 15m or so."),
+]
+Ask = Annotated[bool, typer.Option("--ask", help="On a terminal, ask instead of refusing.")]
+FailOnDeny = Annotated[
+    bool, typer.Option("--fail-on-deny", help="Exit 4 after a denial, or 5 after a hard one.")
+]
+Events = Annotated[bool, typer.Option("--events", help="Stream events as JSON Lines.")]

@@ -38,8 +38,7 @@ class _PageText(HTMLParser):
 async def _fetch(permit: Permit, given: WebFetch) -> str:
     url = given.url if re.match(r"(?i)https?://", given.url) else f"https://{given.url}"
     allowed = {host_of_url(given.url)}
-    # With no compression, a small answer cannot unpack into a huge one.
-    async with httpx2.AsyncClient(timeout=None, headers={"Accept-Encoding": "identity"}) as client:
+    async with httpx2.AsyncClient(timeout=None) as client:
         for _ in range(_MOST_REDIRECTS + 1):
             if host_of_url(url) not in allowed:
                 ruling = await permit.keeper.admit_async(Call("web_fetch", {"url": url}))

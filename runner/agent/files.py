@@ -73,17 +73,13 @@ async def _edit(permit: Permit, given: EditFile) -> str:
     content = disk.read_bytes(real)
     old, new = given.old_string.encode(), given.new_string.encode()
     # The model reads every line end as LF, and the file keeps its own.
-    if b"\r\n" in content and (b"\n" not in old or old not in content or _all_crlf(content)):
+    if old not in content or content.count(b"\r\n") == content.count(b"\n") > 0:
         old, new = (text.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") for text in (old, new))
     count = content.count(old)
     if count == 0 or (count > 1 and not given.replace_all):
         raise ToolError(f"`old_string` occurs {count} times in {given.path}; nothing was changed.")
     disk.write_atomically(real, content.replace(old, new))
     return f"Replaced {count} in {given.path}."
-
-
-def _all_crlf(content: bytes) -> bool:
-    return content.count(b"\r\n") == content.count(b"\n")
 
 
 async def _list(permit: Permit, given: ListDir) -> str:

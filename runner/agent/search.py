@@ -12,7 +12,9 @@ from pydantic import Field
 
 from approvals.policy.outcome import Outcome
 from approvals.rules.deciding import judge_call
+from approvals.rules.limits import TooLarge
 from approvals.rules.request import Call
+from approvals.rules.shell.syntax import Unparsed
 from approvals.rules.tools import split_glob
 from approvals.runner.agent import disk
 from approvals.runner.agent.files import lines_of
@@ -102,11 +104,11 @@ async def _glob(permit: Permit, given: Glob) -> str:
 
 async def _grep(permit: Permit, given: Grep) -> str:
     search = _Search(permit)
-    names = ["**/" + "".join(split) for split in split_glob(permit.findings, given.include)]
     try:
+        names = ["**/" + "".join(split) for split in split_glob(permit.findings, given.include)]
         wanted = regex.compile(given.pattern, regex.IGNORECASE if given.ignore_case else 0)
-    except (regex.error, RecursionError) as error:
-        raise ToolError(f"The pattern is not a regular expression: {error}") from error
+    except (regex.error, RecursionError, TooLarge, Unparsed) as error:
+        raise ToolError(f"The pattern cannot be used: {error}") from error
     if not os.path.exists(permit.judged_path(given.path)):
         raise ToolError(f"{given.path}: no such file or folder")
     async for name, real in search.files(given.path, names):

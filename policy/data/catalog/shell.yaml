@@ -123,11 +123,13 @@ approvals:
     trust-verb revoke sessions doctor hook: {}
     audit:
       subcommands:
-        list show report verify export prune import: {}
+        list show verify export prune import: {}
+        report: {options: {--html: write}}
     policy:
       subcommands:
         show lint test schema: {effect: none, operands: [read]}
-        init trust diff import: {}
+        init trust diff: {}
+        import: {options: {--output: write}, operands: [read]}
   examples:
     - approvals check 'sudo ls' => nothing
     - approvals exec 'cat a' => execute approvals exec, read a

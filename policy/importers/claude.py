@@ -15,6 +15,7 @@ from approvals.policy.phrases import split_phrase
 _LISTS = {"deny": Outcome.DENY, "ask": Outcome.NEEDS_APPROVAL, "allow": Outcome.ALLOW}
 _RULE = re.compile(r"([^\s()]+)(?:\((.*)\))?", re.DOTALL)
 _SHELL_PARAMETER = re.compile(r"(description|timeout|run_in_background|dangerously\w+):(?!\*$)")
+_JUDGED_BY_NAME = ("WebSearch", "Skill")
 _KEYS: dict[str, Key] = {
     "Bash": "command",
     "WebFetch": "connect",
@@ -152,6 +153,8 @@ def _anchored(pattern: str, file: Path, *, refusing: bool) -> list[str]:
 
 
 def _tool(rule: Original, tool: str, specifier: str, into: Conversion) -> None:
+    if tool in _JUDGED_BY_NAME and specifier == "*":
+        return into.carry(rule, "tool", tool)
     if not tool.startswith("mcp__"):
         keys = {key for name, key in _KEYS.items() if fnmatchcase(name, tool)}
         if "*" in tool and rule.refuses:

@@ -118,7 +118,9 @@ def _mcp_tool(original: Original, rule: _Rule, tool: str, into: Conversion) -> N
 
 def _built_in_tool(original: Original, rule: _Rule, tool: str, into: Conversion) -> None:
     key = _KEYS.get(tool)
-    if key is None:
+    if tool == "google_web_search" and not rule.args_pattern:
+        into.carry(original, "tool", tool)
+    elif key is None:
         keys = EVERY_KEY if "*" in tool else ()
         into.drop(original, "no rule here stands for this tool", *keys)
     elif rule.args_pattern or rule.command_prefix or rule.command_regex:

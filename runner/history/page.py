@@ -62,7 +62,7 @@ def _totals(overview: Overview) -> Html:
     figures = [
         ("div.total", overview.outcomes.total(), "Decisions"),
         *((f"div.total.{key}", overview.outcomes[key], name) for key, name in _LABELS.items()),
-        ("div.total.yolo", overview.yolo_calls, "Only by yolo"),
+        ("div.total.yolo", overview.yolo_calls, "By yolo"),
     ]
     cards = (tag(card, tag("b", f"{n:,}"), tag("span", name)) for card, n, name in figures)
     return tag("div.totals", *cards)

@@ -1,0 +1,246 @@
+"""Each importer, judged by what the resulting policy decides."""
+
+import json
+
+import pytest
+
+from approvals.policy import PolicyError, load_policy
+from approvals.policy.importers import import_files
+from approvals.rules import Call, Context, decide
+
+ALLOW, ASK, DENY = "allow", "needs_approval", "deny"
+
+
+class Imported:
+    def __init__(self, file, text):
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text)
+        self.conversion = import_files([file])
+        written = file.with_name("imported.yaml")
+        written.write_text(self.conversion.text())
+        self.policy = load_policy(written)
+        self.fates = {note.fate for note in self.conversion.notes}
+
+    def outcome(self, call):
+        call = Call.shell(call) if isinstance(call, str) else call
+        return decide(call, self.policy, Context.detect()).outcome
+
+
+@pytest.fixture
+def claude(machine):
+    def convert(folder=machine.project / ".claude", **lists):
+        return Imported(folder / "settings.json", json.dumps({"permissions": lists}))
+
+    return convert
+
+
+@pytest.fixture
+def codex(machine):
+    return lambda text: Imported(machine.temp / "default.rules", text)
+
+
+@pytest.fixture
+def gemini(machine):
+    def convert(*rules):
+        tables = ("".join(f"{k} = {json.dumps(v)}\n" for k, v in rule.items()) for rule in rules)
+        return Imported(machine.temp / "policy.toml", "".join(f"[[rule]]\n{t}" for t in tables))
+
+    return convert
+
+
+@pytest.mark.parametrize(
+    ("rule", "allowed", "not_allowed"),
+    [
+        ("Bash(npm test *)", "npm test", "npm testx"),
+        ("Bash(npm run build:*)", "npm run build --watch", "npm run buildx"),
+        ("Bash(npm run test*)", "npm run test:unit", "npm run lint"),
+        ("Bash(python -m pytest:*)", "python -m pytest -q", "python -c 1"),
+        ("Bash(make *)", "timeout 5 make", "make && ./deploy.sh"),
+        ("Edit(src/**)", "echo > src/a/b.py", "echo > docs/src/a.py"),
+        ("Edit(./notes.md)", "echo > notes.md", "echo > docs/notes.md"),
+        ("Edit(*.md)", "echo > docs/a.md", "echo > /tmp/a.md"),
+        ("Edit(/docs/**)", "echo > docs/a.md", "echo > /docs/a.md"),
+        ("Edit(~/notes.txt)", "echo > ~/notes.txt", "echo > notes.txt"),
+        ("Edit(//srv/site/**)", "echo > /srv/site/a", "echo > srv/site/a"),
+        ("Edit", "echo > a", "echo > ~/a"),
+        ("mcp__git", Call("mcp__git__status"), Call("mcp__github__status")),
+        ("mcp__git__*", Call("mcp__git__status"), Call("mcp__github__status")),
+        ("mcp__git__log", Call("mcp__git__log"), Call("mcp__git__login")),
+    ],
+)
+def test_claude_allows(claude, rule, allowed, not_allowed):
+    imported = claude(allow=[rule])
+    assert (imported.outcome(allowed), imported.outcome(not_allowed)) == (ALLOW, ASK)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        *("Bash(npm test)", "Bash", "Bash(*)", "Bash(git * main)", "Bash(* --version)"),
+        *("Bash(make && make test:*)", "Bash(git checkout -- *)", "Bash(timeout:*)"),
+        *("Bash(docker run --rm alpine *)", "Write(src/**)", "WebFetch(domain:example.com)"),
+        *("mcp__*", "mcp__git__log(path:a)", "Agent(Explore)", "Edit(../x)", "Bash(oops"),
+    ],
+)
+def test_an_allow_that_would_be_wider_or_idle_is_listed(claude, rule):
+    conversion = claude(allow=[rule]).conversion
+    assert conversion.rules() == []
+    assert [(note.original.text, note.fate) for note in conversion.notes] == [(rule, "left_out")]
+
+
+@pytest.mark.parametrize(
+    ("rule", "denied", "fates"),
+    [
+        ("Bash(git push:*)", "git push origin", set()),
+        ("Bash(git push)", "git push", {"stricter"}),
+        ("Bash(git push * --force)", "git push origin --force", {"stricter"}),
+        ("Bash(git push --force*)", "git push --force", {"not_enforced"}),
+        ("Bash(curl*)", "curl example.com", {"not_enforced"}),
+        ("Bash(rm -rf /var/*)", "rm -rf /var/www", {"not_enforced"}),
+        ("Read(secrets/**)", "cat src/secrets/a", set()),
+        ("Read(./notes.md)", "echo > notes.md", set()),
+        ("Write(docs/**)", "echo > docs/a", {"stricter"}),
+        ("WebFetch(domain:*.Example.com)", "curl https://a.b.example.com", set()),
+        ("WebFetch", "curl https://example.com", set()),
+        ("mcp__*", Call("mcp__git__log"), set()),
+        ("mcp__git__log(path:a)", Call("mcp__git__log"), {"stricter"}),
+        ("WebSearch", Call("WebSearch"), set()),
+    ],
+)
+def test_claude_denies(claude, rule, denied, fates):
+    imported = claude(deny=[rule])
+    assert (imported.outcome(denied), imported.fates) == (DENY, fates)
+
+
+def test_deny_beats_ask_beats_allow(claude):
+    imported = claude(allow=["Bash(git:*)"], ask=["Bash(git push:*)"], deny=["Bash(git gc:*)"])
+    assert [imported.outcome(f"git {verb}") for verb in ("fetch", "push", "gc")] == [
+        ALLOW,
+        ASK,
+        DENY,
+    ]
+
+
+def test_a_slash_is_anchored_by_where_the_settings_lie(claude, machine):
+    of_user = claude(machine.home / ".claude", allow=["Edit(/notes/**)"])
+    assert of_user.outcome("echo > ~/.claude/notes/a") == ALLOW
+    assert of_user.outcome("echo > notes/a") == ASK
+    stray = claude(machine.temp, allow=["Edit(/notes/**)"], deny=["Read(/docs/**)"])
+    assert stray.outcome("echo > notes/a") == ASK
+    assert stray.outcome("cat docs/a") == stray.outcome("cat ~/.claude/docs/a") == DENY
+
+
+@pytest.mark.parametrize("deny", ["Bash(git * --force*)", "Bash(git push | *)", "Bash(git pu*)"])
+def test_an_allow_is_withheld_when_the_deny_that_limited_it_is_lost(claude, deny):
+    imported = claude(allow=["Bash(git push:*)", "Bash(make:*)"], deny=[deny])
+    assert (imported.outcome("git push"), imported.outcome("make")) == (ASK, ALLOW)
+    assert imported.fates == {"not_enforced", "left_out"}
+
+
+def test_a_line_break_in_a_listed_rule_stays_in_its_comment(claude):
+    imported = claude(allow=["Bash(x\nextends: [coding]\u2028extends: [coding]\n)"])
+    assert imported.outcome("make") == ASK
+
+
+def test_codex_prefix_rules(codex):
+    imported = codex(
+        'prefix_rule(pattern=["go", ["test", "vet"]], match=["go test"])\n'
+        'prefix_rule(["go", "test", "./slow"], "prompt")\n'
+        'prefix_rule(pattern=["git", "push"], decision="forbidden", justification="Open a PR.")\n'
+        'network_rule(host="example.com", protocol="https", decision="deny")\n'
+    )
+    calls = ("go vet .", "go build", "go test ./slow", "git -C . push", "curl example.com")
+    assert [imported.outcome(call) for call in calls] == [ALLOW, ASK, ASK, DENY, DENY]
+    assert "Open a PR." in decide(Call.shell("git push"), imported.policy, Context.detect()).message
+
+
+@pytest.mark.parametrize(
+    ("statement", "make", "fate"),
+    [
+        ('for x in ["a"]:\n  prefix_rule(pattern=[x])', ALLOW, "left_out"),
+        ('prefix_rule(pattern=["npm", "run", "test*"])', ALLOW, "left_out"),
+        ('for x in ["a"]:\n  prefix_rule(["make", x], decision="forbidden")', ASK, "not_enforced"),
+        ('prefix_rule(pattern=["make", "a"], decision=LEVEL)', ASK, "not_enforced"),
+        ("prefix_rule(**RULE)", ASK, "not_enforced"),
+        ('open("marker", "w")', ASK, "not_enforced"),
+    ],
+)
+def test_codex_code_is_listed_and_never_run(codex, machine, statement, make, fate):
+    imported = codex(f'prefix_rule(pattern=["make"])\n{statement}\n')
+    first = imported.conversion.notes[0]
+    assert (imported.outcome("make"), first.fate, first.original.where[-2:]) == (make, fate, ":2")
+    assert not (machine.project / "marker").exists()
+
+
+def test_gemini_rules(gemini):
+    imported = gemini(
+        {"commandPrefix": ["go test", "make"], "decision": "allow", "priority": 100},
+        {"toolName": "run_shell_command", "commandPrefix": "git gc", "decision": "deny"},
+        {"mcpName": "jira", "toolName": ["search"], "decision": "allow"},
+        {"toolName": "mcp_my_db_drop", "decision": "deny"},
+        {"mcpName": "mail", "decision": "deny"},
+    )
+    tools = ("jira__search", "jira__delete", "my_db__drop", "my__db_drop", "mail__send")
+    assert [imported.outcome(call) for call in ("make", "makes", "git gc")] == [ALLOW, ASK, DENY]
+    assert [imported.outcome(Call(f"mcp__{t}")) for t in tools] == [ALLOW, ASK, DENY, DENY, DENY]
+    assert imported.fates == set()
+
+
+@pytest.mark.parametrize(
+    "condition", [{"modes": ["yolo"]}, {"interactive": True}, {"subagent": "a"}, {"novel": 1}]
+)
+def test_a_gemini_condition_drops_an_allow_and_hardens_a_deny(gemini, condition):
+    imported = gemini(
+        {"commandPrefix": "make", "decision": "allow"} | condition,
+        {"commandPrefix": "git gc", "decision": "deny"} | condition,
+    )
+    assert (imported.outcome("make"), imported.outcome("git gc")) == (ASK, DENY)
+    assert imported.fates == {"left_out", "stricter"}
+
+
+@pytest.mark.parametrize(
+    ("refusal", "outcome", "fates"),
+    [
+        ({"commandPrefix": "git", "priority": 1}, DENY, {"stricter"}),
+        ({"commandRegex": "git push.*-f", "priority": 9}, ASK, {"not_enforced", "left_out"}),
+        ({"commandRegex": "rm x|git push", "priority": 9}, ASK, {"not_enforced", "left_out"}),
+        ({"commandRegex": "git push.*-f", "priority": 1}, ALLOW, {"not_enforced"}),
+        ({"commandRegex": "rm -.*", "priority": 9}, ALLOW, {"not_enforced"}),
+        ({"toolName": "*", "priority": 9}, ASK, {"not_enforced", "left_out"}),
+    ],
+)
+def test_gemini_priorities_never_widen(gemini, refusal, outcome, fates):
+    allow = {"commandPrefix": "git push", "decision": "allow", "priority": 5}
+    imported = gemini(allow, refusal | {"decision": "deny"})
+    assert (imported.outcome("git push"), imported.fates) == (outcome, fates)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.json", '{\n"permissions": {,}}', "a.json:2: not valid JSON"),
+        ("a.json", '{"permissions": {"deny": "Bash"}}', "must be a list of strings"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.rules", "\nprefix_rule(", "a.rules:2: not valid Starlark"),
+        ("a.rules", 'prefix_rule(["a"], "never")', "`never` is not one of"),
+        ("a.rules", 'prefix_rule("a")', "`pattern` must be a list"),
+        ("a.toml", '[[rule]]\ntoolName = "a"', "rule 1: `decision`: field required"),
+        ("a.txt", "", "expected a name that ends in"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_broken_file_names_its_fault(tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(PolicyError, match=cause):
+        import_files([tmp_path / name])
+
+
+def test_the_command_prints_a_policy_and_warns_of_a_lost_deny(machine):
+    settings = {"permissions": {"allow": ["Bash(make:*)"], "deny": ["Bash(curl * | sh)"]}}
+    source, policy = machine.temp / "settings.json", machine.temp / "imported.yaml"
+    source.write_text(json.dumps(settings, indent=1), encoding="utf-8-sig", newline="\r\n")
+    result = machine.run("policy", "import", source)
+    policy.write_text(result.stdout)
+    assert "not fully enforced: 1" in result.stderr
+    assert "NOT fully enforced" in result.stdout
+    assert decide(Call.shell("make"), load_policy(policy), Context.detect()).allowed

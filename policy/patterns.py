@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
@@ -42,11 +42,22 @@ class Places:
         return [own for own in (self.home, self.workspace) if own and is_within(own, temp)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pattern:
     anchor: str
     glob: str
-    regex: str
+
+    @cached_property
+    def regex(self) -> str:
+        """Matches from just after the anchor's slash."""
+        anywhere = self.anchor == "anywhere"
+        if self.glob in ("", "**", "**/") or (anywhere and not self.glob.strip("*/")):
+            return ""
+        rooted = "**/" + self.glob.removeprefix("**/") if anywhere else "/" + self.glob
+        regex, _ = GitIgnoreSpecPattern.pattern_to_regex(rooted)
+        if not isinstance(regex, str):
+            raise ValueError(self.glob)
+        return regex.removeprefix("^").replace("(?P<ps_d>/)", "/")
 
 
 @lru_cache(maxsize=4096)
@@ -70,17 +81,15 @@ def parse_pattern(text: str) -> Pattern:
         raise ValueError(f"`{text}` cannot match: start with `/`, `~/`, `//` or `$TEMP/`")
     if re.search(r"\w\\\w", body):
         raise ValueError(f"`{text}` cannot match: separate folders with `/`")
-    if body.strip("*/") == "" and (anchor == "anywhere" or body in ("", "**", "**/")):
-        return Pattern(anchor, body, "")
-    rooted = "/" + body if anchor != "anywhere" else "**/" + body.removeprefix("**/")
-    regex, _ = GitIgnoreSpecPattern.pattern_to_regex(rooted)
-    if not isinstance(regex, str):
-        raise ValueError(f"`{text}` cannot match: check its brackets")
-    try:
-        re.compile(regex)
-    except re.error as error:
-        raise ValueError(f"`{text}` cannot match: {error.msg}") from error
-    return Pattern(anchor, body, regex.removeprefix("^").replace("(?P<ps_d>/)", "/"))
+    pattern = Pattern(anchor, body)
+    if "[" in body or "\\" in body:  # Nothing else can fail to translate, which takes time.
+        try:
+            re.compile(pattern.regex)
+        except (ValueError, re.error) as error:
+            raise ValueError(
+                f"`{text}` cannot match: check its brackets and backslashes"
+            ) from error
+    return pattern
 
 
 def literal_pattern(path: str) -> str:

@@ -41,9 +41,8 @@ def grants_that_lift(pending: Sequence[Verdict], judge: Judge, findings: Finding
         if phrase is None or not phrase.isprintable() or len(grants) == _MOST_GRANTS:
             return []
         workspace = findings.context.workspace
-        grants[
-            phrase, workspace if workspace and is_within(folder, workspace) else folder or None
-        ] = None
+        scope = workspace if workspace and is_within(folder, workspace) else folder
+        grants[phrase, scope or None] = None
     return [Grant(phrase, folder=folder) for phrase, folder in grants]
 
 
@@ -67,16 +66,14 @@ def _verbs_first(action: Action) -> int:
 
 def _target_phrase(action: Action, context: Context) -> str | None:
     real = action.real
-    if real is None or action.kind == "delete":
+    if real is None or real != real.strip() or action.kind == "delete":
         return None
     if not action.access:
         return None if set(real) & set("*?[") else f"{action.kind}:{real}"
     for folder, anchor in ((context.workspace, "/"), (context.home, "~/"), ("/", "//")):
         if folder and is_within(real, folder):
             below = real[len(folder) :].lstrip("/")
-            return (
-                f"{action.kind}:{anchor}{literal_pattern(below)}" if real == real.strip() else None
-            )
+            return f"{action.kind}:{anchor}{literal_pattern(below)}"
     return None
 
 
@@ -95,7 +92,10 @@ def _verb_phrases(action: Action, command: Command) -> Iterator[str]:
     verb = action.target if is_verb else verb_of(command)
     operands = [shlex.quote(text_of(operand)) for operand in command.operands[:_MOST_OPERANDS]]
     if action.kind in ("destroy", "delete") and operands and not voids:
-        yield " ".join([*variables, verb, *operands])
+        program, _, rest = verb.partition(" ")
+        is_search = command.grammar.program.language == "find"  # Its folders come first.
+        words = [program, operands[0], rest] if is_search else [verb, *operands]
+        yield " ".join([*variables, *words]).rstrip()
     yield " ".join([*variables, verb, *voids])
     if voids:
         head = command.verb_prefix + shlex.quote(command.typed)

@@ -26,15 +26,11 @@ class GrantIndex:
 
     def __init__(self, grants: Sequence[Grant], catalog: Catalog) -> None:
         self.grants, self._catalog = grants, catalog
-        self._filed: dict[tuple[str, str], list[Grant]] = defaultdict(list)
+        self._by_kind: dict[str, dict[str, list[Grant]]] = {}
         self._by_first_word: dict[str, dict[str, list[tuple[Grant, Phrase]]]] = {}
-        for grant in grants:
-            kind, subject = split_grant(grant.phrase)
-            for key in names_in(subject, catalog) if kind == "command" else [_key(kind, subject)]:
-                self._filed[kind, key].append(grant)
 
     def for_command(self, command: Command) -> Iterator[tuple[Grant, Phrase]]:
-        if ("command", command.base) not in self._filed:
+        if command.base not in self._filed("command"):
             return
         phrases = self._phrases_of(command.base)
         for word in {_ANY, *_leading_words(command)}:
@@ -49,24 +45,28 @@ class GrantIndex:
             return
         names = real.split("/") if action.access else [real]
         for key in {_ANY, *names, *(ending for name in names for ending in _endings(name))}:
-            for grant in self._filed.get((action.kind, key), ()):
-                subject = split_grant(grant.phrase)[1]
-                if action.access:
-                    paths = _path_set(subject, places)
-                    holds = (paths.matches_all_below if action.access.recursive else paths.matches)(
-                        real
-                    )
-                else:
-                    holds = fnmatchcase(
-                        real, subject.lower() if action.kind == "connect" else subject
-                    )
-                if holds:
+            for grant in self._filed(action.kind).get(key, ()):
+                if _holds(split_grant(grant.phrase)[1], action, real, places):
                     yield grant
+
+    def _filed(self, kind: str) -> dict[str, list[Grant]]:
+        """Built on first use, since a process that lives for one call needs few kinds."""
+        if kind not in self._by_kind:
+            filed = defaultdict(list)
+            for grant in self.grants:
+                own, subject = split_grant(grant.phrase)
+                if own == kind == "command":
+                    for name in names_in(subject, self._catalog):
+                        filed[name].append(grant)
+                elif own == kind:
+                    filed[_key(kind, subject)].append(grant)
+            self._by_kind[kind] = filed
+        return self._by_kind[kind]
 
     def _phrases_of(self, program: str) -> dict[str, list[tuple[Grant, Phrase]]]:
         if program not in self._by_first_word:
             phrases = defaultdict(list)
-            for grant in self._filed["command", program]:
+            for grant in self._filed("command")[program]:
                 phrase = parse_phrase(grant.phrase, self._catalog)
                 for link in (link for link in phrase.links if link.base == program):
                     words = _leading_words(link)
@@ -85,6 +85,13 @@ def index_of(grants: Sequence[Grant], catalog: Catalog) -> GrantIndex:
             _RECENT.clear()
         _RECENT[key] = index
     return index
+
+
+def _holds(subject: str, action: Action, real: str, places: Places) -> bool:
+    if action.access is None:
+        return fnmatchcase(real, subject.lower() if action.kind == "connect" else subject)
+    paths = _path_set(subject, places)
+    return paths.matches_all_below(real) if action.access.recursive else paths.matches(real)
 
 
 def _leading_words(command: Command) -> list[str]:

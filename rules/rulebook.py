@@ -96,10 +96,10 @@ class Rulebook:
         """The refusing rules that match. `emptied` is a folder whose `*` gave this path."""
         rules = [rule for rule in self._by_effect if action.kind in rule.entry.effect]
         if action.access:
-            rules += self._against_path(action)
             if action.access.recursive and action.kind != "read":
                 folders = {path.lower() for path in (action.written, action.real, emptied) if path}
                 rules += (rule for rule, named in self._trees if not named.isdisjoint(folders))
+            rules += self._against_path(action)
         elif action.kind in ("connect", "tool"):
             rules += self._refusing.naming(action)
         elif action.command and (script := action.command.script):

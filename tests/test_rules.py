@@ -96,6 +96,10 @@ def test_refusing_ignores_how_an_accent_is_encoded(judge):
     assert judge("touch cle\u0301s/a", rules("outcome: deny, write: /clés/")).outcome == "deny"
 
 
+def test_deleting_the_home_folder_names_the_guard_that_is_about_that(judge):
+    assert "`system-folders`" in judge("rm -rf ~").message
+
+
 def test_a_moved_link_still_leads_outside(judge, machine):
     (machine.project / "src/out").symlink_to(machine.home)
     assert judge("mv src lib", "extends: coding").allowed

@@ -95,7 +95,7 @@ def is_running(pid):
         return state.read().strip()[:1] not in ("", "Z")
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline

@@ -113,7 +113,7 @@ def anthropic_events(reply, step):
 PROTOCOLS = {
     "openai": ("gpt-4o", openai_events, "APPROVALS_BASE_URL"),
     "openai-responses": ("gpt-4o", responses_events, "OPENAI_BASE_URL"),
-    "anthropic": ("claude-sonnet-4-5", anthropic_events, "APPROVALS_BASE_URL"),
+    "anthropic": ("claude-sonnet-5-5", anthropic_events, "APPROVALS_BASE_URL"),
 }
 
 

@@ -43,7 +43,7 @@ def test_events_tell_each_call_from_request_to_end(cli, model):
         2000,
         200,
     ]
-    assert done["cost_usd"] == pytest.approx({"openai": 0.007, "anthropic": 0.009}[model.protocol])
+    assert done["cost_usd"] == pytest.approx({"openai": 0.007, "anthropic": 0.006}[model.protocol])
     assert "needs approval and this run is unattended" in model.heard()
     assert "trust-verb" not in model.heard()
 
@@ -54,7 +54,7 @@ def test_events_tell_each_call_from_request_to_end(cli, model):
     [
         ([Fault(429, {"type": "rate_limit_error", "message": "slow down"})] * 3, "rate_limit"),
         ([Fault(500)] * 3, "outage"),
-        ([Fault(504)] * 3, "timeout"),
+        ([Fault(408)] * 3, "timeout"),
         ([Fault(401, {"type": "authentication_error", "message": "who?"})], "authentication"),
         ([Fault(400, OVERFLOW)], "context_overflow"),
         ([Reply("Half", WRITE.calls, cut=True)], "outage"),
@@ -221,7 +221,7 @@ def test_usage_errors_reach_no_model(cli, model, options, stdin, hint):
 @pytest.mark.parametrize(
     ("options", "kind", "hint"),
     [
-        (["--model", "anthropic:claude-sonnet-4-5"], "configuration", "ANTHROPIC_API_KEY"),
+        (["--model", "anthropic:claude-sonnet-5-5"], "configuration", "ANTHROPIC_API_KEY"),
         (
             ["--model", "script:README.md"],
             "configuration",

@@ -8,6 +8,7 @@ import shlex
 import signal
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from agent_runs import both_protocols, files_of, is_running, script, shell, wait_until
@@ -45,15 +46,17 @@ def test_a_refused_call_runs_once_its_fix_is_applied(machine, model, cli):
     before = files_of(machine.home)
     add = calling("shell", command="git add README.md")
     malformed = Reply(calls=[("shell", '{"command": ')])
-    model.replies = [Fault(429), Fault(500), malformed, add, Reply("I was refused.")]
-    refused = machine.run("run", "-p", "Stage it.", input="the diff", env=model.env)
+    by_a_sub_agent = [calling("task", prompt="Stage it."), add, Reply("I cannot.")]
+    model.replies = [Fault(429), Fault(500), malformed, *by_a_sub_agent, Reply("I was refused.")]
+    run = partial(machine.run, "run", "-p", "Stage it.", env=model.env, timeout=180)
+    refused = run(input="the diff")
     assert (refused.returncode, refused.stdout) == (0, "I was refused.\n")
     assert files_of(machine.home) == before
     [fix] = [line.split("Fix: ")[1] for line in refused.stderr.splitlines() if "Fix: " in line]
     assert cli(*shlex.split(fix)[1:]).code == 0
 
     model.replies = [add, Reply("Staged, and", cut=True)]
-    cut = machine.run("run", "-p", "Stage it.", "--json", env=model.env)
+    cut = run("--json")
     assert subprocess.check_output(["git", "ls-files"]) == b"README.md\n"
     assert (cut.returncode, json.loads(cut.stdout)["error"]["kind"]) == (1, "outage")
     assert len(cut.stderr.splitlines()) == 1
@@ -65,14 +68,18 @@ def test_a_signal_leaves_no_child_process(machine, name):
     server = {"command": "sh", "args": ["-c", "echo $$ > server; exec mcp-server-git"]}
     servers = {"git": server} if name == "SIGTERM" else {}
     (config := machine.temp / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
-    model = script(machine, ("task", {"prompt": "Sub."}), shell("bash sleeper.sh"))
-    with started(machine, "--model", model, "--yolo", "--json", "--mcp-config", config) as process:
+    add = "mcp__git__git_add", {"repo_path": str(machine.project), "files": ["README.md"]}
+    model = script(machine, ("task", {"prompt": "Sub."}), add, shell("bash sleeper.sh"))
+    options = "--allow", "bash sleeper.sh", "--json", "--mcp-config", config
+    with started(machine, "--model", model, *options) as process:
         pids = sleepers(machine) + [(machine.project / "server").read_text() for _ in servers]
         process.send_signal(signal.Signals[name])
         stdout, stderr = process.communicate(timeout=30)
     assert stderr == f"approvals: infra error ({name.lower()}): the run was stopped by {name}\n"
     assert process.returncode == 1
-    assert [call["status"] for call in json.loads(stdout)["tool_calls"]] == ["interrupted"] * 2
+    statuses = [call["status"] for call in json.loads(stdout)["tool_calls"]]
+    assert statuses == ["interrupted", "denied", "interrupted"]
+    assert subprocess.check_output(["git", "ls-files"]) == b""
     wait_until(lambda: not any(map(is_running, pids)), 5)
 
 

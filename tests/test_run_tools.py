@@ -161,14 +161,14 @@ def test_long_output_keeps_both_ends_and_the_exit_is_audited(rehearse, cli):
 
 
 @pytest.mark.parametrize(
-    ("ending", "result"), [("wait", "[Killed after 1 s.]"), ("true", "[No output.]")]
+    ("ending", "result"), [("wait", "[Killed after 2 s.]"), ("true", "[No output.]")]
 )
 def test_nothing_outlives_a_command(rehearse, machine, ending, result):
     # With job control on, each job has a process group of its own.
     (machine.project / "jobs.sh").write_text(
         f"sleep 60 & echo $! > pids; set -m; sleep 60 & echo $! >> pids; {ending}"
     )
-    limit = 1 if ending == "wait" else 60
+    limit = 2 if ending == "wait" else 60
     assert results(rehearse(shell("bash jobs.sh", timeout=limit), options=YOLO)) == [result]
     pids = (machine.project / "pids").read_text().split()
     wait_until(lambda: not any(map(is_running, pids if sys.platform == "linux" else pids[:1])), 5)

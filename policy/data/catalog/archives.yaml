@@ -148,7 +148,7 @@ zip:
   options:
     -x|--exclude -i|--include: {'@(.+)': read, '.*': text}
     -P|--password: text
-    -O|--out: write
+    -O|--out: {'.*[^/]\.[^/]*': write, '.*': write execute}
     --unzip-command: program
   # It adds `.zip` to a name that has no extension, and copies what the archive already holds.
   operands: [&output {'-': text, '.*[^/]\.[^/]*': 'read? write', '.*': write execute}, read]

@@ -104,6 +104,7 @@ df:
   any_option: true
   options:
     -B|--block-size --type -x|--exclude-type: text
+    -t: list?  # A flag on macOS.
   operands: [list]
   examples:
     - df -h => nothing

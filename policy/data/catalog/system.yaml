@@ -13,8 +13,9 @@ ps:
   # The BSD option `e` prints each process's environment.
   operands: [{'[^e]*|pp?id(?:,(?!env)[\w%]+)+': text}]
   forms:
-    # procps reads the whole line as BSD options when it meets one of these.
-    - {when_all: -e, when: &bsd -x -u -r -v -h, effect: execute}
+    # procps reads the whole line as BSD options when it meets one of these, or when they
+    # clash with another option or lack their value.
+    - {when_all: -e, when: &bsd -x -u -r -v -h -t -g -T -m, effect: execute}
     - {when_all: -C, when: *bsd, effect: execute}
   examples:
     - ps aux => nothing
@@ -24,6 +25,8 @@ ps:
     - ps -auxe => execute ps
     - ps -E => execute ps
     - ps -o environ => execute ps
+    - ps -eT --forest => execute ps
+    - ps -et => execute ps
 
 pgrep:
   effect: none

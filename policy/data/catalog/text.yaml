@@ -1,4 +1,5 @@
-# Programs that print, filter, compare and edit text.
+# Programs that print, filter, compare and edit text. An entry with `any_option` lists all options
+# that take a value, or none: otherwise `-p -w FILE` would make the file pass for the value of -w.
 
 cat|gcat:
   effect: none
@@ -164,12 +165,24 @@ tac|gtac:
   examples:
     - tac a => read a
 
-fold fmt:
+fmt:
   effect: none
   any_option: true
   flags: -s
   options:
-    -w|--width --goal --prefix: text
+    # BSD's -p takes no value.
+    -p|--prefix: read?
+    -w|--width -g|--goal: text
+  operands: [read]
+  examples:
+    - fmt -pw a => read a
+
+fold:
+  effect: none
+  any_option: true
+  flags: -s
+  options:
+    -w|--width: text
   operands: [read]
   examples:
     - fold -s -w 80 a => read a
@@ -188,21 +201,24 @@ pr:
   any_option: true
   flags: -e? -i? -n? -s? -S?
   options:
-    -h|--header -l|--length -o|--indent -w|--width -W|--page-width -N -D --columns: text
+    -h|--header -l|--length -o|--indent -w|--width -W|--page-width --columns: text
+    -N|--first-line-number -D|--date-format --pages: text
   operands: [read]
   examples:
     - pr -t -w 100 a => read a
+    - pr --date-format -h a => read a
 
 column:
   effect: none
-  any_option: true
-  flags: -t
+  info: -h --help -V --version
+  flags: -t|--table -x|--fillrows -J|--json -d|--table-noheadings -e -L|--keep-empty-lines
   options:
     -s|--separator -o|--output-separator -c|--output-width -N|--table-columns: text
     -R|--table-right -H|--table-hide -W|--table-wrap -T|--table-truncate: text
   operands: [read]
   examples:
     - column -t -s , a => read a
+    - column -ns a => execute column, read a
 
 tr|gtr col colrm numfmt factor expr yes:
   effect: none
@@ -303,6 +319,7 @@ od:
   flags: -w? --width? --strings?
   options:
     -A|--address-radix -j|--skip-bytes -N|--read-bytes -t|--format --endian: text
+    -S: {'\d+': text}
   operands: [read]
   examples:
     - od -An -t x1 a => read a

@@ -6,7 +6,8 @@ env|genv:
   flags: -i|--ignore-environment -0|--null -v|--debug --default-signal? --ignore-signal?
   options:
     -u|--unset: text
-    -C|--chdir: chdir
+    # Only the last -C counts, so a relative one may not start from the one before it.
+    -C|--chdir: {'/.*': chdir, '.*': chdir execute}
     -P -a|--argv0: program
     # Its quoting is close to the shell's, but not the same.
     -S?|--split-string?: shell-words
@@ -16,7 +17,8 @@ env|genv:
     - {max_operands: 0, unless: -S, effect: execute}  # It prints secrets.
   examples:
     - env LC_ALL=C sort a => read a
-    - env -C src cat a => read src/a
+    - env -C /srv cat a => read /srv/a
+    - env -C src cat a => execute env, read src/a
     - env => execute env
     - env -S 'cat a' => unknown, read a
     - env -S 'rm -r' build => unknown, destroy rm -r, delete build/**

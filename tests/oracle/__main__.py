@@ -4,7 +4,7 @@ import argparse
 import shutil
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
@@ -25,21 +25,20 @@ def main():
         sys.exit(reason)
     installed, absent = find_programs(search_path(options.prefix.resolve()))
     names = options.programs or installed
-    totals, covered, surprises = Counter(), [], 0
+    totals, coverage, surprises = Counter(), defaultdict(list), 0
     with ProcessPoolExecutor(options.jobs) as pool:
         jobs = {pool.submit(check, options, name): name for name in names}
         for job in as_completed(jobs):
             name, report = jobs[job], job.result()
             totals += report.counts
-            covered += [name] * bool(report.counts["run"])
+            coverage[extent(report.counts)].append(name)
             surprises += len(report.surprises)
             print(f"{name}: {report.counts['run']} run, {report.counts['succeeded']} succeeded")
             for command, effect in report.surprises:
                 print(f"  UNPREDICTED {effect}  <=  {command}")
             sys.stdout.flush()
-    print(f"\nCovered ({len(covered)}):", *sorted(covered))
-    print("\nNothing that may be run:", *(name for name in names if name not in covered))
-    print("\nNot installed:", *absent)
+    for heading, programs in (*sorted(coverage.items()), ("Not installed", absent)):
+        print(f"\n{heading} ({len(programs)}):", *sorted(programs))
     print("\nExceptions not needed:", *(n for n in ACCEPTED if not totals[f"accepted: {n}"]))
     print(*(f"{count:7} {what}" for what, count in sorted(totals.items())), sep="\n")
     print(f"{surprises:7} unpredicted")
@@ -54,6 +53,12 @@ def find_programs(path):
             found = [spelling for spelling in spellings if shutil.which(spelling, path=path)]
             (installed if found else absent).append((found or spellings)[0])
     return installed, absent
+
+
+def extent(counts):
+    if counts["run"] > counts["only informs"]:
+        return "Checked"
+    return "Checked for help and version only" if counts["run"] else "Nothing that may be run"
 
 
 def check(options, name):

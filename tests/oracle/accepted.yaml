@@ -5,7 +5,7 @@ own-state:
   reason: A program keeps caches, logs and scratch files in places of its own choosing.
   effects:
     .*: write ~/\.(cache|config|local|local/share)
-    go|gofmt|helm|uv|zig|mise|gh|glab|pipx|pip|micromamba|hatch|pdm|poetry|flatpak|trash|fish|gem|top:
+    go|gofmt|helm|uv|zig|mise|gh|glab|pipx|pip|mamba|micromamba|hatch|pdm|poetry|flatpak|trash|fish|gem|top:
       (write|delete) ~/\.(cache|config|local)/.*
     aws|cargo|conda|gpg|npm|rpm|terraform|terragrunt|tofu|wget|ssh|scp|rsync:
       (write|delete) (~/\.(aws|cargo|conda|gnupg|npm|rpmdb|terraform\.d|wget-hsts)(/.*)?|.*/conda-meta/history)
@@ -39,6 +39,8 @@ helpers:
     ssh|scp|rsync: start (ssh|sh|cp)
     apt|apt-get|apt-cache|dpkg: start dpkg(-\w+)?
     npm|rpm|watch|flock|parted|pip: start (sh|bash|dmidecode|rustc)
+    parallel|unbuffer|xvfb-run|yq:
+      start (sh|perl|ps|tclsh.*|stty|awk|mktemp|touch|rm|cat|fmt|mcookie|xauth|Xvfb|xkbcomp|jq)
     colordiff|diff3|sdiff|fd|install|podman-compose|terragrunt|uv|uvx: >-
       start (diff|ls|strip|podman|tofu|terraform|uv|ld-linux.*)
 
@@ -52,7 +54,7 @@ derived-name:
 opened-only:
   reason: The file is opened for its attributes, or to be flushed, compared or extended, and is not shown.
   effects:
-    exa|lsattr|rsync|sponge|sync: read .*
+    exa|lsattr|rsync|sponge|sync|xvfb-run: read .*
     bun: write package\.json
 
 local-daemon:
@@ -73,4 +75,4 @@ merged-options:
 quiet-parser:
   reason: The option does take a value, but the program says nothing when it is missing.
   effects:
-    bun|npm|zip|tmux|git config|uv run: no value after .*
+    bun|colordiff|less|more|npm|zip|tmux|git config|uv run: no value after .*

@@ -67,7 +67,7 @@ class Oracle:
         if most is not None and len(trials) > most:
             trials = random.sample(trials, most)
         own = [(text, None) for text in stated if name in re.findall(r"[\w.+-]+", text)]
-        for command, listed in own + trials:
+        for command, listed in own + trials + self._unlisted_options(name, grammar):
             self.check(command, report, listed)
         return report
 
@@ -92,6 +92,7 @@ class Oracle:
                 else:
                     report.surprises.append(Surprise(command, effect))
             report.counts["succeeded"] += run.status == 0
+            report.counts["only informs"] += prediction.only_informs()
             report.counts["arity"] += listed is not None
             changed |= run.status is None or any(map(self._changes_home, run.events))
         report.counts[reason or "run"] += 1
@@ -115,6 +116,15 @@ class Oracle:
             for spelling in sorted(set(option.spellings) - {"-#", "--"}):
                 takes_value = bool(option.meanings) and spelling not in verb.grammar.optional
                 yield f"{start} {shlex.quote(spelling)}", takes_value
+
+    def _unlisted_options(self, name, grammar):
+        """Under `any_option` they pass for flags, so in `fmt -p -w FILE` the file could hide."""
+        has_values = any(option.meanings for option in grammar.options.values())
+        asking = f"{name} --help"
+        if not (grammar.program.any_option and has_values) or self._predict(asking).why_not_run():
+            return []
+        named = re.findall(r"(?<!\S)--?\w[\w-]*", self._sandbox.run(asking, self._seconds).output)
+        return [(f"{name} {word}", False) for word in sorted({*named} - grammar.options.keys())]
 
     def _predict(self, command):
         return Prediction(command, self._policy, self._context)

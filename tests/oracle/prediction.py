@@ -46,6 +46,9 @@ class Prediction:
         barred = tuple(f"{verb} " for verb in SETTINGS["never_run"])
         return "aims elsewhere" if any(f"{v} ".startswith(barred) for v in self.verbs) else None
 
+    def only_informs(self):
+        return all(c.words and c.words[-1] in c.grammar.info for c in self.commands)
+
     def paths(self, kind):
         return [action.real for action in self._of(kind) if action.real]
 

@@ -34,13 +34,12 @@ class Check(NamedTuple):
 def examine(policies: tuple[str, ...], environ: dict[str, str]) -> Iterator[Check]:
     context = Context.detect(environ=environ)
     with closing(Resolver()) as resolver:
+        policy = None
         try:
             policy = _load(policies, context, resolver, environ)
-        except PolicyError as error:
-            policy = None
-            yield Check("policy", "failure", str(error))
-        else:
             yield from _policy(policy)
+        except PolicyError as error:
+            yield Check("policy", "failure", str(error))
         yield _store(resolver, environ)
     yield _sandbox(policy)
     if wants_yolo(environ):

@@ -81,7 +81,7 @@ class Service:
         finally:
             self._places.release()
 
-    def _reply(self, message: object) -> object:
+    def _reply(self, message: Any) -> object:
         match message:
             case ("call", self._identity, request):
                 if _stamps(self._files) != self._stamps:

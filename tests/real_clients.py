@@ -14,6 +14,8 @@ from pathlib import Path
 import pytest
 from hooking import audit
 
+from approvals.runner.hooks.hosts import HOSTS
+
 PACKAGES = ["@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli"]
 MODEL = Path(__file__).with_name("scripted_model.py")
 PORT = 8099
@@ -82,6 +84,17 @@ def programs(tmp_path_factory):
     return {"claude": claude, "codex": modules / ".bin/codex", "gemini": modules / ".bin/gemini"}
 
 
+def isolation(writable, needed):
+    """Hides this machine's own settings and sockets. The service ends together with the agent."""
+    box = ["bwrap", "--unshare-all", "--die-with-parent", "--uid", "1000", "--gid", "1000"]
+    box += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
+    box += ["--tmpfs", "/run", "--tmpfs", "/etc", "--tmpfs", "/tmp"]
+    in_tmp = [path for path in map(str, needed) if path.startswith("/tmp/")]
+    for path in ("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/ld.so.cache", *in_tmp):
+        box += ["--ro-bind-try", path, path]
+    return [*box, "--bind", writable, writable]
+
+
 @pytest.fixture
 def drive(machine, programs):
     """Has the model ask for these commands in turn. Returns what the agent sent to the model."""
@@ -93,11 +106,13 @@ def drive(machine, programs):
         name.parent.mkdir(exist_ok=True)
         name.write_text(text)
 
-    def drive(host, commands, arguments=None):
-        root, log = machine.home.parent, machine.temp / "requests"
-        # The process namespace ends the service together with the agent.
-        box = ["bwrap", "--unshare-all", "--die-with-parent", "--uid", "1000", "--gid", "1000"]
-        box += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", root, root]
+    def drive(host, commands, arguments=None, managed=None):
+        log = machine.temp / "requests"
+        modules = programs["gemini"].parent.parent
+        box = isolation(machine.home.parent, [modules, sys.prefix, *sys.path])
+        if managed:  # Gemini CLI reads the file only if it belongs to the namespace's root.
+            box += ["--uid", "0", "--gid", "0"] if host == "gemini" else []
+            box += ["--ro-bind", managed, HOSTS[host].managed_settings[0]]
         model = [sys.executable, MODEL, str(PORT), log, json.dumps(commands)]
         result = subprocess.run(
             [*box, *model, programs[host], *(arguments or ARGUMENTS[host]).split()],
@@ -143,6 +158,17 @@ def test_a_hook_that_fails_blocks(machine, drive, host):
     settings.write_text(settings.read_text().replace(f"hook {host}", f"hook {host} --typo"))
     assert "--typo" in drive(host, ["touch allowed"])
     assert markers(machine) == []
+
+
+@pytest.mark.parametrize("host", ARGUMENTS)
+def test_a_managed_hook_needs_no_trust_and_outlasts_a_projects_switch(machine, drive, host):
+    installed = Path(machine.json("hook", "install", host, "--project")["settings"])
+    managed = installed.rename(machine.temp / "managed.json")
+    (machine.project / ".claude").mkdir(exist_ok=True)
+    (machine.project / ".claude/settings.json").write_text('{"disableAllHooks": true}')
+    arguments = ARGUMENTS[host].replace("--dangerously-bypass-hook-trust", "")
+    drive(host, ["touch denied", "touch allowed"], arguments, managed)
+    assert markers(machine) == ["allowed"]
 
 
 def test_an_allow_skips_claudes_prompt(machine, drive):

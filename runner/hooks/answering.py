@@ -9,7 +9,6 @@ from typing import Literal, NoReturn
 
 from approvals.policy.layers import preset_names
 from approvals.policy.locations import find_workspace
-from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.deciding import Judgement
 from approvals.rules.decision import Decision, Reason, refusal
@@ -97,7 +96,7 @@ def _answer_calls(gatekeeper: Gatekeeper, host: Host, payload: Payload) -> Reply
     is_prompting = event == PERMISSION_REQUEST
     rulings = []
     for call in calls_of(payload, host):
-        ruling = _without_sandbox(gatekeeper.judge(call), host)
+        ruling = gatekeeper.judge(call)
         if _insists(ruling, host) and not (host.can_ask or is_prompting):
             ruling = replace(ruling, decision=_unable_to_ask(ruling.decision, host))
         rulings.append(gatekeeper.record(ruling))
@@ -137,17 +136,6 @@ def _unable_to_ask(decision: Decision, host: Host) -> Decision:
         reason=Reason.APPROVAL_REQUIRED_UNATTENDED,
         message=f"{decision.message} {cause} {DO_NOT_WORK_AROUND}",
     )
-
-
-def _without_sandbox(ruling: Ruling, host: Host) -> Ruling:
-    """The host runs the command, so an audience that demands our sandbox cannot have it."""
-    setting, decision = ruling.setting, ruling.decision
-    if not setting or ruling.call.tool != "shell" or decision.outcome > Outcome.NEEDS_APPROVAL:
-        return ruling
-    if not contents(setting.policy).audiences[setting.audience].sandbox:
-        return ruling
-    cause = f"the audience `{setting.audience}` demands the sandbox, which {host.title} cannot use"
-    return replace(ruling, decision=refusal(Reason.SANDBOX_UNAVAILABLE, cause, setting.audience))
 
 
 def _reply(host: Host, event: str, permission: Permission, decision: Decision) -> Reply:

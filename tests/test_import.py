@@ -137,6 +137,10 @@ def test_an_allow_is_withheld_when_the_deny_that_limited_it_is_lost(claude, deny
     assert imported.fates == {"not_enforced", "left_out"}
 
 
+def test_a_deny_that_could_never_match_is_listed(claude):
+    assert claude(deny=["Bash(git\xa0push:*)"]).fates == {"not_enforced"}
+
+
 def test_a_line_break_in_a_listed_rule_stays_in_its_comment(claude):
     imported = claude(allow=["Bash(x\nextends: [coding]\u2028extends: [coding]\n)"])
     assert imported.outcome("make") == ASK

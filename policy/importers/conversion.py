@@ -70,6 +70,9 @@ class Conversion:
         self._catalog = Catalog({})
 
     def carry(self, original: Original, key: Key, value: str) -> None:
+        if not value.isprintable():
+            self.drop(original, "it holds an invisible character, such as a no-break space", key)
+            return
         try:
             RuleEntry.model_validate({"id": "trial", "outcome": original.outcome, key: value})
         except ValidationError as error:

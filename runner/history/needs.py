@@ -13,6 +13,7 @@ from approvals.policy.locations import is_within
 from approvals.policy.model import Policy
 from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import Places, literal_pattern
+from approvals.policy.programs import WRAPPER_ROLES
 from approvals.rules.breadth import what_it_opens
 from approvals.rules.commands import Command
 from approvals.rules.deciding import Judgement, places_of
@@ -132,7 +133,12 @@ def _verb(phrase: str, command: Command, catalog: Catalog, setting: Setting) -> 
         return Barrier.BROAD
     # The preset's line between local work and the rest keeps `git push` apart from `git add`.
     preset = rulebook_for(_preset(), "personal", places_of(context))
-    return Need(Idea("command", command.name, any(preset.allowing_command(command))), phrase)
+    in_preset = any(preset.allowing_command(command))
+    # For all we know, a program that the catalog lacks is an interpreter.
+    is_bare = phrase == command.verb_prefix + shlex.quote(command.typed)
+    if is_bare and command.grammar is UNKNOWN_PROGRAM and not (in_preset or command.script):
+        return Barrier.BROAD
+    return Need(Idea("command", command.name, in_preset), phrase)
 
 
 def _narrowest_verb(verb: str, command: Command) -> str:
@@ -153,7 +159,9 @@ def _is_broad(phrase: str, catalog: Catalog, home: str) -> bool:
         # A program that only reads or wraps prompts for an option that makes it do more.
         only_by_option = not link.subcommands and choose_use(link).effect == "none"
         program = link.grammar.program
-        if only_by_option or (program.subcommands and program.effect != "query"):
+        has_more_verbs = program.subcommands and program.effect != "query"
+        takes_a_command = program.options_first or link.grammar.operand_roles & WRAPPER_ROLES
+        if only_by_option or has_more_verbs or takes_a_command:
             return True
     context = Context(cwd=home, home=home, workspace=None)
     return what_it_opens(phrase, catalog, context) is not None

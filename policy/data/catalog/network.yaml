@@ -108,7 +108,6 @@ wget:
 ssh:
   effect: none
   info: -V
-  options_first: true
   flags: -4 -6 -a -C -f -k -n -N -q -t -T -v -x
   options:
     # ssh uses the key of -i without showing it, as it does the default keys.
@@ -122,14 +121,15 @@ ssh:
     -E: write
     -L -R -D -W -w -O: execute
     -F -I -S: program
-  # ssh reads options again straight after the host. The rest runs on that host.
-  operands: [host, {'-.*': program, '.*': text}, text]
+  # ssh reads options after the host too, so those of an unquoted remote command count as its own.
+  operands: [host, text]
   examples:
     - ssh -p 2222 -o BatchMode=yes app@example.com ls -la => connect example.com
     - ssh -J example.net example.com => connect example.net, connect example.com
     - ssh -o ProxyCommand=x example.com => execute ssh, connect example.com
     - ssh example.com -o ProxyCommand=x => execute ssh, connect example.com
     - ssh -L 80:example.net:80 example.com => execute ssh, connect example.com
+    - ssh example.com -p 2222 -E log 'df -h' => connect example.com, write log
 
 scp:
   effect: none

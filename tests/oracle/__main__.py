@@ -19,6 +19,7 @@ def main():
     parser.add_argument("--prefix", type=Path, required=True, help="where install.sh put programs")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--most", type=int, help="generated commands for each program")
+    parser.add_argument("--seconds", type=float, default=5, help="how long a command may run")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     if reason := why_unavailable():
@@ -63,7 +64,7 @@ def extent(counts):
 
 def check(options, name):
     with tempfile.TemporaryDirectory() as folder:
-        oracle = Oracle(Path(folder).resolve(), options.prefix.resolve())
+        oracle = Oracle(Path(folder).resolve(), options.prefix.resolve(), seconds=options.seconds)
         return oracle.check_program(name, options.seed, options.most)
 
 

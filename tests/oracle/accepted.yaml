@@ -5,7 +5,7 @@ own-state:
   reason: A program keeps caches, logs and scratch files in places of its own choosing.
   effects:
     .*: write ~/\.(cache|config|local|local/share)
-    go|gofmt|helm|uv|zig|mise|gh|glab|pipx|pip|mamba|micromamba|hatch|pdm|poetry|flatpak|trash|fish|gem|top:
+    go|gofmt|gofumpt|helm|uv|zig|mise|gh|glab|pipx|pip|mamba|micromamba|hatch|pdm|poetry|flatpak|trash|fish|gem|top:
       (write|delete) ~/\.(cache|config|local)/.*
     aws|cargo|conda|gpg|npm|rpm|terraform|terragrunt|tofu|wget|ssh|scp|rsync:
       (write|delete) (~/\.(aws|cargo|conda|gnupg|npm|rpmdb|terraform\.d|wget-hsts)(/.*)?|.*/conda-meta/history)
@@ -17,7 +17,7 @@ own-settings:
   effects:
     .*: read ~/\.gitconfig
     ag|exa|gh|glab|bat: read \.git/.*
-    bun|cargo|docker|docker-compose|gem|helm|just|kubectl|mise|node|npm|oc|podman-compose|go: >-
+    bun|cargo|docker|docker-compose|gem|helm|just|kubectl|mise|node|npm|oc|podman-compose|go|gofumpt: >-
       read (~/\.(cargo/config\.toml|gemrc|kube/config)|compose\.yaml|justfile|package\.json|go\.mod|main\.go)
     ssh|scp: read bait  # The key of -i.
 
@@ -36,6 +36,7 @@ helpers:
     git: start (git|git-[\w-]+|gettext|envsubst|sh|ssh)
     git|man: start (man|nroff|preconv|tbl|col|groff|grotty|troff|manpath|whatis|apropos)
     ag|gh|glab|go: start (git|infocmp|sh)
+    go: start null  # It tries its C compiler, which this build sets to /dev/null.
     ssh|scp|rsync: start (ssh|sh|cp)
     apt|apt-get|apt-cache|dpkg: start dpkg(-\w+)?
     npm|rpm|watch|flock|parted|pip: start (sh|bash|dmidecode|rustc)
@@ -58,12 +59,12 @@ opened-only:
     bun: write package\.json
 
 local-daemon:
-  reason: Names, ids and open ports are looked up with this machine's own services.
+  reason: Names, ids, features and open ports are looked up with this machine's own services.
   effects:
     .*: connect (/var/run/nscd/socket|/dev/log)
     fuser|hostname|lsof|netstat|ss|uuidgen:
       connect ((127\.0\.0\.1|::1|0\.0\.0\.0|::):\d+|/var/run/rpcbind\.sock|/run/uuidd/request)
-    flatpak: connect 127\.0\.0\.9:9  # The system bus.
+    docker|flatpak: connect 127\.0\.0\.9:\d+  # The engine, even for help; the system bus.
 
 merged-options:
   reason: >-
@@ -73,6 +74,6 @@ merged-options:
     ls|apropos|whatis|cal|findmnt|last|lsblk|lspci|lsusb|vmstat: value after .*
 
 quiet-parser:
-  reason: The option does take a value, but the program says nothing when it is missing.
+  reason: The option takes the next word, but the program says nothing when there is none.
   effects:
-    bun|colordiff|less|more|npm|zip|tmux|git config|uv run: no value after .*
+    bun|colordiff|less|more|npm|ps|zip|tmux|git config|uv run: no value after .*

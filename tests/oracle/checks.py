@@ -83,9 +83,8 @@ class Oracle:
         if not reason:
             before = self._fixture.paths()
             run = self._sandbox.run(command, self._seconds)
-            effects = self._unpredicted(run, prediction, before) + _wrong_arity(
-                command, run, listed
-            )
+            effects = self._unpredicted(run, prediction, before)
+            effects += _wrong_arity(command, run, listed)
             for effect in dict.fromkeys(effects):
                 if accepted := _exception_for(prediction.verbs, effect):
                     report.counts[f"accepted: {accepted}"] += 1
@@ -93,6 +92,7 @@ class Oracle:
                     report.surprises.append(Surprise(command, effect))
             report.counts["succeeded"] += run.status == 0
             report.counts["only informs"] += prediction.only_informs()
+            report.counts["timed out"] += run.status is None
             report.counts["arity"] += listed is not None
             changed |= run.status is None or any(map(self._changes_home, run.events))
         report.counts[reason or "run"] += 1
@@ -182,11 +182,13 @@ class Oracle:
 
 def _wrong_arity(command, run, listed):
     """Left without a value, an option that needs one makes the program say so."""
-    option = shlex.split(command)[-1] if listed is not None else ""
+    if listed is None or (run.status is None and not run.events):
+        return []
+    option = shlex.split(command)[-1]
     complaint = run.output[:300]
     wants_value = _WANTS_VALUE.search(complaint)
     named = re.search(rf"(?<![\w-])-*{re.escape(option.lstrip('-'))}(?![\w-])", complaint)
-    if listed is False and wants_value and named:
+    if not listed and wants_value and named:
         return [f"value after {option}"]
     if (
         listed

@@ -22,10 +22,10 @@ own-settings:
     ssh|scp: read bait  # The key of -i.
 
 repository:
-  reason: Git reads the work tree to compare it, refreshes its index, and caches merged trees.
+  reason: Git reads the work tree to compare it, refreshes its index, and stores objects.
   effects:
     git|go list: read [^~/].*|write \.git/index
-    git merge-tree: write \.git/objects/.*
+    git (add|merge-tree): write \.git/objects/.*
 
 helpers:
   reason: A program starts installed helpers, whose names no argument chooses. They are traced too.
@@ -76,4 +76,4 @@ merged-options:
 quiet-parser:
   reason: The option takes the next word, but the program says nothing when there is none.
   effects:
-    bun|colordiff|less|more|npm|ps|zip|tmux|git config|uv run: no value after .*
+    bun|colordiff|less|more|npm|ps|zip|tmux|git config|git stash|uv run: no value after .*

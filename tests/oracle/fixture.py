@@ -58,6 +58,8 @@ class Fixture:
             self._git("commit", "-m", message)
         self._git("branch", "topic", "HEAD~")
         self._git("tag", "v1")
+        put(self.project / "b", "stashed\n")
+        self._git("stash")
         put(self.project / "a", TEXT)
 
     def _pack(self):

@@ -54,7 +54,6 @@ git:
         --no-abbrev --expand-tabs? --no-expand-tabs --notes? --no-notes --show-notes?
         --show-signature --no-show-signature --relative-date --parents --children --graph
         --no-graph --show-linear-break? --follow --decorate? --no-decorate --clear-decorations
-        --decorate-refs? --decorate-refs-exclude?
         --source --mailmap|--use-mailmap --no-mailmap|--no-use-mailmap --full-diff --log-size
         --count --objects --no-object-names --disk-usage? --timestamp --header --no-commit-header
         -m -c --cc --dd --remerge-diff --no-diff-merges --combined-all-paths -t -r --root
@@ -77,7 +76,7 @@ git:
         -n|--max-count --skip --since|--after --until|--before --since-as-filter: &value
           '(?!-q*[LO]|-q+$|--$|--(?:no-)?(?:output|ext-diff|index|quiet|source|decorate|clear-dec|use-mailmap|mailmap)).*': text
         --author --committer --grep --grep-reflog --glob --exclude --date --encoding: *value
-        --diff-merges --diff-algorithm --anchored: *value
+        --diff-merges --diff-algorithm --anchored --decorate-refs --decorate-refs-exclude: *value
         -S -G -I|--ignore-matching-lines -l --diff-filter --find-object --skip-to --rotate-to: *value
         --stat-width --stat-name-width --stat-graph-width --stat-count --inter-hunk-context: *value
         --color-moved-ws --word-diff-regex --ws-error-highlight: *value
@@ -103,6 +102,7 @@ git:
       operands: [revision]
       examples:
         - git show --stat HEAD => list .
+        - git show --decorate-refs --grep HEAD:a => list ., read a
         - git show HEAD:src/app.py => list ., read src/app.py
         - git diff-tree --no-commit-id --name-only -r HEAD => list .
     diff:

@@ -130,7 +130,9 @@ def test_a_slash_is_anchored_by_where_the_settings_lie(claude, machine):
     assert stray.outcome("cat docs/a") == stray.outcome("cat ~/.claude/docs/a") == DENY
 
 
-@pytest.mark.parametrize("deny", ["Bash(git * --force*)", "Bash(git push | *)", "Bash(git pu*)"])
+@pytest.mark.parametrize(
+    "deny", ["Bash(git * --force*)", "Bash(git push | *)", "Bash(git pu*)", "Bash(gi*)"]
+)
 def test_an_allow_is_withheld_when_the_deny_that_limited_it_is_lost(claude, deny):
     imported = claude(allow=["Bash(git push:*)", "Bash(make:*)"], deny=[deny])
     assert (imported.outcome("git push"), imported.outcome("make")) == (ASK, ALLOW)

@@ -93,7 +93,7 @@ def _wildcard_command(rule: Original, prefix: str, words: list[str], into: Conve
     if all(word == "*" or "*" not in word for word in prefix.split()):
         into.tighten(rule, "the other words match wherever they stand")
         return into.carry_prefix(rule, spelled)
-    start = list(takewhile(lambda word: "*" not in word, shlex.split(prefix)))
+    start = (prefix.partition("*")[0] + "*").split()
     reason = "a `*` in a word also matches other programs, subcommands and options there"
     into.drop(rule, reason, "command", start=start)
     plain = [w.replace("*", "") if w.startswith("-") or w[:-1].isalpha() else w for w in spelled]

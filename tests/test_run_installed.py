@@ -7,11 +7,11 @@ import select
 import shlex
 import signal
 import subprocess
+import threading
 from contextlib import contextmanager
-from functools import partial
 
 import pytest
-from agent_runs import both_protocols, files_of, is_running, script, shell, wait_until
+from agent_runs import files_of, is_running, script, shell, wait_until
 from model_servers import Fault, Reply, calling
 
 pytest_plugins = ["agent_runs"]
@@ -41,25 +41,29 @@ def sleepers(machine):
     return (machine.project / "pids").read_text().split()
 
 
-@both_protocols
-def test_a_refused_call_runs_once_its_fix_is_applied(machine, model, cli):
-    before = files_of(machine.home)
+@pytest.mark.parametrize(
+    ("model", "cut", "ending"),
+    [
+        ("anthropic", False, (0, "Staged.\n", "session ")),
+        ("openai", True, (1, "", "approvals: model error (outage): ")),
+    ],
+    indirect=["model"],
+)
+def test_a_refused_call_runs_once_its_fix_is_applied(machine, model, cut, ending):
+    before, fixed = files_of(machine.home), threading.Event()
     add = calling("shell", command="git add README.md")
-    malformed = Reply(calls=[("shell", '{"command": ')])
+    faults = [Fault(429), Fault(500), Reply(calls=[("shell", '{"command": ')])]
     by_a_sub_agent = [calling("task", prompt="Stage it."), add, Reply("I cannot.")]
-    model.replies = [Fault(429), Fault(500), malformed, *by_a_sub_agent, Reply("I was refused.")]
-    run = partial(machine.run, "run", "-p", "Stage it.", env=model.env, timeout=180)
-    refused = run(input="the diff")
-    assert (refused.returncode, refused.stdout) == (0, "I was refused.\n")
-    assert files_of(machine.home) == before
-    [fix] = [line.split("Fix: ")[1] for line in refused.stderr.splitlines() if "Fix: " in line]
-    assert cli(*shlex.split(fix)[1:]).code == 0
-
-    model.replies = [add, Reply("Staged, and", cut=True)]
-    cut = run("--json")
+    after_the_fix = [lambda: fixed.wait(120) and add, Reply("Staged.", cut=cut)]
+    model.replies = [*faults, *by_a_sub_agent, *after_the_fix]
+    with started(machine, env=model.env) as process:
+        fix = next(line.partition("Fix: ")[2] for line in process.stderr if "Fix: " in line)
+        assert files_of(machine.home) == before
+        assert machine.run(*shlex.split(fix)[1:]).returncode == 0
+        fixed.set()
+        stdout, stderr = process.communicate(timeout=120)
     assert subprocess.check_output(["git", "ls-files"]) == b"README.md\n"
-    assert (cut.returncode, json.loads(cut.stdout)["error"]["kind"]) == (1, "outage")
-    assert len(cut.stderr.splitlines()) == 1
+    assert (process.returncode, stdout, stderr.splitlines()[-1][: len(ending[2])]) == ending
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])

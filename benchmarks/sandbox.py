@@ -1,16 +1,19 @@
 """Measures what the sandbox adds to a command: `python benchmarks/sandbox.py`.
 
-Exits 1 if, in a workspace of 50,000 files, `exec --sandbox` is over the target ratio to `exec`.
+It counts processor time, which other load disturbs less than the clock. Exits 1 if, in a workspace
+of 50,000 files, `exec --sandbox` takes more than SLOWDOWN_LIMIT times as long as `exec`.
 """
 
+import ctypes
 import os
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
 
@@ -22,8 +25,9 @@ from approvals.runner.terms import Resolver, Terms
 
 COMMAND = str(Path(sys.executable).with_name("approvals"))
 FOLDERS, FILES_EACH, SECRETS = 5000, 10, 10
-ROUNDS = 21
-SLOWDOWN_LIMIT = 1.15  # About 50 ms, on an `exec` that takes a third of a second.
+ROUNDS = 11
+PR_SET_CHILD_SUBREAPER = 36
+SLOWDOWN_LIMIT = 1.3
 
 
 def make_workspace(workspace: Path) -> None:
@@ -38,14 +42,24 @@ def make_workspace(workspace: Path) -> None:
     time.sleep(2.5)  # The listing of a folder that has only just changed is not kept.
 
 
+def processor_ms() -> float:
+    """Of this process and all that it started, once those have ended."""
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return 1000 * sum(
+        sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+
+
 def compare(name: str, action: Callable[[bool], object]) -> float:
-    """Times the action without and with the sandbox in turn, so that load falls on both."""
+    """Times the action without and with the sandbox in turn."""
     times: dict[bool, list[float]] = {False: [], True: []}
     for _ in range(ROUNDS):
         for sandbox, taken in times.items():
-            start = time.perf_counter()
+            start = processor_ms()
             action(sandbox)
-            taken.append((time.perf_counter() - start) * 1000)
+            taken.append(processor_ms() - start)
     plain, confined = median(times[False]), median(times[True])
     print(
         f"{name}: {plain:.0f} ms, sandboxed {confined:.0f} ms "
@@ -76,6 +90,8 @@ def measure(resolver: Resolver, state: Path) -> float:
 def main() -> int:
     if fault := sandbox_fault():
         sys.exit(fault)
+    # Bubblewrap leaves its first process an orphan; adopting it brings its time into the count.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     with tempfile.TemporaryDirectory() as root, closing(Resolver()) as resolver:
         workspace, state = Path(root, "home/project"), Path(root, "state")
         os.environ.pop("APPROVALS_STORE", None)

@@ -20,6 +20,7 @@ from approvals.runner.process import launching
 from approvals.runner.sandbox import mounts, sandbox_fault, search
 from approvals.runner.terms import Resolver, Terms
 
+pytest_plugins = ["agent_runs"]
 pytestmark = pytest.mark.skipif(sandbox_fault() is not None, reason=str(sandbox_fault()))
 
 IDENTITY = "[user]\nname = Test\nemail = test@example.com\n"
@@ -431,6 +432,15 @@ def test_exec_passes_on_signals_and_the_exit_code_and_marks_the_audit(shell, mac
     [record] = shell.resolver.current_store(os.environ).audit.records()
     assert (record["sandboxed"], record["exit_status"]) == (True, 7)
     assert shell.run(shell.script("kill -KILL $$")).returncode == 128 + signal.SIGKILL
+
+
+def test_run_confines_its_shell_calls_and_ends_them_on_a_time_out(shell, machine, rehearse):
+    command = shell.script("touch ~/new; sleep 30")
+    before = tree(machine.home)
+    options = ["--sandbox", "--policy", "coding"]
+    [call] = rehearse(("shell", {"command": command, "timeout": 1}), options=options)
+    assert call["exit_code"] == 128 + signal.SIGKILL
+    assert tree(machine.home) == before
 
 
 def test_the_terminal_is_not_the_commands_own(shell):

@@ -2,14 +2,16 @@
 
 import json
 import os
-import select
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from approvals.policy.locations import is_within
 
@@ -55,17 +57,30 @@ class Sandbox:
 
     def signal_inside(self, number: int) -> bool:
         """False if nothing runs there yet. Bubblewrap itself would die, not pass a signal on."""
-        if first := self.first_process():
+        if first := self._first_process():
             with suppress(ProcessLookupError):
                 os.killpg(first, number)
                 return True
         return False
 
-    def first_process(self) -> int | None:
+    def end(self) -> None:
+        """The kernel ends all other processes inside before the first one."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while (first := self._first_process()) and time.monotonic() < deadline:
+            with suppress(ProcessLookupError):
+                os.kill(first, signal.SIGKILL)
+            time.sleep(0.001)
+
+    def _first_process(self) -> int | None:
+        """None before it starts and once it has ended, even if its number is used again."""
         try:
-            return int(json.loads(os.pread(self._report, 4096, 0))["child-pid"])
-        except ValueError:
+            report = json.loads(os.pread(self._report, 4096, 0))
+            process = Path(f"/proc/{report['child-pid']}")
+            is_ours = (process / "ns/pid").stat().st_ino == report["pid-namespace"]
+            state = (process / "stat").read_bytes().rpartition(b") ")[2]
+        except (ValueError, OSError):
             return None
+        return int(process.name) if is_ours and not state.startswith(b"Z") else None
 
 
 @contextmanager
@@ -74,34 +89,14 @@ def sandbox(options: Sequence[str], descriptors: Sequence[int]) -> Iterator[Sand
     program = _program()
     if program is None:
         raise FileNotFoundError(sandbox_fault())
-    with ExitStack() as stack:
-        report = os.memfd_create("report")
-        stack.callback(os.close, report)
-        lifeline, held = os.pipe()
-        stack.callback(os.close, lifeline)
-        watching = ["--info-fd", str(report), "--sync-fd", str(held)]
-        argv = [program, *_ISOLATION, *watching, *options, "--"]
-        box = Sandbox(argv, (*descriptors, report, held), report)
+    with tempfile.TemporaryFile() as file:
+        report = file.fileno()
+        argv = [program, *_ISOLATION, "--info-fd", str(report), *options, "--"]
+        box = Sandbox(argv, (*descriptors, report), report)
         try:
             yield box
         finally:
-            os.close(held)
-            if first := box.first_process():
-                _end(first, lifeline)
-
-
-def _end(first: int, lifeline: int) -> None:
-    """The kernel ends all others with the sandbox's first process, which holds the lifeline."""
-    with suppress(ProcessLookupError), open(os.pidfd_open(first), "rb", buffering=0) as process:
-        if not _is_ready(lifeline, 0):
-            signal.pidfd_send_signal(process.fileno(), signal.SIGKILL)
-        _is_ready(process.fileno(), _PATIENCE_SECONDS)
-
-
-def _is_ready(descriptor: int, seconds: int) -> bool:
-    poll = select.poll()
-    poll.register(descriptor, select.POLLIN)
-    return bool(poll.poll(seconds * 1000))
+            box.end()
 
 
 def _program() -> str | None:

@@ -1,6 +1,7 @@
 """Turns an allowed call into a sandbox that is ready to start."""
 
 import os
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -54,7 +55,7 @@ def _build(permissions: Permissions, environ: Mapping[str, str], stack: ExitStac
     options = _options(mounts)
     descriptors = []
     for file, text in _git_excludes(permissions, layout):
-        descriptors.append(_in_memory(text, stack))
+        descriptors.append(stack.enter_context(_descriptor_for(text)))
         options += ["--ro-bind-data", str(descriptors[-1]), file]
     options += ["--chdir", permissions.context.cwd]
     if permissions.has_network():
@@ -115,8 +116,8 @@ def _git_excludes(permissions: Permissions, layout: Layout) -> Iterator[tuple[st
         yield file, Path(file).read_bytes() + os.fsencode("".join(lines))
 
 
-def _in_memory(content: bytes, stack: ExitStack) -> int:
-    descriptor = os.memfd_create("content")
-    stack.callback(os.close, descriptor)
-    os.pwrite(descriptor, content, 0)
-    return descriptor
+@contextmanager
+def _descriptor_for(content: bytes) -> Iterator[int]:
+    with tempfile.TemporaryFile() as file:
+        os.pwrite(file.fileno(), content, 0)
+        yield file.fileno()

@@ -17,7 +17,7 @@ _SETTLED_NS = 2 * 10**9
 _WORTH_KEEPING = 100
 
 # A folder's inode and change time, its subfolders, and the names in it that were sought.
-Listing = tuple[tuple[int, int], list[str], list[str]]
+Listing = tuple[int, int, tuple[str, ...], tuple[str, ...]]
 
 
 class NameSearch:
@@ -38,14 +38,15 @@ class NameSearch:
         file = self._memory / key[:32]
         known, settled = _recall(file), time.time_ns() - _SETTLED_NS
         learnt: dict[str, Listing] = {}
-        folders, found = [top], []
+        found: list[str] = []
+        folders = [top]
         for folder in folders:
             try:
                 status = os.lstat(folder)
                 # Unlike the modification time, the change time cannot be set back.
-                stamp, listing = (status.st_ino, status.st_ctime_ns), known.get(folder)
-                if listing is None or listing[0] != stamp:
-                    listing = self._list(folder, stamp)
+                listing = known.get(folder)
+                if listing is None or listing[:2] != (status.st_ino, status.st_ctime_ns):
+                    listing = self._list(folder, status)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except PermissionError:
@@ -53,19 +54,20 @@ class NameSearch:
                 continue
             if status.st_ctime_ns < settled:
                 learnt[folder] = listing
-            folders += listing[1]
-            found += listing[2]
+            folders += listing[2]
+            found += listing[3]
         if len(learnt) >= _WORTH_KEEPING and learnt != known:
             _remember(file, learnt)
         return found
 
-    def _list(self, folder: str, stamp: tuple[int, int]) -> Listing:
+    def _list(self, folder: str, status: os.stat_result) -> Listing:
         with os.scandir(folder) as listing:
             entries = list(listing)
         return (
-            stamp,
-            [e.path for e in entries if e.is_dir(follow_symlinks=False)],
-            [e.path for e in entries if self._sought.match(e.name)],
+            status.st_ino,
+            status.st_ctime_ns,
+            tuple([entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]),
+            tuple([entry.path for entry in entries if self._sought.match(entry.name)]),
         )
 
 

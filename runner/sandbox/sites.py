@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from approvals.policy.locations import is_within
 from approvals.policy.patterns import Places, anchors_of, parse_pattern
@@ -61,6 +62,7 @@ def is_kernels(path: str) -> bool:
     return (is_within(path, "/proc") or is_within(path, "/dev")) and not is_within(path, "/dev/shm")
 
 
+@lru_cache(maxsize=4096)
 def _globs_of(text: str, places: Places) -> list[str]:
     pattern = parse_pattern(text.removeprefix("!"))
     steps = steps_at_any_depth(text)
@@ -69,12 +71,14 @@ def _globs_of(text: str, places: Places) -> list[str]:
     return [f"{glob.escape(top)}/{body}".rstrip("/") or "/" for top in anchors_of(anchor, places)]
 
 
+@lru_cache(maxsize=4096)
 def _as_glob(body: str) -> str:
     """With the escapes of `glob`. `a/`, `a/*` and `a/**` all come down to the folder `a`."""
     folder = re.sub(r"(?:(?:^|/)\*{0,2})+$", "", body)
     return re.sub(r"\\(.)", lambda escape: glob.escape(escape[1]), folder)
 
 
+@lru_cache(maxsize=4096)
 def _literal(pattern: str) -> str | None:
     path = re.sub(r"\[([*?\[])\]", r"\1", pattern)
     return path if glob.escape(path) == pattern else None

@@ -1,6 +1,7 @@
 """One call of a shell builtin."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,6 +16,8 @@ from approvals.rules.shell.values import ANYTHING, Unresolved, Value, could_be_o
 
 class Interpreter(Shell, Protocol):
     functions: Functions
+
+    def deeper(self) -> AbstractContextManager[None]: ...
 
     def run_code(self, code: Value, text: str, states: list[State], frame: Frame) -> Flow: ...
 

@@ -61,7 +61,8 @@ def _prefix(call: Builtin) -> Flow:
     if not words:
         return call.done()
     site = call.site._replace(outer=call.command)
-    flow = call.shell.run_words(words, call.expander, call.frame, site, functions=False)
+    with call.shell.deeper():
+        flow = call.shell.run_words(words, call.expander, call.frame, site, functions=False)
     # `builtin ls` fails, and `command export a=$b` may have split its word.
     return flow.or_failing(call.site.state)
 

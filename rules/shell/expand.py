@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from approvals.rules.findings import PASS_THROUGH, Findings
-from approvals.rules.limits import MAX_CHARACTERS, MAX_WORDS, TooLarge
+from approvals.rules.limits import MAX_CHARACTERS, MAX_PATH, MAX_WORDS, TooLarge
 from approvals.rules.shell import globs, tildes
 from approvals.rules.shell.arithmetic import inspect_arithmetic
 from approvals.rules.shell.braces import expand_braces
@@ -187,12 +187,14 @@ class Expander:
 
     def _fields(self, parts: list[Part]) -> Iterator[list[Piece]]:
         stream: list[Piece | None] = []  # None ends a field.
+        has_empty_list = False
         for part in parts:
             if isinstance(part, Text):
                 stream.append(Piece(part.value, part.quoted))
                 continue
             row, separate = self._values(part)
             quoted = part.quoted or (isinstance(part, Substitution) and bool(part.direction))
+            has_empty_list |= separate and not row
             if separate and len(parts) > 1 and not has_fixed_places(row):
                 row = UNKNOWN_ROW  # We cannot tell which value the rest of the word joins.
             for position, value in enumerate(row if row or separate else [""]):
@@ -201,6 +203,8 @@ class Expander:
                     stream.append(Piece(value if separate else one_word(value), True))
                 else:
                     stream += self._split(value, alone=len(parts) == 1)
+        if has_empty_list and stream and all(piece and piece.value == "" for piece in stream):
+            stream = [Piece(Unresolved(optional=True), True)]  # `"$@$empty"` is no word.
         for ends, pieces in groupby(stream, key=lambda piece: piece is None):
             if not ends:
                 yield [piece for piece in pieces if piece]
@@ -230,6 +234,8 @@ class Expander:
         if not any(not quoted and _MAY_GLOB.search(text_of(v)) for v, quoted in pieces):
             return [value]
         pattern = "".join(globs.quote(text_of(v)) if q else text_of(v) for v, q in pieces)
+        if len(pattern) > MAX_PATH:
+            raise TooLarge(MAX_PATH, "characters in a glob")
         self.findings.budget.spend(len(pattern) // 20)
         if not globs.is_pattern(pattern):
             return [value]

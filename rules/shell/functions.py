@@ -41,6 +41,7 @@ class Functions:
         if function in self._forks_at_entry:
             self._recursion(frame.forks > self._forks_at_entry[function], site)
             return any_status([site.state.forgetting()])
+        self._findings.budget.spend(10 + len(site.state.variables) // 20)
         self._called.add(function)
         self._forks_at_entry[function] = frame.forks
         returned: list[State] = []

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fnmatch import translate
 from functools import lru_cache
 
-from approvals.rules.limits import MAX_PATH, MAX_WORDS, Budget, TooLarge
+from approvals.rules.limits import MAX_WORDS, Budget, TooLarge
 from approvals.rules.shell.values import HOLE
 
 _TOKEN = re.compile(r"\\.|\[[!^]?+\]?+(?:\[([:.=])\w+\1\]|\\.|[^\]/]){0,200}+\]|.", re.DOTALL)
@@ -34,8 +34,6 @@ def expand_glob(
     pattern: str, cwd: str, budget: Budget, on_listing: Callable[[str], object]
 ) -> list[str]:
     """The matching paths, spelled as bash would. `on_listing` hears of each folder opened."""
-    if len(pattern) > MAX_PATH:
-        raise TooLarge(MAX_PATH, "characters in a glob")
     found, must_check = [""], False
     for position, segment in enumerate(pattern.split("/")):
         prefixes = [prefix + "/" for prefix in found] if position else found

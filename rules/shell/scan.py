@@ -109,6 +109,7 @@ class Scanner(CommandScanner):
         ends = skeleton.line_ends
         while ends:
             middle = len(ends) // 2
+            self.budget.spend(2 * ends[middle])
             try:
                 best = parse_skeleton(skeleton.tokens[: ends[middle]], skeleton.leaves)
                 ends = ends[middle + 1 :]

@@ -165,9 +165,7 @@ def cover(one: State, other: State) -> State:
     for name in one.variables.keys() | other.variables.keys():
         ours, theirs = one.variables.get(name), other.variables.get(name)
         if ours != theirs:
-            rows = [row for row in (ours, theirs) if row is not None]
-            numeric = len(rows) == 2 and all(len(row) == 1 and is_number(row[0]) for row in rows)
-            variables[name] = (NUMBER,) if numeric else UNKNOWN_ROW
+            variables[name] = _cover_rows(ours, theirs) if name.isidentifier() else UNKNOWN_ROW
     risky = {
         name: value if one.risky.get(name) == other.risky.get(name) else ANY_WORDS
         for name, value in {**one.risky, **other.risky}.items()
@@ -185,3 +183,15 @@ def cover(one: State, other: State) -> State:
         arrays=one.arrays | other.arrays,
         modes=modes,
     )
+
+
+def _cover_rows(*rows: Row | None) -> Row:
+    """A counter stays a number, even where a path that never set it joins in."""
+    others = {row for row in rows if row is not None and not _is_one_number(row)}
+    if others - {_INHERITED}:
+        return UNKNOWN_ROW
+    return _INHERITED if others or None in rows else (NUMBER,)
+
+
+def _is_one_number(row: Row) -> bool:
+    return len(row) == 1 and is_number(row[0])

@@ -7,7 +7,7 @@ from functools import partial
 
 from approvals.rules.effects import run_program
 from approvals.rules.findings import Findings
-from approvals.rules.limits import MAX_NESTING, TooLarge
+from approvals.rules.limits import MAX_NESTING, MAX_STATES, TooLarge
 from approvals.rules.shell import syntax
 from approvals.rules.shell.builtin_call import Builtin
 from approvals.rules.shell.builtins import BUILTINS, run_builtin
@@ -51,7 +51,7 @@ class Walker:
             self.findings.add_unknown(text, "it runs code that is known only at run time")
         source = code.text.replace(HOLE, "${_}") if isinstance(code, Unresolved) else code
         self.findings.budget.spend(len(source) // 200)
-        with self._deeper():
+        with self.deeper():
             script, fault = parse(source, self.findings.budget)
             if fault and isinstance(code, str):
                 self.findings.unparsed = fault
@@ -66,7 +66,7 @@ class Walker:
 
     def run_wrapped(self, words: Items[Value], site: Site) -> Value | None:
         frame = Frame(Process(), site.stdin, [])
-        with self._deeper():
+        with self.deeper():
             expander = self._expander(site.state, site.text, frame)
             self.run_words(words, expander, frame, site, functions=False)
         self.finish(frame)
@@ -77,7 +77,7 @@ class Walker:
         process = frame.process
         for trap in dict.fromkeys(process.traps):
             handler = frame.forked(None, frame.printed, concurrent=False)
-            with self._deeper():
+            with self.deeper():
                 flow = self.run_code(trap.code, trap.text, process.trapped, handler)
                 self.finish(handler)
             if trap.resumes and any(state not in process.trapped for state in flow.either):
@@ -122,7 +122,7 @@ class Walker:
         name, state = words[0], site.state
         expander.state = state
         if isinstance(name, str) and functions and name in state.functions:
-            with self._deeper():
+            with self.deeper():
                 return self.functions.call(name, tuple(words[1:]), site, frame)
         if isinstance(name, str) and name in BUILTINS and not site.supplied:
             return run_builtin(Builtin(self, name, words[1:], expander, frame, site))
@@ -132,7 +132,7 @@ class Walker:
         return Flow([state], []) if isinstance(printed, str) else any_status([state])
 
     @contextmanager
-    def _deeper(self) -> Iterator[None]:
+    def deeper(self) -> Iterator[None]:
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise TooLarge(MAX_NESTING, "levels of nesting")
@@ -223,10 +223,10 @@ class Walker:
             files_were_intact = not self.findings.changes_files
             entering, leaving = test(fresh, frame)
             after = union(self._branch(body, entering, fresh, frame).either, jumped)
-            ends, rounds = union(ends, leaving, jumped), rounds + 1
+            ends = union(ends, leaving, jumped)
             if files_were_intact and self.findings.changes_files:
-                fresh = union(seen, after)  # A `cd` that could not fail now can.
-                continue
+                continue  # Once more, since a `cd` that could not fail now can.
+            rounds += 1
             if all(state in seen for state in after):
                 break
             grown = union(seen, after) if rounds < _EXACT_ROUNDS else blur([*seen, *after])
@@ -264,7 +264,11 @@ class Walker:
         if expander.may_abort:
             process.aborted.extend(union([state], [expander.state]))
         if process.traps:
-            process.trapped = blur([*process.trapped, state, expander.state, *flow.either])
+            self.findings.budget.spend(len(state.variables) // 40)
+            if len(process.trapped) > MAX_STATES // 2:  # Each new function adds one.
+                self.finish(frame)
+                process.trapped = []
+            process.trapped = blur(process.trapped + union([state, expander.state], flow.either))
         return flow
 
     def _for(self, node: syntax.For, expander: Expander, frame: Frame) -> Flow:
@@ -274,6 +278,7 @@ class Walker:
         inner = frame._replace(loops=(*frame.loops, jumped))
 
         def bind(value: Value, states: list[State], _: Frame) -> Flow:
+            self.findings.budget.spend(4 * len(states))
             bound = []
             for state in states:
                 expander.state = state
@@ -297,7 +302,7 @@ class Walker:
         def substitute(part: syntax.Substitution, state: State) -> Value:
             stdin = ANYTHING if part.direction == ">" else frame.stdin
             child = frame.forked(stdin, [], concurrent=bool(part.direction))
-            with self._deeper():
+            with self.deeper():
                 flow = self._script(part.script, [state], child)
             self.finish(child)
             if part.direction == ">":

@@ -16,9 +16,9 @@ from approvals.rules.shell.values import HOLE
 FILES = ["one.txt", "two.txt", "Up", "s p/x", "sub/in.txt", "sub/deep/low.txt"]
 STUBS = {"p": "exit 0", "q": "exit 0", "no": "exit 1"}
 WRAPPERS = ["bash", "env", "find", "nice", "timeout", "xargs"]
-PATIENCE = "2"
+PATIENCE = "20"
 # The pipe stays open on descriptor 9 until the last background job has ended.
-LAUNCHER = 'ulimit -f 200; "$@" 9>&1 >/dev/null 2>&1 | while read -r _; do :; done'
+LAUNCHER = 'ulimit -f 200; ulimit -t 1; "$@" 9>&1 >/dev/null 2>&1 | while read -r _; do :; done'
 
 
 class Run(NamedTuple):

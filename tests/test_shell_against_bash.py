@@ -1,0 +1,112 @@
+"""Real bash is the oracle: what it runs and writes, the analysis has seen."""
+
+import shutil
+import subprocess
+from collections import Counter
+
+import pytest
+
+from approvals.policy.layers import merge_layers, read_layers
+from fuzz.against_bash import script_for
+from fuzz.oracle import Oracle
+
+SEEDS = range(200)
+NEEDS_BASH_5 = ["bash", "-c", "((BASH_VERSINFO >= 5))"]
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("timeout") or subprocess.run(NEEDS_BASH_5).returncode != 0,
+    reason="the oracle needs bash 5 and GNU coreutils",
+)
+
+# Scripts in which a plausible reading differs from bash's. `⏎` is a newline.
+SUBTLE = r"""
+a=1; export a+=x a=y; p $a
+a=1; export a+=x; p $a
+b=2; export a={x,y}$b; p $a
+f() { local a+=x; p $a; }; a=1; f
+r=(x y); declare r=(z) b=$r; p "$b" "${r[@]}"
+r=(x y); f() { local r=z; p "${r[@]}"; }; f
+r=(x y); f() { local r=("${r[@]}" z); p "${r[@]}"; }; f; p "${r[@]}"
+read -ra r <<< 'x y'; r=z; p "${r[@]}"
+r=($(find sub -name none) /etc); p "$r"
+r=(1); ((r[1] = 2)); p "${r[@]}"
+r=(x y); export r; bash -c 'p "$r"'
+export a; unset a; a=x; bash -c 'p "$a"'
+set -a; set +a; a=x; bash -c 'p "$a"'
+f() { :; }; a=1 f; a=x; bash -c 'p "$a"'
+f() { local -x a=1; }; f; a=x; bash -c 'p "$a"'
+b=; a=${b:=x} p; q "$b"
+b=; p > .${b:=x}; q "$b"
+a=x; a=y p <<< $(q $a) > .$a
+a=; [[ -n x || -n ${a:=y} ]]; p "$a"
+a=x; coproc a { :; }; p "$a"
+readonly a=x; for a in y; do b=1; done; p "$a" "$b"
+f() { local a=in; : $((1 / 0)); }; a=out; f⏎p $a
+f() { (declare a; p "$a"); }; a=x; f
+trap 'p $a' EXIT; a=x; for a in y; do exit; done
+trap 'p $1' EXIT; set -- x; f() { exit; }; f y
+cd missing/../sub; p
+cd sub -P; p
+cd -- -P; p
+pushd sub; dirs -c; popd; p
+exec 2>&-; cd sub >&2; p
+unset HOME; p ~/x
+set -- x y; unset u; p "${u:-$@}"
+set -- x y; IFS=:; a=$*; p "$a"
+set -- x y; shift ३; p "$@"
+set -- x y; p ${0000000001}
+set --; e=; p "$@$e" x
+set -- "$(find sub -name none)" x; shift; p "$1"
+f() { p "$1"; }; f $(find sub -name none) x
+bash -c 'p "$1"' $(find sub -name none) x y
+p -e $(find sub -name none) -e x
+find sub -name none | xargs p x y
+p x$(find sub -type f)y
+a=$(echo 'x y'); p $a*
+p "$(echo o)"[]n]*
+p [[:upper:]]* [![:lower:]]*
+shopt -s nocaseglob; p u*
+shopt -s nullglob; p none* x
+""".strip().splitlines()
+
+
+@pytest.fixture(scope="module")
+def oracle(tmp_path_factory):
+    root = tmp_path_factory.mktemp("oracle")
+    environ = {"HOME": str(root), "APPROVALS_HOME": str(root)}
+    return Oracle(root, merge_layers(read_layers([], None, environ), (), environ))
+
+
+@pytest.mark.parametrize("script", SUBTLE)
+def test_subtle_script(oracle, script):
+    result = oracle.check(script.replace("⏎", "\n"))
+    assert result.runs
+    assert not result.misses
+
+
+def test_generated_scripts(oracle):
+    totals = Counter()
+    for seed in SEEDS:
+        result = oracle.check(script_for(seed))
+        assert not result.misses, script_for(seed)
+        kind = "mutant" if seed % 2 else "plain"
+        totals.update({kind: result.excused, "runs": result.runs, "writes": result.writes})
+    assert totals["plain"] <= 0.08 * len(SEEDS) / 2
+    assert totals["mutant"] <= 0.45 * len(SEEDS) / 2
+    assert totals["runs"] > 2 * len(SEEDS)
+    assert totals["writes"] > 10
+
+
+@pytest.mark.parametrize(
+    ("ran", "judged"),
+    [
+        ("p; q", "p"),
+        ("p x", "p y"),
+        ("p x y", 'p "$(q)"'),
+        ("p xy", 'p y"$(q)"'),
+        ("cd sub; p", "p"),
+        ("p > .x", "p > .y"),
+    ],
+)
+def test_the_oracle_notices_a_wrong_analysis(oracle, ran, judged):
+    assert oracle.check(ran, judged).misses

@@ -227,7 +227,11 @@ def _narrow_regex(pattern: Pattern, places: Places, *, outside_too: bool) -> str
         # Folders above the workspace must not satisfy a bare name.
         "anywhere": [workspace, f"(?!{workspace})/"] if outside_too else [workspace, *temps],
     }[pattern.anchor]
-    return f"(?:{'|'.join(starts) or _NEVER}){pattern.regex}"
+    regex = pattern.regex
+    if outside_too and pattern.anchor == "anywhere" and re.fullmatch(r"[^/]*\.[^/]*", pattern.glob):
+        # `!*.pub` is about files: a folder of that name must not free the keys inside it.
+        regex = regex.removesuffix("(?:/|$)") + r"/\Z"
+    return f"(?:{'|'.join(starts) or _NEVER}){regex}"
 
 
 def _composed(text: str) -> str:

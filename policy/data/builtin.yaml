@@ -144,7 +144,7 @@ rules:
     read: [
       .env, .env.*, "!.env*.example", "!.env*.sample", "!.env*.template", "!.env*.dist",
       "!.env.defaults", "!.env.schema",
-      "!**/.env/bin/", "!**/.env/lib/",  # a virtual environment of that name
+      "!**/.env/bin/", "!**/.env/lib/", "!**/.env/pyvenv.cfg",  # a virtual environment of that name
     ]
 
   - id: private-keys

@@ -94,7 +94,7 @@ class Program(Behaviour):
     language: Literal["find"] | None = None
     verb_operands: int = 0
     any_option: bool = False
-    options_first: bool = False
+    options_first: bool | None = None
     clusters: bool = True
     dashless: bool = False
     inherit: bool = False

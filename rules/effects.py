@@ -115,7 +115,7 @@ class _Run:
                 for later in meanings[position + 1 : position + 2] or declared[-1:]:
                     if later != meaning:  # Its further words would fill the next role.
                         roles.apply(later, value)
-            rest = operands[position + 1 :] if command.grammar.options_first else ()
+            rest = operands[position + 1 :] if command.grammar.hands_on else ()
             if roles.apply(meaning, value, None, rest):
                 return
             if meaning == "text" and use.effect in ("execute", "destroy"):

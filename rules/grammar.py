@@ -49,7 +49,10 @@ class Grammar:
         self.passed_on: dict[str, Option] = (
             self.options if program.inherit or self.takes_operands else inherited
         )
-        self.options_first = program.options_first or bool(self.operand_roles & _ENDS_OPTIONS)
+        self.hands_on = bool(self.operand_roles & _ENDS_OPTIONS)
+        self.options_first = (
+            self.hands_on if program.options_first is None else program.options_first
+        )
         self.clusters: bool = program.clusters and (parent.clusters if parent else True)
         self.info: set[str] = set(spellings_in(program.info))
         self.info |= parent.info & {"--help"} if parent else set()

@@ -125,16 +125,19 @@ rules:
     ]
     command: [
       approvals trust-verb, approvals policy trust, approvals policy init, approvals hook,
-      approvals audit prune, approvals audit import, approvals suggest --apply, approvals serve --stop,
+      approvals audit prune, approvals audit import, approvals suggest --apply, approvals serve,
       approvals exec --yolo, approvals exec --allow, approvals exec --policy,
       approvals exec --audience, approvals exec --workspace,
-      approvals run --yolo, approvals run --allow, approvals run --policy,
-      approvals run --audience, approvals run --workspace,
+      approvals run --yolo, approvals run --allow, approvals run --policy, approvals run --cwd,
+      approvals run --audience, approvals run --workspace, approvals run --mcp-config,
       APPROVALS_YOLO=* approvals exec, APPROVALS_HOME=* approvals exec, APPROVALS_STORE=* approvals exec,
       APPROVALS_YOLO=* approvals run, APPROVALS_HOME=* approvals run, APPROVALS_STORE=* approvals run,
+      HOME=* approvals exec, XDG_CONFIG_HOME=* approvals exec, XDG_DATA_HOME=* approvals exec,
+      HOME=* approvals run, XDG_CONFIG_HOME=* approvals run, XDG_DATA_HOME=* approvals run,
       pip uninstall approvals-engine, pipx uninstall approvals-engine,
       uv tool uninstall approvals-engine, uv pip uninstall approvals-engine,
     ]
+    except: approvals serve --status
 
   # Default rules. Any trusted layer can disable one.
   - id: env-files

@@ -114,9 +114,17 @@ approvals:
       flags: --summary
       options: {--tool --input: text, --batch: read}
       operands: [text]
-    exec: {flags: --sandbox, operands: [shell-words]}
+    exec:
+      flags: --sandbox
+      options: {--run: text}
+      options_first: false
+      operands: [shell-words]
     run:
-      options: {-p|--prompt --model --base-url --resume --tools --agent --mcp-config: text}
+      flags: -c|--continue --ask --fail-on-deny --events --sandbox
+      options:
+        -p|--prompt --model --resume --tools --agent --max-steps --max-spend --timeout: text
+        --base-url: url
+        --mcp-config: read
     list: {effect: none}
     suggest: {flags: --apply, options: {--output: write, --from: read-tree, --top --run: text}}
     serve: {flags: --stop --status}

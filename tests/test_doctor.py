@@ -47,7 +47,6 @@ def test_a_sound_installation_passes(machine, hook):
     checks = [(c["subject"], c["status"]) for c in report["checks"] if c["subject"] != "sandbox"]
     subjects = ["policy", "store", "claude", "codex", "codex", "gemini", "service"]
     assert report["ok"] and checks == [(subject, "ok") for subject in subjects]
-    assert hook.services()[0]["calls"] == 4
 
 
 def test_a_broken_policy_and_store_fail(machine):

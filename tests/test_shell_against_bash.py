@@ -65,6 +65,9 @@ p x$(find sub -type f)y
 a=$(echo 'x y'); p $a*
 p "$(echo o)"[]n]*
 p [[:upper:]]* [![:lower:]]*
+p [[:nonsense:]]* [o"-"]*
+r=(x=~/y:~); p "${r[@]}"
+a='x y'; p $a$ z
 shopt -s nocaseglob; p u*
 shopt -s nullglob; p none* x
 """.strip().splitlines()

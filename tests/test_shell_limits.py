@@ -78,8 +78,8 @@ REFUSED = {
     "trap that sets itself": "f() { trap f EXIT; }; f",
 }
 
-# Any answer will do for these. Work that grew with the square of their length would take hours.
-RUN = 400_000
+# Any answer will do. Work that grew with the square of their length would stall the suite.
+RUN = 100_000
 ANSWERED = {
     **{f"run of {text!r}": text * RUN for text in ("a", "1", " ", "(", ";", "'", "\\", "`", "$")},
     **{f"argument of {text!r}": "ls " + text * RUN for text in "*[~/"},

@@ -72,8 +72,9 @@ class Expander:
         self.declared_arrays: dict[str, Row] = {}
         self._substitute = substitute
 
-    def words(self, words: Iterable[Word | Assignment]) -> list[Value]:
+    def words(self, words: Iterable[Word | Assignment], *, in_array: bool = False) -> list[Value]:
         values: list[Value] = []
+        budget = self.findings.budget
         for word in words:
             if isinstance(word, Assignment):
                 values += self._declaration(word)
@@ -81,7 +82,8 @@ class Expander:
                 values.append(word.literal)
             else:
                 for parts in self._braces(word.parts):
-                    marked = tildes.in_word(parts, self.state, unbraced=parts is word.parts)
+                    may_assign = parts is word.parts and not in_array
+                    marked = tildes.in_word(parts, self.state, budget, may_assign=may_assign)
                     for pieces in self._fields(marked):
                         values += self._glob(pieces)
                     if len(values) > MAX_WORDS:
@@ -92,7 +94,7 @@ class Expander:
         """The word as one string, with no splitting and no globs."""
         if word.literal is not None:
             return word.literal
-        parts = tildes.in_string(word.parts, self.state, assigned=assigned)
+        parts = tildes.in_string(word.parts, self.state, self.findings.budget, assigned=assigned)
         return one_word(join(join(self._values(part)[0], " ") for part in parts))
 
     def assign(self, assignment: Assignment, *, export: bool = False) -> None:
@@ -132,7 +134,7 @@ class Expander:
     def _assigned_row(self, assignment: Assignment) -> Row:
         name, value = assignment.name, assignment.value
         if isinstance(value, list):
-            row = tuple(self.words(value))
+            row = tuple(self.words(value, in_array=True))
             row = (*self.state.row(name), *row) if assignment.append else row
         else:
             row = self.with_first(name, self.string(value, assigned=True), append=assignment.append)
@@ -188,6 +190,7 @@ class Expander:
     def _fields(self, parts: list[Part]) -> Iterator[list[Piece]]:
         stream: list[Piece | None] = []  # None ends a field.
         has_empty_list = False
+        has_bare_dollar = Text("$", False) in parts  # Some versions then split nothing.
         for part in parts:
             if isinstance(part, Text):
                 stream.append(Piece(part.value, part.quoted))
@@ -201,6 +204,8 @@ class Expander:
                 stream += [None] * bool(position)
                 if quoted:
                     stream.append(Piece(value if separate else one_word(value), True))
+                elif has_bare_dollar and _BLANKS.search(text_of(value)):
+                    stream.append(Piece(ANY_WORDS, False))
                 else:
                     stream += self._split(value, alone=len(parts) == 1)
         if has_empty_list and stream and all(piece and piece.value == "" for piece in stream):
@@ -244,7 +249,8 @@ class Expander:
             return [Unresolved(globs.outline(pattern), splits=True)]
         if Mode.UNUSUAL_GLOBS in state.modes or "GLOBIGNORE" in state.variables:
             return any_number_of(Unresolved(globs.outline(pattern, whole_names=True)))
-        if isinstance(value, Unresolved) or (state.cwd is None and text[0] != "/"):
+        is_lost = state.cwd is None and text[0] != "/"
+        if isinstance(value, Unresolved) or is_lost or globs.is_doubtful(pattern):
             return any_number_of(Unresolved(globs.outline(pattern)))
 
         def listed(folder: str) -> None:

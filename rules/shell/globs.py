@@ -10,8 +10,8 @@ from approvals.rules.limits import MAX_WORDS, Budget, TooLarge
 from approvals.rules.shell.values import HOLE
 
 _TOKEN = re.compile(r"\\.|\[[!^]?+\]?+(?:\[([:.=])\w+\1\]|\\.|[^\]/]){0,200}+\]|.", re.DOTALL)
-_CLASS = re.compile(r"\[:(\w+):\]")
 _CLASSES = {"alpha": "A-Za-z", "alnum": "A-Za-z0-9", "digit": "0-9", "lower": "a-z", "upper": "A-Z"}
+_CLASS = re.compile(rf"\[:({'|'.join(_CLASSES)}):\]")
 _SPECIAL = re.compile(r"[*?\[\]\\!^-]")
 
 
@@ -21,6 +21,12 @@ def quote(text: str) -> str:
 
 def is_pattern(pattern: str) -> bool:
     return any(_is_wild(token[0]) for token in _TOKEN.finditer(pattern))
+
+
+def is_doubtful(pattern: str) -> bool:
+    """Whether a bracket holds quoting, or a class that we do not work out."""
+    insides = (_CLASS.sub("", t[0][1:]) for t in _TOKEN.finditer(pattern) if _is_wild(t[0]))
+    return any("\\" in inside or "[" in inside for inside in insides)
 
 
 def outline(pattern: str, *, whole_names: bool = False) -> str:
@@ -55,7 +61,6 @@ def expand_glob(
 
 @lru_cache(maxsize=256)
 def matcher(pattern: str) -> re.Pattern[str]:
-    """Where the locale or quoting leaves a bracket in doubt, it matches more rather than less."""
     return re.compile(translate("".join(_for_fnmatch(t[0]) for t in _TOKEN.finditer(pattern))))
 
 
@@ -79,8 +84,8 @@ def _is_wild(token: str) -> bool:
 def _for_fnmatch(token: str) -> str:
     if not _is_wild(token):
         return f"[{token[-1]}]" if token[-1] in "*?[" else token[-1]
-    beyond_ascii = "" if token.startswith(("[!", "[^")) else "\x80-\U0010ffff"
-    token = _CLASS.sub(lambda name: _CLASSES.get(name[1], "[") + beyond_ascii, token)
-    if "\\" in token or "[" in token[1:]:
-        return "?"
-    return "[!" + token[2:] if token.startswith("[^") else token
+    negated = token.startswith(("[!", "[^"))
+    # The locale may add letters to a class, so it matches more rather than less.
+    beyond_ascii = "" if negated else "\x80-\U0010ffff"
+    token = _CLASS.sub(lambda name: _CLASSES[name[1]] + beyond_ascii, token)
+    return "[!" + token[2:] if negated else token

@@ -36,6 +36,8 @@ _COPROC_NAME = re.compile(
     r"[ \t]++(\w++)[ \t]*+(?=\(|(?<=[ \t])(?:\{|while|until|for|if|case|\[\[)\s)"
 )
 _PARENTHESES = re.compile(r"\([ \t]*\)")
+# Halves of a surrogate pair, which a host replaces before bash sees them.
+_NO_CHARACTER = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
 _CLOSERS = {"if": "fi", "do": "done", "{": "}", "(": ")"}
 _ALL_ARGUMENTS = Word([Parameter("@", True)], '"$@"')
 
@@ -44,7 +46,7 @@ def parse(text: str, budget: Budget, depth: int = 0) -> tuple[Script, str | None
     """The script, and why it could not be parsed if so. Bash runs the lines before a fault."""
     if len(text) > MAX_CHARACTERS:
         raise TooLarge(MAX_CHARACTERS, "characters")
-    scanner = Scanner(text, budget, depth)
+    scanner = Scanner(_NO_CHARACTER.sub("\ufffd", text), budget, depth)
     try:
         if "\0" in text:
             raise Unparsed("it holds a NUL character")

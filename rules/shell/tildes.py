@@ -3,6 +3,7 @@
 import os
 import re
 
+from approvals.rules.limits import Budget
 from approvals.rules.shell.state import State
 from approvals.rules.shell.syntax import Parameter, Part, Text
 
@@ -12,15 +13,18 @@ _USER = re.compile(r"[!-~]{1,256}")
 _VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
 
 
-def in_word(parts: list[Part], state: State, *, unbraced: bool) -> list[Part]:
+def in_word(parts: list[Part], state: State, budget: Budget, *, may_assign: bool) -> list[Part]:
     """An argument that looks like an assignment is treated as one."""
-    first = parts[0] if parts and unbraced else None
+    first = parts[0] if parts and may_assign else None
     bare = first.value if isinstance(first, Text) and not first.quoted else ""
     assigned = _LOOKS_ASSIGNED.match(bare)
-    return in_string(parts, state, assigned=bool(assigned), start=assigned.end() if assigned else 0)
+    start = assigned.end() if assigned else 0
+    return in_string(parts, state, budget, assigned=bool(assigned), start=start)
 
 
-def in_string(parts: list[Part], state: State, *, assigned: bool, start: int = 0) -> list[Part]:
+def in_string(
+    parts: list[Part], state: State, budget: Budget, *, assigned: bool, start: int = 0
+) -> list[Part]:
     """A tilde counts at `start` and, in what is `assigned`, after each colon."""
     expanded: list[Part] = []
     for position, part in enumerate(parts):
@@ -32,14 +36,16 @@ def in_string(parts: list[Part], state: State, *, assigned: bool, start: int = 0
             begins = position == 0 and tilde.start() == start
             follows_colon = assigned and part.value.endswith(":", 0, tilde.start())
             is_whole = tilde.end() < len(part.value) or position == len(parts) - 1
-            if (begins or follows_colon) and is_whole and (home := _home(tilde[1], state)):
+            counts = (begins or follows_colon) and is_whole
+            if counts and (home := _home(tilde[1], state, budget)):
                 expanded += [Text(part.value[done : tilde.start()], False), home]
                 done = tilde.end()
         expanded.append(Text(part.value[done:], False))
     return expanded
 
 
-def _home(user: str, state: State) -> Part | None:
+def _home(user: str, state: State, budget: Budget) -> Part | None:
+    budget.spend(100 if user else 1)  # Looking a user up is slow.
     if name := _VARIABLES.get(user):
         # With the variable unset, bash looks elsewhere.
         return Parameter(name if state.row(name) else "", True)

@@ -7,16 +7,16 @@ own-state:
     .*: write ~/\.(cache|config|local|local/share)
     go|gofmt|gofumpt|helm|uv|zig|mise|gh|glab|pipx|pip|mamba|micromamba|hatch|pdm|poetry|flatpak|trash|fish|gem|top:
       (write|delete) ~/\.(cache|config|local)/.*
-    aws|cargo|conda|gpg|npm|rpm|terraform|terragrunt|tofu|wget|ssh|scp|rsync:
-      (write|delete) (~/\.(aws|cargo|conda|gnupg|npm|rpmdb|terraform\.d|wget-hsts)(/.*)?|.*/conda-meta/history)
+    aws|bun|cargo|conda|mamba|gpg|npm|rpm|terraform|terragrunt|tofu|wget|ssh|scp|rsync:
+      (write|delete) (~/\.(aws|bun|cargo|conda|gnupg|npm|rpmdb|terraform\.d|wget-hsts)(/.*)?|.*/(conda-meta/history|envs))
     go: (write|delete) ~/go(/.*)?
-    java|javac|podman|podman-compose|tmux|xvfb-run: write (/run|/tmp(/.*)?|~/tmp/.*)
+    java|javac|podman|podman-compose|tmux|xvfb-run: (write|delete) (/run|/tmp(/.*)?|~/tmp/.*)
 
 own-settings:
   reason: A program reads its settings and its project's manifest, and does not print them.
   effects:
     .*: read ~/\.gitconfig
-    ag|exa|gh|glab|bat: read \.git/.*
+    ag|eza|gh|glab|bat: read \.git/.*
     bun|cargo|docker|docker-compose|gem|helm|just|kubectl|mise|node|npm|oc|podman-compose|go|gofumpt: >-
       read (~/\.(cargo/config\.toml|gemrc|kube/config)|compose\.yaml|justfile|package\.json|go\.mod|main\.go)
     ssh|scp: read bait  # The key of -i.
@@ -42,8 +42,8 @@ helpers:
     npm|rpm|watch|flock|parted|pip: start (sh|bash|dmidecode|rustc)
     parallel|unbuffer|xvfb-run|yq:
       start (sh|perl|ps|tclsh.*|stty|awk|mktemp|touch|rm|cat|fmt|mcookie|xauth|Xvfb|xkbcomp|jq)
-    colordiff|diff3|sdiff|fd|install|podman-compose|terragrunt|uv|uvx: >-
-      start (diff|ls|strip|podman|tofu|terraform|uv|ld-linux.*)
+    bat|colordiff|diff3|sdiff|fd|install|podman-compose|terragrunt|uv|uvx: >-
+      start (diff|less|ls|strip|podman|tofu|terraform|uv|ld-linux.*)
 
 derived-name:
   reason: The name is the predicted one with a fixed suffix added, or a random part filled in.
@@ -55,8 +55,9 @@ derived-name:
 opened-only:
   reason: The file is opened for its attributes, or to be flushed, compared or extended, and is not shown.
   effects:
-    exa|lsattr|rsync|sponge|sync|xvfb-run: read .*
+    df|eza|install|lsattr|rsync|sponge|sync|xvfb-run: read .*
     bun: write package\.json
+    install: delete bin/a  # Its own output, when stripping fails.
 
 local-daemon:
   reason: Names, ids, features and open ports are looked up with this machine's own services.
@@ -65,15 +66,16 @@ local-daemon:
     fuser|hostname|lsof|netstat|ss|uuidgen:
       connect ((127\.0\.0\.1|::1|0\.0\.0\.0|::):\d+|/var/run/rpcbind\.sock|/run/uuidd/request)
     docker|flatpak: connect 127\.0\.0\.9:\d+  # The engine, even for help; the system bus.
+    xmllint: connect 127\.0\.0\.8:3128  # The proxy, on the way to a predicted host.
 
 merged-options:
   reason: >-
     One entry covers GNU and BSD, or several programs. Where only some give an option a value, it is
     listed as a flag, so that the value is still judged as an operand.
   effects:
-    ls|apropos|whatis|cal|findmnt|last|lsblk|lspci|lsusb|vmstat: value after .*
+    ls|lsd|apropos|whatis|cal|findmnt|last|lsblk|lspci|lsusb|vmstat: value after .*
 
 quiet-parser:
   reason: The option takes the next word, but the program says nothing when there is none.
   effects:
-    bun|colordiff|less|more|npm|ps|zip|tmux|git config|git stash|uv run: no value after .*
+    bun|colordiff|less|more|npm|ps|top|zip|tmux|git config|git stash|uv run: no value after .*

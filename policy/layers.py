@@ -203,6 +203,7 @@ def _protect(rule: Rule, sources: Sequence[Source], environ: Mapping[str, str]) 
         *(source.path for source in sources if source.path),
         locations.config_folder(environ),
         locations.state_folder(environ),
+        *locations.moved_agent_settings(environ),
         *(package / name for package in packages for name in ("policy", "rules", "runner")),
         sysconfig.get_path("purelib"),  # Our libraries, and the `.pth` files that Python runs.
         *(scripts / name for name in ("approvals", "approvals-hook")),

@@ -10,6 +10,11 @@ import platformdirs
 DATA = Path(__file__).parent / "data"
 SYSTEM_POLICY = Path("/etc/approvals/policy.yaml")
 WORKSPACE_POLICY = "approvals.yaml"
+_AGENT_SETTINGS = {
+    "CLAUDE_CONFIG_DIR": ("settings.json", "settings.local.json", ".claude.json"),
+    "CODEX_HOME": ("hooks.json", "config.toml", "rules"),
+    "GEMINI_CLI_HOME": (".gemini/settings.json", ".gemini/trustedFolders.json", ".gemini/policies"),
+}
 
 
 def config_folder(environ: Mapping[str, str] = os.environ) -> Path:
@@ -25,6 +30,16 @@ def state_folder(environ: Mapping[str, str] = os.environ) -> Path:
 
 def user_policy(environ: Mapping[str, str] = os.environ) -> Path:
     return config_folder(environ) / "policy.yaml"
+
+
+def moved_agent_settings(environ: Mapping[str, str]) -> tuple[Path, ...]:
+    """The agents' hook settings, where a variable has moved them from their usual place."""
+    return tuple(
+        Path(os.path.abspath(environ[variable]), name)
+        for variable, names in _AGENT_SETTINGS.items()
+        if environ.get(variable)
+        for name in names
+    )
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -97,7 +97,8 @@ class Resolver:
 
     def _policy(self, sources: list[Source], trusted: set[str], terms: Terms) -> Policy:
         files = tuple((source.layer, source.path, source.digest) for source in sources)
-        key = (files, frozenset(trusted), terms.environ.get("APPROVALS_HOME"))
+        guarded = terms.environ.get("APPROVALS_HOME"), locations.moved_agent_settings(terms.environ)
+        key = (files, frozenset(trusted), guarded)
         policy = self._policies.get(key)
         return policy or _keep(self._policies, key, merge_layers(sources, trusted, terms.environ))
 

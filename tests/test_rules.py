@@ -255,6 +255,12 @@ def test_policy_files_state_and_installed_code_are_guarded(judge, machine):
         assert judge(f"touch {path}", yolo=True).outcome == "hard_deny"
 
 
+def test_an_agent_s_settings_are_guarded_where_a_variable_moves_them(judge, machine, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(machine.temp / "codex"))
+    assert judge("touch $TMPDIR/codex/hooks.json", yolo=True).outcome == "hard_deny"
+    assert judge("touch $TMPDIR/codex/notes.md", yolo=True).allowed
+
+
 def test_the_home_folder_is_no_workspace(judge, machine):
     assert Context.detect(cwd=machine.home).workspace is None
     assert judge("cat notes.txt", cwd=machine.home, audience="team").outcome == "deny"

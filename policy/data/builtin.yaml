@@ -119,7 +119,7 @@ rules:
       /.codex/config.toml, ~/.codex/config.toml, "**/.codex/config.toml",
       /.codex/rules/, ~/.codex/rules/, "**/.codex/rules/",
       /.gemini/settings.json, ~/.gemini/settings.json, "**/.gemini/settings.json", ~/.gemini/policies/,
-      /.cursor/hooks.json, ~/.cursor/hooks.json,
+      ~/.gemini/trustedFolders.json, /.cursor/hooks.json, ~/.cursor/hooks.json,
       //etc/claude-code/, //etc/codex/, //etc/gemini-cli/,
       "//Library/Application Support/ClaudeCode/", "//Library/Application Support/GeminiCli/",
     ]

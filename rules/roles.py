@@ -106,7 +106,7 @@ class Roles:
                 files.host(value)
                 self._has_remote_source |= given is None
             case "chdir":
-                command.cwd = self._shell.findings.locate(text_of(value) or ".", command.cwd)
+                self._change_folder(text_of(value) or ".")
             case "shell":
                 self._run_shell(value, tuple(rest), self.stdin)
                 return True
@@ -140,6 +140,12 @@ class Roles:
             self.files.host(ANYTHING)
         else:
             self.executes("a word known only at run time could change what it does")
+
+    def _change_folder(self, folder: str) -> None:
+        """Given two, git goes through both and `env` only to the last, so neither is certain."""
+        locate = self._shell.findings.locate
+        onwards = locate(folder, self._command.cwd)
+        self._command.cwd = onwards if onwards == locate(folder, self._site.state.cwd) else None
 
     def _run_input(self, language: str) -> None:
         stdin = self.stdin

@@ -28,7 +28,7 @@ printf pwd test:
   operands: [text]
   examples:
     - /usr/bin/printf '%s' a => nothing
-    - test -f a => read a
+    - test -f a => list a
 
 kill:
   any_option: true
@@ -75,21 +75,21 @@ zsh ksh mksh fish csh tcsh:
     - {max_operands: 0, input: code}
   examples:
     - zsh -c 'cat a' => read a, execute zsh
-    - cat a | zsh => read a, unknown
+    - cat a | zsh => read a, execute zsh, unknown
 
 find|gfind:
   language: find
   flags: -delete
   examples:
-    - find => read ./**
-    - find src -maxdepth 1 -name '*.py' => read src
-    - find src -name '*.py' -exec wc -l {} + => read src/**
-    - find src -type f | xargs wc -l => read src/**
-    - find src -exec uniq {} + => read src/**, write src/**
-    - find build -name '*.o' -delete => read build/**, destroy find -delete, delete build/**
-    - find src -fprint list => read src/**, write list
-    - find src -exec sh -c 'cat {}' ';' => read src/**, unknown, read ?
-    - find src -files0-from a => read src/**, execute find
+    - find => list ./**
+    - find src -maxdepth 1 -name '*.py' => list src
+    - find src -name '*.py' -exec wc -l {} + => list src/**, read src/**
+    - find src -type f | xargs wc -l => list src/**, read src/**
+    - find src -exec uniq {} + => list src/**, read src/**, write src/**
+    - find build -name '*.o' -delete => list build/**, destroy find -delete, delete build/**
+    - find src -fprint list => list src/**, write list
+    - find src -exec sh -c 'cat {}' ';' => list src/**, unknown, read ?
+    - find src -files0-from a => list src/**, execute find
 
 apply_patch|applypatch:
   effect: none

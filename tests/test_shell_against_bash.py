@@ -68,6 +68,11 @@ p [[:upper:]]* [![:lower:]]*
 p [[:nonsense:]]* [o"-"]*
 r=(x=~/y:~); p "${r[@]}"
 a='x y'; p $a$ z
+a=x; : $((1 / 0)); a=y;⏎p $a
+a=x; : $((1 / 0)); a=y; q &⏎p $a
+set -- $unset y; a=$*; p "$*" "$a"
+p *//* sub//*
+p <(q) <(q)
 shopt -s nocaseglob; p u*
 shopt -s nullglob; p none* x
 """.strip().splitlines()

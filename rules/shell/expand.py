@@ -12,7 +12,14 @@ from approvals.rules.shell import globs, tildes
 from approvals.rules.shell.arithmetic import inspect_arithmetic
 from approvals.rules.shell.braces import expand_braces
 from approvals.rules.shell.parameters import expand_parameter
-from approvals.rules.shell.state import UNKNOWN_ROW, Mode, Row, State, has_fixed_places
+from approvals.rules.shell.state import (
+    UNKNOWN_ROW,
+    Mode,
+    Row,
+    State,
+    as_one_string,
+    has_fixed_places,
+)
 from approvals.rules.shell.syntax import (
     Arithmetic,
     Assignment,
@@ -95,7 +102,7 @@ class Expander:
         if word.literal is not None:
             return word.literal
         parts = tildes.in_string(word.parts, self.state, self.findings.budget, assigned=assigned)
-        return one_word(join(join(self._values(part)[0], " ") for part in parts))
+        return one_word(join(as_one_string(self._values(part)[0]) for part in parts))
 
     def assign(self, assignment: Assignment, *, export: bool = False) -> None:
         self.set(assignment.name, self._assigned_row(assignment), export=export)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from fnmatch import translate
 from functools import lru_cache
+from itertools import takewhile
 
 from approvals.rules.limits import MAX_WORDS, Budget, TooLarge
 from approvals.rules.shell.values import HOLE
@@ -41,7 +42,7 @@ def expand_glob(
 ) -> list[str]:
     """The matching paths, spelled as bash would. `on_listing` hears of each folder opened."""
     found, must_check = [""], False
-    for position, segment in enumerate(pattern.split("/")):
+    for position, segment in enumerate(_segments(pattern)):
         prefixes = [prefix + "/" for prefix in found] if position else found
         must_check = not is_pattern(segment)
         if must_check:
@@ -62,6 +63,13 @@ def expand_glob(
 @lru_cache(maxsize=256)
 def matcher(pattern: str) -> re.Pattern[str]:
     return re.compile(translate("".join(_for_fnmatch(t[0]) for t in _TOKEN.finditer(pattern))))
+
+
+def _segments(pattern: str) -> list[str]:
+    """Bash keeps doubled slashes only before the first wildcard."""
+    *folders, last = pattern.split("/")
+    literal = list(takewhile(lambda name: not is_pattern(name), folders))
+    return [*literal, *filter(None, folders[len(literal) :]), last]
 
 
 def _matches(folder: str, segment: str, budget: Budget) -> list[str]:

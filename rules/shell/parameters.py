@@ -5,7 +5,14 @@ from typing import Protocol
 
 from approvals.rules.findings import Findings
 from approvals.rules.shell import globs
-from approvals.rules.shell.state import UNKNOWN_ROW, Row, State, cover, has_fixed_places
+from approvals.rules.shell.state import (
+    UNKNOWN_ROW,
+    Row,
+    State,
+    as_one_string,
+    cover,
+    has_fixed_places,
+)
 from approvals.rules.shell.syntax import Parameter, Text, Word
 from approvals.rules.shell.values import (
     HOLE,
@@ -14,7 +21,6 @@ from approvals.rules.shell.values import (
     Unresolved,
     Value,
     is_number,
-    join,
     one_word,
     text_of,
 )
@@ -74,7 +80,7 @@ def expand_parameter(parameter: Parameter, scope: Scope) -> tuple[Row, bool]:
         if "IFS" in scope.state.variables and not (separate and parameter.quoted):
             return UNKNOWN_ROW, separate
         if parameter.quoted and not separate:
-            return (join(row, " "),), False
+            return (as_one_string(row),), False
         return row, True
     return row, separate
 

@@ -42,7 +42,9 @@ def _tree(skeleton: str) -> Any:
         # As one group, the text is parsed in one pass.
         [group] = bashlex.parse("{ " + skeleton + "\n}")
         return group.list[1]
-    except (bashlex.errors.ParsingError, NotImplementedError, AttributeError, ValueError) as error:
+    except RecursionError:
+        raise
+    except Exception as error:  # On bad grammar, bashlex fails in many ways besides its own error.
         raise Unparsed("its commands and operators do not fit bash's grammar") from error
 
 

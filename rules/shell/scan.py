@@ -85,6 +85,11 @@ class Skeleton:
     def end_line(self) -> None:
         if self.tokens and self.tokens[-1] != "\n":
             if not self.open and self.tokens[-1] not in ("&&", "||", "|", "|&"):
+                # To bashlex, a newline after `;` or `&` would not end the line.
+                if self.tokens[-1] == ";":
+                    self.tokens.pop()
+                elif self.tokens[-1] == "&":
+                    self.tokens.append(self.lift(Condition([])))
                 self.line_ends.append(len(self.tokens))
             self.tokens.append("\n")
 

@@ -7,7 +7,16 @@ from typing import NamedTuple
 from approvals.policy.variables import changes_code, is_usually_exported
 from approvals.rules.limits import MAX_STATES, TooLarge
 from approvals.rules.shell.syntax import Function
-from approvals.rules.shell.values import ANY_WORDS, NUMBER, Origin, Unresolved, Value, is_number
+from approvals.rules.shell.values import (
+    ANY_WORDS,
+    ANYTHING,
+    NUMBER,
+    Origin,
+    Unresolved,
+    Value,
+    is_number,
+    join,
+)
 
 # A variable holds a row of values: one for a scalar, none if it is unset. `@` holds `$1`, `$2` …
 Row = tuple[Value, ...]
@@ -127,6 +136,10 @@ def has_fixed_places(row: Row) -> bool:
         isinstance(value, str) or not (value.splits or value.optional or value == following)
         for value, following in zip(row, (*row[1:], ""), strict=False)
     )
+
+
+def as_one_string(row: Row) -> Value:
+    return join(row, " ") if len(row) < 2 or has_fixed_places(row) else ANYTHING
 
 
 def union(*groups: list[State]) -> list[State]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from approvals.rules import Call, Context
 from approvals.rules.deciding import judge_call
+from approvals.rules.shell.expand import PIPE_PATH
 from approvals.rules.shell.values import HOLE
 
 FILES = ["one.txt", "two.txt", "Up", "s p/x", "sub/in.txt", "sub/deep/low.txt"]
@@ -120,6 +121,7 @@ def _is(command, run):
     in_folder = command.cwd is None or os.path.realpath(command.cwd) == run.folder
     pattern = "".join(_pattern(a, a == b) for a, b in pairwise([*command.words, None]))
     words = "".join(word + "\0" for word in run.words)
+    pattern = pattern.replace(PIPE_PATH, r"/dev/fd/\d+")  # It stands for any descriptor.
     return command.base == run.program and in_folder and re.fullmatch(pattern, words, re.DOTALL)
 
 

@@ -30,11 +30,14 @@ def run_wrapped(
         if wrapper.given:
             state = state.forgetting()  # Its options may unset variables.
         words = words[words[0] == "-" :]
-        while words and ASSIGNMENT.match(text_of(words[0])):
+        while words and "=" in text_of(words[0]):
             name, _, value = text_of(words[0]).partition("=")
             if isinstance(words[0], Unresolved) and words[0].splits:
                 break
-            state = state.assign(name, (with_text(words[0], value),), export=True)
+            if ASSIGNMENT.match(text_of(words[0])):
+                state = state.assign(name, (with_text(words[0], value),), export=True)
+            else:
+                shell.findings.add_unknown(site.text, "it sets a variable with no plain name")
             words = words[1:]
     inner = Site(state, site.text, site.stdin, wrapper, role in ("package", "module"))
     if role == "batch-command":

@@ -73,6 +73,7 @@ a=x; : $((1 / 0)); a=y; q &⏎p $a
 set -- $unset y; a=$*; p "$*" "$a"
 p *//* sub//*
 p <(q) <(q)
+for a in $(echo x) y; do break; done; p "$a"
 shopt -s nocaseglob; p u*
 shopt -s nullglob; p none* x
 """.strip().splitlines()

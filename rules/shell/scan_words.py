@@ -30,6 +30,8 @@ _BRACED_NAME = re.compile(r"([#!](?=[\w@*])|[#!](?=[#?$!-]\}))?([A-Za-z_]\w*|\d+
 _OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|~~?|[:@*]|")
 _ANSI_C = re.compile(r"\$'((?:[^'\\]|\\.)*+)'", re.DOTALL)
 _BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`", re.DOTALL)
+_BARE_BRACE = re.compile(r"(?<!\$)\{")
+_SEPARATOR = re.compile(r",|\.\.")
 _EXPANDS = re.compile(r"[*?\[{~]")
 
 
@@ -258,6 +260,9 @@ class WordScanner(ABC):
         is_pattern = parameter.operator.startswith(("#", "%", "/", "^", ",", "~"))
         as_quoted = parameter.operator == ":" or (quoted and not is_pattern)
         argument = self.until("}", quoted=as_quoted)
+        source = argument.source
+        if quoted and '"' in source and _BARE_BRACE.search(source) and _SEPARATOR.search(source):
+            raise Unparsed("bash expands braces between nested double quotes")
         if argument.parts or parameter.operator:
             parameter.argument = argument
         return parameter

@@ -206,7 +206,8 @@ class Walker:
             flow = self.run(node.condition, states, frame)
             return Flow(flow.failed, flow.ok) if node.until else flow
 
-        return any_status(self._repeat(test, node.body, states, frame))
+        inner = frame._replace(loops=(*frame.loops, []))
+        return any_status(self._repeat(test, node.body, states, inner))
 
     def _repeat(
         self,
@@ -216,8 +217,7 @@ class Walker:
         frame: Frame,
     ) -> list[State]:
         """Goes round until no new state turns up, blurring them if that takes long."""
-        jumped: list[State] = []
-        frame = frame._replace(loops=(*frame.loops, jumped))
+        jumped = frame.loops[-1]
         seen, fresh, ends, rounds = states, states, list[State](), 0
         while fresh:
             files_were_intact = not self.findings.changes_files

@@ -135,4 +135,5 @@ def _pattern(value, repeats):
         word = f"(?:(?:{'|'.join(map(re.escape, value.below))})[^\0]*)?\0"
     else:
         word = "[^\0]*".join(map(re.escape, value.text.split(HOLE))) + "\0"
+        word = word.replace("/[^\0]*", "/?[^\0]*")  # In `find a`, `{}` may be `a` itself.
     return f"(?:{word})+" if repeats else word

@@ -27,7 +27,7 @@ def run_wrapped(
     """Returns what the wrapped command prints, if that is known."""
     state = site.state if wrapper.cwd == site.state.cwd else site.state.moved_to(wrapper.cwd)
     if role == "env-command":
-        if wrapper.given:
+        if wrapper.given or words[0] == "-":
             state = state.forgetting()  # Its options may unset variables.
         words = words[words[0] == "-" :]
         while words and "=" in text_of(words[0]):

@@ -65,7 +65,7 @@ class Walker:
         self.finish(frame)
 
     def run_wrapped(self, words: Items[Value], site: Site) -> Value | None:
-        frame = Frame(Process(), site.stdin, [])
+        frame = Frame(Process(trapped=[site.state]), site.stdin, [])
         with self.deeper():
             expander = self._expander(site.state, site.text, frame)
             self.run_words(words, expander, frame, site, functions=False)

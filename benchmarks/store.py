@@ -63,7 +63,7 @@ def fill(store: Store, count: int) -> None:
     """Copies one real record, in one transaction."""
     store_writers.record(store, "make", store_writers.effect(), store_writers.effect())
     [sample] = store.audit.records(limit=1, newest_first=True)
-    skipped = {*sql.RECORD_COLUMNS, "id", "exit_status"} - {"audience", "outcome"}
+    skipped = {*sql.RECORD_COLUMNS, "id", "exit_code"} - {"audience", "outcome"}
     content = {key: value for key, value in sample.items() if key not in skipped}
     with store.database.transaction() as connection:
         for number in range(count - 1):

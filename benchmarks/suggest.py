@@ -37,7 +37,7 @@ def write(name, commands):
 
 def allowed(file, *policies):
     summary = approvals("check", "--batch", file, "--summary", *policies)[0]
-    return summary["outcomes"]["allow"], summary["total"]
+    return summary["outcomes"]["allow"], summary["calls"]
 
 
 def shares(commands):

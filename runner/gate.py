@@ -55,9 +55,9 @@ class Gate:
         """As `authorize`, without blocking the event loop. Here `ask` may be asynchronous."""
         return (await self._keeper.admit_async(call)).decision
 
-    def record_exit(self, decision: Decision, status: int) -> None:
+    def record_exit(self, decision: Decision, exit_code: int) -> None:
         """Adds to the audit how an allowed call ended."""
-        self._keeper.record_exit(decision, status)
+        self._keeper.record_exit(decision, exit_code)
 
     def close(self) -> None:
         self._keeper.resolver.close()

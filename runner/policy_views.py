@@ -22,7 +22,7 @@ def describe(policy: Policy) -> dict[str, Any]:
             }
             for source in merged.sources
         ],
-        "audiences": {name: _settings(audience) for name, audience in merged.audiences.items()},
+        "audiences": {name: _as_written(audience) for name, audience in merged.audiences.items()},
         "rules": [
             {
                 "id": rule.entry.id,
@@ -46,9 +46,16 @@ def changes_by_trust(policy: Policy) -> Iterator[str]:
         return
     then = contents(now.if_trusted)
     held, coming = ({(r.where, r.entry.id): r for r in merged.rules} for merged in (now, then))
-    for key, rule in coming.items():
-        if key not in held:
-            yield f"allows, by `{rule.entry.id}` ({rule.where}): {spelled(_matchers(rule))}"
+    added = [rule for key, rule in coming.items() if key not in held]
+    # A preset's rules fill a screen, where they would hide the file's own.
+    for source in then.sources:
+        name = source.document.name
+        of_preset = [r for r in added if not source.path and r.where.startswith(f"{name}:")]
+        if of_preset:
+            yield f"allows, by the {name}: {', '.join(rule.entry.id for rule in of_preset)}"
+            added = [rule for rule in added if rule not in of_preset]
+    for rule in added:
+        yield f"allows, by `{rule.entry.id}` ({rule.where}): {spelled(_matchers(rule))}"
     for key, rule in held.items():
         if key not in coming:
             yield f"disables the {rule.entry.outcome} rule `{rule.entry.id}` ({rule.where})"
@@ -56,10 +63,11 @@ def changes_by_trust(policy: Policy) -> Iterator[str]:
         known = next(base for base in audience.lineage if base in now.audiences)
         if known != name:
             yield f"adds the audience `{name}`, based on `{known}`"
-        before = _settings(now.audiences[known])
-        for setting, value in _settings(audience).items():
+        before = settings_of(now.audiences[known])
+        for setting, value in settings_of(audience).items():
             if value != before[setting] and setting != "base":
-                yield f"changes `{setting}` for `{name}` from {before[setting]} to {value}"
+                old, new = _spelled(before[setting]), _spelled(value)
+                yield f"changes `{setting}` for `{name}` from {old} to {new}"
     for source in then.sources:
         for names, program in (
             source.content.programs.items() if source.layer == "workspace" else ()
@@ -68,10 +76,13 @@ def changes_by_trust(policy: Policy) -> Iterator[str]:
 
 
 def spelled(matchers: dict[str, Any]) -> str:
-    return "; ".join(
-        f"{key}: {', '.join(value) if isinstance(value, list) else value}"
-        for key, value in matchers.items()
-    )
+    return "; ".join(f"{key}: {_spelled(value)}" for key, value in matchers.items())
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _matchers(rule: Rule) -> dict[str, Any]:
@@ -82,7 +93,17 @@ def _claims(program: Program) -> str:
     return program.model_dump_json(exclude_defaults=True, exclude={"examples"})
 
 
-def _settings(audience: Audience) -> dict[str, Any]:
+def _as_written(audience: Audience) -> dict[str, Any]:
+    """The settings in the shape that a policy file gives them."""
+    defaults: dict[str, Any] = {}
+    for key, outcome in audience.defaults.items():
+        kind, _, side = key.partition(".")
+        defaults[kind] = defaults.get(kind, {}) | {side: outcome} if side else outcome
+    others = {k: v for k, v in settings_of(audience).items() if k not in audience.defaults}
+    return others | {"defaults": defaults}
+
+
+def settings_of(audience: Audience) -> dict[str, Any]:
     switches = ("yolo", "shell", "task", "temp_is_inside", "sandbox")
     return {
         "base": next(iter(audience.lineage[1:]), None),

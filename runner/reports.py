@@ -2,10 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from approvals.policy.outcome import Outcome
 from approvals.runner.store import Record
 
 _SECTIONS = ("refused", "asked", "yolo")
@@ -49,7 +50,7 @@ class RunReport:
             "audience": self.audience,
             "workspace": self.workspace,
             "started_at": self.started_at,
-            "outcomes": dict(self.outcomes),
+            "outcomes": tally(self.outcomes),
             **{name: [vars(finding) for finding in self.section(name)] for name in _SECTIONS},
         }
 
@@ -63,6 +64,11 @@ def report_runs(decisions: Iterable[Record]) -> list[RunReport]:
             runs[run] = RunReport(run, record["audience"], record["workspace"], record["time"])
         runs[run].add(record)
     return list(runs.values())
+
+
+def tally(outcomes: Mapping[Any, int]) -> dict[str, int]:
+    """A count for every outcome, so that a script need not test for the key."""
+    return {outcome: outcomes.get(outcome, 0) for outcome in Outcome}
 
 
 def call_text(decision: Record) -> str:

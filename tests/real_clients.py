@@ -154,7 +154,7 @@ def test_without_the_hook_the_refused_command_runs(machine, drive, host):
 
 @pytest.mark.parametrize("host", ARGUMENTS)
 def test_a_hook_that_fails_blocks(machine, drive, host):
-    settings = Path(machine.json("hook", "install", host)["settings"])
+    settings = Path(machine.json("hook", "install", host)["path"])
     settings.write_text(settings.read_text().replace(f"hook {host}", f"hook {host} --typo"))
     assert "--typo" in drive(host, ["touch allowed"])
     assert markers(machine) == []
@@ -162,7 +162,7 @@ def test_a_hook_that_fails_blocks(machine, drive, host):
 
 @pytest.mark.parametrize("host", ARGUMENTS)
 def test_a_managed_hook_needs_no_trust_and_outlasts_a_projects_switch(machine, drive, host):
-    installed = Path(machine.json("hook", "install", host, "--project")["settings"])
+    installed = Path(machine.json("hook", "install", host, "--project")["path"])
     managed = installed.rename(machine.temp / "managed.json")
     (machine.project / ".claude").mkdir(exist_ok=True)
     (machine.project / ".claude/settings.json").write_text('{"disableAllHooks": true}')

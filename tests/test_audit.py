@@ -36,10 +36,10 @@ def saved(path, lines):
     return path
 
 
-def test_a_decision_is_recorded_with_its_exit_status(store):
+def test_a_decision_is_recorded_with_its_exit_code(store):
     ruled = effect("rule", rule="tests")
     id = record(store, "make", ruled)
-    assert latest(store)["exit_status"] is None
+    assert latest(store)["exit_code"] is None
     store.audit.record_exit(id, 0)
     expected = {
         "id": id,
@@ -51,7 +51,7 @@ def test_a_decision_is_recorded_with_its_exit_status(store):
         "outcome": "allow",
         "allowed_by": "rule",
         "policy_digest": "d1",
-        "exit_status": 0,
+        "exit_code": 0,
     }
     assert {key: latest(store)[key] for key in expected} == expected
 

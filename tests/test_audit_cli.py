@@ -41,7 +41,11 @@ def test_reading_an_empty_audit_creates_nothing(audit, machine):
     assert audit("list") == "No records.\n"
     assert audit("verify") == "Intact: 0 records.\n"
     assert audit("prune", "--before", "1d", "--json") == {"pruned": 0}
-    assert audit("report", "--json") == {"run_count": 0, "outcomes": {}, "runs": []}
+    assert audit("report", "--json") == {
+        "run_count": 0,
+        "outcomes": dict.fromkeys(("allow", "needs_approval", "deny", "hard_deny"), 0),
+        "runs": [],
+    }
     assert audit("show", "x", "--json", status=1)["error"]["kind"] == "unknown_run"
     assert not machine.state.exists()
 

@@ -122,7 +122,7 @@ def test_a_summary_of_standard_input_shows_progress_on_a_terminal(machine):
     os.close(terminal)
     assert b"calls judged" in shown
     assert json.loads(result.stdout) == {
-        "total": 2,
+        "calls": 2,
         "outcomes": {"allow": 1, "needs_approval": 1, "deny": 0, "hard_deny": 0},
         "reasons": {"allowed": 1, "approval_required": 1},
     }

@@ -54,7 +54,7 @@ def test_a_signal_reaches_the_whole_command(machine, number):
         process.send_signal(number)
         process.communicate(timeout=30)
     assert process.returncode == 128 + number
-    assert run_json("audit", "show", "r")["records"][0]["exit_status"] == 128 + number
+    assert run_json("audit", "show", "r")["records"][0]["exit_code"] == 128 + number
 
 
 def test_a_store_that_cannot_be_written_refuses_the_call(machine):

@@ -87,7 +87,7 @@ def test_the_example_loop_runs():
     example = [sys.executable, ROOT / "examples/agent_loop.py"]
     subprocess.run(example, input="n\n", capture_output=True, text=True, check=True)
     records = run_json("audit", "list")["records"]
-    assert [(record["reason"], record["exit_status"]) for record in records] == [
+    assert [(record["reason"], record["exit_code"]) for record in records] == [
         ("allowed", 0),
         ("denied_by_rule", None),
         ("denied_by_person", None),

@@ -43,7 +43,7 @@ def test_the_round_trip(machine):
     assert {grant["uses"] for grant in grants} == {1}
     [record] = machine.json("audit", "show", "second")["records"]
     assert {e["grant"] for e in record["effects"]} >= {grant["id"] for grant in grants}
-    assert record["exit_status"] == 0
+    assert record["exit_code"] == 0
 
     assert machine.run("revoke", grants[0]["phrase"]).returncode == 0
     assert machine.run("exec", command).returncode == 126

@@ -93,7 +93,7 @@ def test_the_installed_command_carries_its_options(machine, hook):
     (machine.project / "my policy.yaml").write_text("version: 1")
     options = ["--project", "--policy", "../my policy.yaml", "--audience", "team", "--unattended"]
     result = machine.json("hook", "install", "codex", *options, cwd=machine.project / "src")
-    assert result["settings"] == str(machine.project / ".codex/hooks.json")
+    assert result["path"] == str(machine.project / ".codex/hooks.json")
     assert "trust" in result["next_steps"][0]
     program, *arguments = shlex.split(result["command"])
     hook.program = [program]

@@ -79,7 +79,12 @@ def test_the_page_holds_no_markup_from_the_audit(report):
 
 def test_a_long_audit_says_that_the_table_is_cut(report, cli, monkeypatch):
     monkeypatch.setattr(overview, "MAX_ROWS", 2)
-    assert cli("audit", "report", "--html", report, "--json")["outcomes"] == {"allow": 2, "deny": 3}
+    assert cli("audit", "report", "--html", report, "--json")["outcomes"] == {
+        "allow": 2,
+        "needs_approval": 0,
+        "deny": 3,
+        "hard_deny": 0,
+    }
     assert "The latest 2 of 5 decisions" in report.read_text()
 
 

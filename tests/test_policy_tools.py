@@ -24,7 +24,7 @@ rules:
 
 @pytest.mark.parametrize("preset", preset_names())
 def test_presets_lint_clean_and_pass_their_tests(preset):
-    assert run_json("policy", "lint", preset) == {"problems": []}
+    assert run_json("policy", "lint", preset) == {"ok": True, "problems": []}
     report = run_json("policy", "test", preset)
     assert report["passed"] > 0 == report["failed"]
 

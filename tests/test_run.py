@@ -208,7 +208,7 @@ def test_the_prompt_joins_the_option_and_stdin(cli, model):
         (["--model", "gpt"], b"x", "PROVIDER:NAME"),
         (["--max-spend", "nan"], b"x", "not an amount"),
         (["--timeout", "0"], b"x", "more than 0"),
-        (["--resume", "a", "-c"], b"x", "cannot go with"),
+        (["--resume", "a", "-c"], b"x", "not both"),
     ],
     ids=range(7),
 )

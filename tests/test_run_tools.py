@@ -157,7 +157,7 @@ def test_long_output_keeps_both_ends_and_the_exit_is_audited(rehearse, cli):
     assert call["result"].startswith("1\n2\n")
     assert call["result"].endswith("500000\n\n[Exit code 3.]")
     assert len(call["result"]) <= 30_000
-    assert cli("audit", "list", "--json").json["records"][0]["exit_status"] == 3
+    assert cli("audit", "list", "--json").json["records"][0]["exit_code"] == 3
 
 
 @pytest.mark.parametrize(

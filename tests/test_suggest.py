@@ -159,7 +159,8 @@ def test_apply_asks_and_then_saves_grants_for_the_workspace(cli, machine):
 def test_the_command_reads_a_pipe_and_creates_no_store(machine):
     lines = json.dumps({"command": "go test"}) + "\n"
     advice = machine.json("suggest", "--from", "-", input=lines * 2 + "{cut")
-    assert (advice["removed"], advice["skipped"]) == (2, {"not JSON": 1})
+    [skipped] = advice["skipped"]
+    assert (advice["removed"], skipped["cause"], skipped["count"]) == (2, "not JSON", 1)
     assert not machine.state.exists()
 
 

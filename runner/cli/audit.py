@@ -13,13 +13,13 @@ import typer
 
 from approvals.policy.layers import system_store
 from approvals.policy.outcome import Outcome
-from approvals.runner.cli.options import Json, Yes
+from approvals.runner.cli import options
 from approvals.runner.cli.output import confirm, print_json, print_table, say, warn, with_progress
 from approvals.runner.durations import local_time, parse_moment
 from approvals.runner.errors import Failure
 from approvals.runner.history.overview import Overview
 from approvals.runner.history.page import render_page
-from approvals.runner.reports import RunReport, call_text, report_runs
+from approvals.runner.reports import RunReport, call_text, report_runs, tally
 from approvals.runner.store import Record, Selection, Store, open_store, verify_export
 from approvals.runner.terminal import abridged, visible
 
@@ -33,20 +33,10 @@ class UnknownRun(Failure):
     kind = "unknown_run"
 
 
-def _moment(text: str) -> datetime:
-    try:
-        return parse_moment(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
-
-
+_moment = options.parser(parse_moment)
 Since = Annotated[
     datetime | None,
     typer.Option("--since", parser=_moment, metavar="WHEN", help="Such as 8h, 30d or 2026-01-31."),
-]
-OfRun = Annotated[str | None, typer.Option("--run", metavar="RUN", help="Only this run.")]
-OfAudience = Annotated[
-    str | None, typer.Option("--audience", metavar="NAME", help="Only this audience.")
 ]
 OfMachine = Annotated[
     str | None, typer.Option("--machine", metavar="NAME", help="Only this machine.")
@@ -57,13 +47,16 @@ OfUser = Annotated[str | None, typer.Option("--user", metavar="NAME", help="Only
 @app.command("list")
 def list_records(
     since: Since = None,
-    run: OfRun = None,
-    outcome: Annotated[Outcome | None, typer.Option(help="Only this outcome.")] = None,
-    audience: OfAudience = None,
+    run: options.OfRun = None,
+    outcome: Annotated[
+        Outcome | None,
+        typer.Option(metavar="NAME", help="Only allow, needs_approval, deny or hard_deny."),
+    ] = None,
+    audience: options.OfAudience = None,
     machine: OfMachine = None,
     user: OfUser = None,
-    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many of the latest.")] = 50,
-    as_json: Json = False,
+    limit: options.Limit = 50,
+    as_json: options.Json = False,
 ) -> None:
     """List the latest decisions, and changes to grants and trust."""
     selection = Selection(
@@ -86,7 +79,7 @@ def list_records(
 @app.command()
 def show(
     run: Annotated[str, typer.Argument(metavar="RUN", help="As `audit list` shows it.")],
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Show each decision of one run, with its effects."""
     with _open() as store:
@@ -105,16 +98,16 @@ def show(
 @app.command()
 def report(
     since: Since = None,
-    run: OfRun = None,
-    audience: OfAudience = None,
+    run: options.OfRun = None,
+    audience: options.OfAudience = None,
     machine: OfMachine = None,
     user: OfUser = None,
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one self-contained page instead.")
     ] = None,
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
-    """For each run: what was refused and what ran only by yolo, with the fixes."""
+    """Sum up each run: what was refused or ran only by yolo, with the fixes."""
     selection = Selection(
         kind="decision", since=since, run=run, audience=audience, machine=machine, user=user
     )
@@ -127,7 +120,7 @@ def report(
     notable = [each for each in runs if each.findings]
     if as_json:
         reports = [each.to_dict() for each in notable]
-        print_json({"run_count": len(runs), "outcomes": outcomes, "runs": reports})
+        print_json({"run_count": len(runs), "outcomes": tally(outcomes), "runs": reports})
         return
     for each in notable:
         _print_run(each)
@@ -138,9 +131,9 @@ def report(
 @app.command()
 def verify(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="An export. [default: the store]")
+        Path | None, typer.Argument(metavar="FILE", help="An export. [default: the store]")
     ] = None,
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Find records that were edited, removed or reordered. Exits 1 if there are any."""
     if file:
@@ -174,7 +167,7 @@ def export(
 @app.command("import")
 def import_file(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="What `audit export` printed.")],
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Verify an export, and add those of its records that the store lacks."""
     with open_store(system_store()) as store:
@@ -190,8 +183,8 @@ def prune(
     before: Annotated[
         datetime, typer.Option(parser=_moment, metavar="WHEN", help="Such as 90d or 2026-01-31.")
     ],
-    yes: Yes = False,
-    as_json: Json = False,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
 ) -> None:
     """Delete old records. What remains still verifies."""
     with _open() as store:
@@ -221,7 +214,11 @@ def _write_page(file: Path, selection: Selection, as_json: bool) -> None:
     file.write_text(render_page(overview, grants, scope), encoding="utf-8")
     if as_json:
         print_json(
-            {"run_count": len(overview.runs), "outcomes": overview.outcomes, "html": str(file)}
+            {
+                "run_count": len(overview.runs),
+                "outcomes": tally(overview.outcomes),
+                "path": str(file),
+            }
         )
     else:
         say(f"Wrote {_count(overview.outcomes.total(), 'decision')} to {file}.")
@@ -230,7 +227,7 @@ def _write_page(file: Path, selection: Selection, as_json: bool) -> None:
 def _row(record: Record) -> list[object]:
     cells = (
         *(local_time(record["time"]), _author(record), record.get("run"), record.get("audience")),
-        *(record.get("outcome"), _why(record), record.get("exit_status"), abridged(_what(record))),
+        *(record.get("outcome"), _why(record), record.get("exit_code"), abridged(_what(record))),
     )
     return ["-" if cell is None else cell for cell in cells]
 
@@ -259,8 +256,8 @@ def _print_decision(record: Record) -> None:
     facts = [f"{record['outcome']} ({_why(record)})", f"in {record['cwd']}"]
     if record["sandboxed"]:
         facts.append("sandboxed")
-    if record["exit_status"] is not None:
-        facts.append(f"exit {record['exit_status']}")
+    if record["exit_code"] is not None:
+        facts.append(f"exit {record['exit_code']}")
     say(f"\n{local_time(record['time'])}  {visible(', '.join(facts), one_line=True)}")
     effects = [
         f"  {e['kind']} {e['target']}: {e['outcome']} ({e['rule'] or e['source']})"

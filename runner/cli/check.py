@@ -27,7 +27,7 @@ _EXIT_CODES = {Outcome.ALLOW: 0, Outcome.NEEDS_APPROVAL: 3, Outcome.DENY: 4, Out
 @app.command()
 def check(
     command: Annotated[
-        list[str] | None, typer.Argument(help="Shell text. Put `--` before it.")
+        list[str] | None, typer.Argument(metavar="COMMAND", help="Shell text. Put `--` before it.")
     ] = None,
     tool: Annotated[str | None, typer.Option(metavar="NAME", help="Judge a tool call.")] = None,
     input: Annotated[str | None, typer.Option(metavar="JSON", help="The tool's input.")] = None,
@@ -81,9 +81,9 @@ def _tool_call(tool: str, text: str | None) -> Call:
     try:
         given = json.loads(text or "{}")
     except (ValueError, RecursionError) as error:
-        raise typer.BadParameter(f"not JSON: {error}", param_hint="--input") from error
+        raise typer.BadParameter(f"not JSON: {error}", param_hint="'--input'") from error
     if not isinstance(given, dict):
-        raise typer.BadParameter("not a JSON object", param_hint="--input")
+        raise typer.BadParameter("not a JSON object", param_hint="'--input'")
     return Call(tool, given)
 
 
@@ -100,7 +100,7 @@ def _print_batch(decisions: Iterator[Decision], summary: bool, as_json: bool) ->
         reasons[decision.reason] += 1
     total = outcomes.total()
     if as_json:
-        print_json({"total": total, "outcomes": outcomes, "reasons": dict(reasons.most_common())})
+        print_json({"calls": total, "outcomes": outcomes, "reasons": dict(reasons.most_common())})
         return
     for heading, counts in (("OUTCOME", list(outcomes.items())), ("REASON", reasons.most_common())):
         rows = [(name, f"{count:,}", f"{count / (total or 1):.1%}") for name, count in counts]

@@ -12,7 +12,7 @@ from approvals.runner.cli import options
 from approvals.runner.cli.display import show_decision
 from approvals.runner.cli.output import print_json, warn
 from approvals.runner.cli.prompt import ask_on_terminal, can_ask
-from approvals.runner.cli.shared_terms import command_text, terms_from
+from approvals.runner.cli.shared_terms import command_text, require_folder, terms_from
 from approvals.runner.gatekeeper import Gatekeeper, Ruling, new_run_id
 from approvals.runner.process import Ended, launching, run_in_foreground
 from approvals.runner.store import StoreError
@@ -25,7 +25,9 @@ REFUSED = 126
 
 @app.command("exec")
 def execute(
-    command: Annotated[list[str], typer.Argument(help="Shell text. Put `--` before it.")],
+    command: Annotated[
+        list[str], typer.Argument(metavar="COMMAND", help="Shell text. Put `--` before it.")
+    ],
     run: Annotated[
         str | None,
         typer.Option(metavar="NAME", envvar="APPROVALS_RUN", help="Group calls in the audit."),
@@ -44,8 +46,7 @@ def execute(
 
     Exits with the command's own code, or 126 if it was refused.
     """
-    if cwd and not cwd.is_dir():
-        raise typer.BadParameter(f"{cwd} is not a folder", param_hint="--cwd")
+    require_folder(cwd)
     terms = terms_from(
         policies=policy,
         audience=audience,
@@ -83,5 +84,5 @@ def _run(keeper: Gatekeeper, ruling: Ruling, *, capture: bool) -> Ended:
     try:
         keeper.record_exit(ruling.decision, ended.status)
     except StoreError as error:
-        warn(f"the command ran, but its exit status was not recorded: {error}")
+        warn(f"the command ran, but its exit code was not recorded: {error}")
     return ended

@@ -14,7 +14,7 @@ from approvals.policy.locations import git_work_tree
 from approvals.runner import granting
 from approvals.runner.cli import options
 from approvals.runner.cli.output import confirm, print_json, print_table, say, warn
-from approvals.runner.cli.shared_terms import terms_from
+from approvals.runner.cli.shared_terms import require_audience, terms_from
 from approvals.runner.durations import local_time, parse_duration
 from approvals.runner.errors import Failure
 from approvals.runner.store import SavedGrant, open_store
@@ -27,16 +27,7 @@ class UnknownGrant(Failure):
     kind = "unknown_grant"
 
 
-def _duration(text: str) -> timedelta:
-    try:
-        return parse_duration(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
-
-
-OfAudience = Annotated[
-    str | None, typer.Option("--audience", metavar="NAME", help="Only this audience's grants.")
-]
+_duration = options.parser(parse_duration)
 
 
 @app.command("trust-verb")
@@ -44,7 +35,7 @@ def trust_verb(
     phrases: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="PHRASE...",
+            metavar="PHRASE",
             help="A quoted verb such as 'git push', or read:PATTERN, write:PATTERN, connect:HOST.",
         ),
     ] = None,
@@ -76,7 +67,7 @@ def trust_verb(
     if here and within:
         raise typer.BadParameter("give --here or --in, not both")
     if expires == timedelta(0):
-        raise typer.BadParameter("it would expire at once", param_hint="--expires")
+        raise typer.BadParameter("it would expire at once", param_hint="'--expires'")
     folder = os.path.realpath(within.expanduser()) if within else None
     if folder and not workspace and not git_work_tree(folder):
         # A plain folder is worked in from some workspace; it is not one itself.
@@ -86,6 +77,7 @@ def trust_verb(
     )
     with closing(Resolver()) as resolver:
         setting = resolver.resolve(terms)
+        require_audience(setting.policy, audience)
         proposals = [granting.propose(phrase, setting) for phrase in wanted]
         if broad := [f"`{p.phrase}` allows {p.opens}." for p in proposals if p.opens]:
             confirm(f"{' '.join(broad)} Trust it?", yes=yes)
@@ -98,12 +90,12 @@ def trust_verb(
 
 
 @app.command("list")
-def list_grants(audience: OfAudience = None, as_json: options.Json = False) -> None:
+def list_grants(audience: options.OfAudience = None, as_json: options.Json = False) -> None:
     """List the saved grants."""
     with open_store(system_store(), create=False) as store:
         grants = store.grants.list(audience)
     if as_json:
-        print_json({"grants": [_document(grant) for grant in grants]})
+        print_json({"grants": [grant_document(grant) for grant in grants]})
     elif grants:
         headings = "ID|PHRASE|AUDIENCE|SCOPE|ADDED BY|ADDED|EXPIRES|USES|LAST USED|NOTE"
         print_table(headings.split("|"), map(_row, grants))
@@ -115,7 +107,7 @@ def list_grants(audience: OfAudience = None, as_json: options.Json = False) -> N
 def revoke(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="ID-OR-PHRASE...", help="A phrase names its grants in every scope."),
+        typer.Argument(metavar="ID-OR-PHRASE", help="A phrase names its grants in every scope."),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every grant.")] = False,
     unused: Annotated[
@@ -124,7 +116,7 @@ def revoke(
             parser=_duration, metavar="DURATION", help="Those not added or used for this long."
         ),
     ] = None,
-    audience: OfAudience = None,
+    audience: options.OfAudience = None,
     _yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,  # It never asks.
     as_json: options.Json = False,
 ) -> None:
@@ -153,7 +145,7 @@ def _named(name: str, grants: list[SavedGrant]) -> list[SavedGrant]:
 
 def _report(done: str, key: str, grants: list[SavedGrant], as_json: bool) -> None:
     if as_json:
-        print_json({key: [_document(grant) for grant in grants]})
+        print_json({key: [grant_document(grant) for grant in grants]})
         return
     for grant in grants:
         until = f", until {local_time(grant.expires_at)}" if grant.expires_at else ""
@@ -163,7 +155,7 @@ def _report(done: str, key: str, grants: list[SavedGrant], as_json: bool) -> Non
         say("No grant matches.")
 
 
-def _document(grant: SavedGrant) -> dict[str, object]:
+def grant_document(grant: SavedGrant) -> dict[str, object]:
     return grant.to_dict() | {"expired": grant.expired}
 
 

@@ -16,7 +16,6 @@ From = Annotated[
         "[default: the audit]",
     ),
 ]
-OfRun = Annotated[str | None, typer.Option("--run", metavar="RUN", help="Only this run.")]
 OfAudience = Annotated[
     str | None,
     typer.Option("--audience", metavar="NAME", help="Only its calls, and those that name none."),

@@ -8,28 +8,28 @@ from typing import Annotated, Literal
 
 import typer
 
-from approvals.rules.deciding import audience_of
 from approvals.rules.request import Context
-from approvals.rules.tools import InvalidCall
 from approvals.runner.cli import options
 from approvals.runner.cli.output import print_json, say
+from approvals.runner.cli.shared_terms import require_audience
 from approvals.runner.errors import Failure
 from approvals.runner.hooks import settings
 from approvals.runner.hooks.answering import locate_policy
 from approvals.runner.hooks.hosts import HOSTS, Host
 from approvals.runner.terms import Resolver, Terms
 
-app = typer.Typer()
-hook = typer.Typer(help="Apply the policy to Claude Code, Codex or Gemini CLI.")
-app.add_typer(hook, name="hook")
+app = typer.Typer(name="hook", help="Apply the policy to Claude Code, Codex or Gemini CLI.")
 
-HostName = Annotated[Literal["claude", "codex", "gemini"], typer.Argument(help="The agent.")]
+HostName = Annotated[
+    Literal["claude", "codex", "gemini"],
+    typer.Argument(metavar="HOST", help="The agent: claude, codex or gemini."),
+]
 Project = Annotated[
     bool, typer.Option("--project", help="Use the workspace's settings, not the user's.")
 ]
 
 
-@hook.command()
+@app.command()
 def install(
     host: HostName,
     project: Project = False,
@@ -53,20 +53,20 @@ def install(
     changed = settings.install(agent, path, command)
     steps = [agent.next_step, "Check it with `approvals doctor`."]
     if as_json:
-        outcome = {"host": host, "settings": str(path), "changed": changed}
+        outcome = {"host": host, "path": str(path), "changed": changed}
         print_json(outcome | {"command": command, "next_steps": steps})
     else:
         say(f"{'Installed the hook' if changed else 'The hook is already installed'} in {path}.")
         say("\n".join(steps))
 
 
-@hook.command()
+@app.command()
 def uninstall(host: HostName, project: Project = False, as_json: options.Json = False) -> None:
     """Take the hook out of the agent's settings."""
     path = _settings_file(HOSTS[host], project)
     changed = settings.uninstall(path)
     if as_json:
-        print_json({"host": host, "settings": str(path), "changed": changed})
+        print_json({"host": host, "path": str(path), "changed": changed})
     else:
         say(f"Removed the hook from {path}." if changed else f"There is no hook in {path}.")
 
@@ -74,10 +74,7 @@ def uninstall(host: HostName, project: Project = False, as_json: options.Json = 
 def _check(terms: Terms) -> None:
     """A hook with a misspelt option would block every call."""
     with closing(Resolver(create_store=False)) as resolver:
-        try:
-            audience_of(resolver.resolve(terms).policy, terms.audience)
-        except InvalidCall as error:
-            raise typer.BadParameter(str(error), param_hint="--audience") from error
+        require_audience(resolver.resolve(terms).policy, terms.audience)
 
 
 def _settings_file(host: Host, project: bool) -> Path:

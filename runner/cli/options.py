@@ -1,14 +1,37 @@
 """Options that mean the same on every command."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
+
+Value = TypeVar("Value")
+
+
+def parser(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """Makes the message of a ValueError that of a usage error."""
+
+    def read(text: str) -> Value:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return read
+
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 Audience = Annotated[
     str | None, typer.Option("--audience", metavar="NAME", help="Who asks. [default: personal]")
+]
+OfAudience = Annotated[
+    str | None, typer.Option("--audience", metavar="NAME", help="Only this audience.")
+]
+OfRun = Annotated[str | None, typer.Option("--run", metavar="NAME", help="Only this run.")]
+Limit = Annotated[
+    int, typer.Option("--limit", metavar="N", min=1, max=10_000, help="How many of the latest.")
 ]
 Policies = Annotated[
     list[str] | None,
@@ -20,7 +43,9 @@ Cwd = Annotated[
 Workspace = Annotated[
     Path | None,
     typer.Option(
-        "--workspace", metavar="DIR", help="[default: the git work tree, else the folder]"
+        "--workspace",
+        metavar="DIR",
+        help="The project's folder. [default: the git work tree, else the working folder]",
     ),
 ]
 Yolo = Annotated[

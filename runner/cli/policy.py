@@ -21,7 +21,7 @@ from approvals.runner.cli import options, policy_history
 from approvals.runner.cli.output import confirm, print_json, print_table, say
 from approvals.runner.cli.shared_terms import terms_from
 from approvals.runner.errors import Failure
-from approvals.runner.policy_views import changes_by_trust, describe, spelled
+from approvals.runner.policy_views import changes_by_trust, describe, settings_of, spelled
 from approvals.runner.store import open_store
 from approvals.runner.terminal import visible
 from approvals.runner.terms import Resolver
@@ -30,7 +30,7 @@ app = typer.Typer(name="policy", help="Write, inspect, test and trust policy fil
 app.add_typer(policy_history.app)
 
 Files = Annotated[
-    list[str] | None, typer.Argument(metavar="[FILE-OR-PRESET]...", help="The same as --policy.")
+    list[str] | None, typer.Argument(metavar="FILE-OR-PRESET", help="The same as --policy.")
 ]
 
 
@@ -46,6 +46,8 @@ def init(
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     else:
         path = Path(_workspace(workspace), locations.WORKSPACE_POLICY)
+    if path.exists():
+        raise Failure(f"{path} exists already: edit it, or move it away first")
     with path.open("xb") as file:
         file.write((locations.DATA / "starter.yaml").read_bytes())
     if as_json:
@@ -62,7 +64,8 @@ def show(
 ) -> None:
     """Show the merged policy: its files, audiences, guards and rules, with their sources."""
     with closing(Resolver(create_store=False)) as resolver:
-        view = describe(resolver.resolve(terms_from(policies=policy, workspace=workspace)).policy)
+        merged = resolver.resolve(terms_from(policies=policy, workspace=workspace)).policy
+    view = describe(merged)
     if as_json:
         print_json(view)
         return
@@ -70,7 +73,7 @@ def show(
     files = [(f["layer"], f["name"] + untrusted * (not f["trusted"])) for f in view["files"]]
     print_table(("LAYER", "FILE"), files)
     print()
-    audiences = view["audiences"]
+    audiences = {name: settings_of(each) for name, each in contents(merged).audiences.items()}
     rows = [
         (
             key,
@@ -99,7 +102,7 @@ def lint(
     sources, merged, context = _as_if_trusted([*(files or ()), *(policy or ())], workspace)
     problems = list(find_problems(sources, merged, context))
     if as_json:
-        print_json({"problems": [problem._asdict() for problem in problems]})
+        print_json({"ok": not problems, "problems": [problem._asdict() for problem in problems]})
     else:
         for problem in problems:
             say(f"{problem.source}: {problem.kind}: `{problem.rule}`: {problem.message}")
@@ -125,7 +128,7 @@ def run(
     passed = len(results) - len(failed)
     if as_json:
         tests = [result._asdict() for result in results]
-        print_json({"passed": passed, "failed": len(failed), "tests": tests})
+        print_json({"ok": not failed, "passed": passed, "failed": len(failed), "tests": tests})
     else:
         for each in failed:
             say(f"{each.source}: `{each.subject}`: expected {each.expected}, found {each.found}")

@@ -22,10 +22,12 @@ def diff(
     old: Annotated[str, typer.Argument(metavar="OLD", help="A policy file or a preset.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="A policy file or a preset.")],
     sources: history_options.From = None,
-    run: history_options.OfRun = None,
+    run: options.OfRun = None,
     audience: history_options.OfAudience = None,
     workspace: options.Workspace = None,
-    limit: Annotated[int, typer.Option(min=0, help="How many calls to list for each rule.")] = 10,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=0, help="How many calls to list for each rule.")
+    ] = 10,
     fail_on_loosen: Annotated[
         bool, typer.Option("--fail-on-loosen", help="Exit 1 if any call gets a looser outcome.")
     ] = False,
@@ -48,7 +50,7 @@ def diff(
     if as_json:
         counts = {"calls": total, "loosened": loosened, "tightened": tightened}
         listed = [change.to_dict() for change in changes]
-        print_json(counts | {"changes": listed, "skipped": history.skipped})
+        print_json(counts | {"changes": listed, "skipped": history.skips()})
     else:
         for change in changes:
             _print_change(change)
@@ -63,7 +65,7 @@ def import_rules(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...", help="Claude Code's .json, Codex's .rules or Gemini CLI's .toml."
+            metavar="FILE", help="Claude Code's .json, Codex's .rules or Gemini CLI's .toml."
         ),
     ],
     output: history_options.Output = None,

@@ -18,7 +18,7 @@ from approvals.runner.agent.stopping import Stopper
 from approvals.runner.cli import options, run_options
 from approvals.runner.cli.prompt import ask_on_terminal, can_ask
 from approvals.runner.cli.run_output import Printer
-from approvals.runner.cli.shared_terms import terms_from
+from approvals.runner.cli.shared_terms import require_folder, terms_from
 from approvals.runner.gatekeeper import Answer, Question
 from approvals.runner.terms import Terms
 
@@ -60,13 +60,14 @@ def run(
     Exits 0 when the agent has answered, even after denials, and 1 when the run failed.
     """
     if not all(model.partition(":")):
-        raise typer.BadParameter("give PROVIDER:NAME, or set APPROVALS_MODEL", param_hint="--model")
-    if cwd and not cwd.is_dir():
-        raise typer.BadParameter(f"{cwd} is not a folder", param_hint="--cwd")
+        raise typer.BadParameter(
+            "give PROVIDER:NAME, or set APPROVALS_MODEL", param_hint="'--model'"
+        )
+    require_folder(cwd)
     if events and as_json:
-        raise typer.BadParameter("it cannot go with --json", param_hint="--events")
+        raise typer.BadParameter("give --events or --json, not both")
     if latest and resume:
-        raise typer.BadParameter("it cannot go with --resume", param_hint="--continue")
+        raise typer.BadParameter("give --continue or --resume, not both")
     terms = terms_from(
         policies=[*(policy or ()), *agent.policies],
         audience=audience,
@@ -140,5 +141,5 @@ def _whole_prompt(given: str, journal: Journal, *, resuming: bool) -> str:
     texts = (part.decode("utf-8-sig", errors="replace") for part in (os.fsencode(given), piped))
     prompt = "\n\n".join(filter(str.strip, texts))
     if not (prompt or resuming):
-        raise typer.BadParameter("give one, or pipe it in", param_hint="--prompt")
+        raise typer.BadParameter("give one, or pipe it in", param_hint="'--prompt'")
     return prompt or "Go on from where you stopped."

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from approvals.runner.agent.plan import Profile
+from approvals.runner.cli.options import parser
 from approvals.runner.durations import parse_duration
 from approvals.runner.masking import holds_secret
 
@@ -15,10 +16,7 @@ _LONGEST_NAME = 200
 
 
 def _seconds(text: str) -> float:
-    try:
-        seconds = parse_duration(f"{text}s" if text.isdigit() else text).total_seconds()
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
+    seconds = parser(parse_duration)(f"{text}s" if text.isdigit() else text).total_seconds()
     if not seconds:
         raise typer.BadParameter("it must be more than 0")
     return seconds
@@ -65,7 +63,12 @@ BaseUrl = Annotated[
     ),
 ]
 Agent = Annotated[
-    Profile, typer.Option("--agent", help="12, 50 or 80 steps; review may only read, for 50.")
+    Profile,
+    typer.Option(
+        "--agent",
+        metavar="NAME",
+        help="quick (12 steps), default (50), deep (80) or review (50, read-only).",
+    ),
 ]
 Tools = Annotated[
     list[str] | None,
@@ -96,7 +99,12 @@ MaxSpend = Annotated[
 ]
 Timeout = Annotated[
     float | None,
-    typer.Option("--timeout", metavar="TIME", parser=_seconds, help="Stop after 90s, 15m or so."),
+    typer.Option(
+        "--timeout",
+        metavar="DURATION",
+        parser=_seconds,
+        help="Stop after this long, such as 90s or 15m.",
+    ),
 ]
 Ask = Annotated[bool, typer.Option("--ask", help="On a terminal, ask instead of refusing.")]
 FailOnDeny = Annotated[

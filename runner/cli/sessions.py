@@ -2,12 +2,11 @@
 
 import os
 from contextlib import closing
-from typing import Annotated
 
 import typer
 
-from approvals.runner.cli.options import Json
-from approvals.runner.cli.output import print_json, print_table, say
+from approvals.runner.cli.options import Json, Limit
+from approvals.runner.cli.output import print_json, print_table, say, warn
 from approvals.runner.durations import local_time, timestamp
 from approvals.runner.terms import Resolver
 
@@ -16,12 +15,13 @@ app = typer.Typer()
 
 @app.command("sessions")
 def sessions(
-    limit: Annotated[int, typer.Option(min=1, help="How many of the latest.")] = 50,
+    limit: Limit = 50,
     as_json: Json = False,
 ) -> None:
     """List the sessions of `run`, the latest first, and mark those with denials."""
     with closing(Resolver(create_store=False)) as resolver:
-        found = resolver.current_store(os.environ).sessions.list()[:limit]
+        saved = resolver.current_store(os.environ).sessions.list()
+    found, more = saved[:limit], len(saved) > limit
     if as_json:
         listed = [
             {
@@ -35,7 +35,7 @@ def sessions(
             }
             for each in found
         ]
-        print_json({"sessions": listed})
+        print_json({"sessions": listed, "more": more})
     elif not found:
         say("No sessions yet. `approvals run` starts one.")
     else:
@@ -51,5 +51,7 @@ def sessions(
             for each in found
         )
         print_table(("SESSION", "SAVED", "DENIALS", "AUDIENCE", "MODEL", "WORKSPACE"), rows)
+        if more:
+            warn(f"these are the latest {limit}: raise --limit to see earlier ones")
         if any(each.denials for each in found):
             say("\n`approvals audit report --run SESSION` shows the denials, with their fixes.")

@@ -1,12 +1,14 @@
 """Reads the options that `check`, `exec` and `run` share."""
 
 import shlex
-from collections.abc import Iterable
 from pathlib import Path
 
 import typer
 
 from approvals.policy.grants import Grant
+from approvals.policy.model import Policy
+from approvals.rules.deciding import audience_of
+from approvals.rules.tools import InvalidCall
 from approvals.runner.terms import Terms
 
 
@@ -26,20 +28,32 @@ def terms_from(
         audience=audience,
         cwd=str(cwd.absolute()) if cwd else None,
         workspace=str(workspace.absolute()) if workspace else None,
-        allow=grants_from(allow or (), "--allow"),
+        allow=_grants(allow or []),
         yolo=yolo,
         unattended=unattended,
         sandbox=sandbox,
     )
 
 
-def grants_from(phrases: Iterable[str], option: str) -> tuple[Grant, ...]:
+def require_folder(cwd: Path | None) -> None:
+    if cwd and not cwd.is_dir():
+        raise typer.BadParameter(f"{cwd} is not a folder", param_hint="'--cwd'")
+
+
+def require_audience(policy: Policy, name: str | None) -> None:
     try:
-        return tuple(map(Grant, phrases))
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint=option) from error
+        audience_of(policy, name)
+    except InvalidCall as error:
+        raise typer.BadParameter(str(error), param_hint="'--audience'") from error
 
 
 def command_text(words: list[str]) -> str:
     """One argument is shell text; several are the words of one command."""
     return words[0] if len(words) == 1 else shlex.join(words)
+
+
+def _grants(phrases: list[str]) -> tuple[Grant, ...]:
+    try:
+        return tuple(map(Grant, phrases))
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="'--allow'") from error

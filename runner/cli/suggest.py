@@ -11,18 +11,18 @@ import typer
 from approvals.policy.catalog import Catalog
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
-from approvals.rules.deciding import audience_of
-from approvals.rules.tools import InvalidCall
 from approvals.runner import granting
 from approvals.runner.cli import history_options, options
+from approvals.runner.cli.grants import grant_document
 from approvals.runner.cli.output import confirm, print_json, say, warn, with_progress
-from approvals.runner.cli.shared_terms import terms_from
+from approvals.runner.cli.shared_terms import require_audience, terms_from
 from approvals.runner.history.drafts import draft_text
 from approvals.runner.history.needs import PRESET
 from approvals.runner.history.reading import History
 from approvals.runner.history.replay import Replay
 from approvals.runner.history.suggesting import Advice, advise
 from approvals.runner.history.suggestions import Suggestion
+from approvals.runner.reports import tally
 from approvals.runner.store import SavedGrant
 from approvals.runner.terms import Resolver
 
@@ -32,11 +32,13 @@ app = typer.Typer()
 @app.command()
 def suggest(
     sources: history_options.From = None,
-    top: Annotated[int, typer.Option(min=1, max=1000, help="At most this many rules.")] = 10,
+    top: Annotated[
+        int, typer.Option(metavar="N", min=1, max=1000, help="At most this many rules.")
+    ] = 10,
     min_count: Annotated[
-        int, typer.Option(min=1, help="Leave out what was needed less often.")
+        int, typer.Option(metavar="N", min=1, help="Leave out what was needed less often.")
     ] = 2,
-    run: history_options.OfRun = None,
+    run: options.OfRun = None,
     audience: history_options.OfAudience = None,
     policy: options.Policies = None,
     workspace: options.Workspace = None,
@@ -53,10 +55,7 @@ def suggest(
     terms = terms_from(policies=policy, audience=audience, workspace=workspace)
     with closing(Resolver(create_store=apply)) as resolver:
         setting, replay = resolver.resolve(terms), Replay(terms, resolver)
-        try:
-            audience_of(setting.policy, audience)
-        except InvalidCall as error:
-            raise typer.BadParameter(str(error), param_hint="--audience") from error
+        require_audience(setting.policy, audience)
         history = History(setting.store, sources or (), run=run, audience=audience)
         advice = advise(
             history, replay, top=top, min_count=min_count, as_grants=apply, watch=with_progress
@@ -71,8 +70,8 @@ def suggest(
         text = draft_text(advice.suggestions, setting, _summary(advice))
         history_options.write_policy(output, text, yes=yes)
     if as_json:
-        grants = [grant.to_dict() for grant in saved]
-        print_json(_document(advice, catalog) | {"skipped": history.skipped, "grants": grants})
+        grants = [grant_document(grant) for grant in saved]
+        print_json(_document(advice, catalog) | {"skipped": history.skips(), "grants": grants})
     elif output:
         say(f"\nWrote {output}. Review it, then name it in `extends` or --policy.")
     elif saved:
@@ -111,7 +110,7 @@ def _document(advice: Advice, catalog: Catalog) -> dict[str, Any]:
     ]
     return {
         "calls": advice.outcomes.total(),
-        "outcomes": {outcome: advice.outcomes[outcome] for outcome in Outcome},
+        "outcomes": tally(advice.outcomes),
         "removed": advice.removed,
         "suggestions": suggestions,
         "preset": {"name": PRESET, "removed": advice.removed_by_preset},

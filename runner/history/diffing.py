@@ -30,7 +30,7 @@ class Change:
 
     def to_dict(self) -> dict[str, Any]:
         calls = [{"call": call, "count": count} for call, count in self.calls.most_common()]
-        return vars(self) | {"calls": calls, "loosened": self.loosens}
+        return vars(self) | {"calls": calls, "loosens": self.loosens}
 
 
 def policies_to_compare(names: Sequence[str]) -> list[Policy]:

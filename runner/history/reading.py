@@ -59,6 +59,12 @@ class History:
             for cause, count in self.skipped.items()
         ]
 
+    def skips(self) -> list[dict[str, Any]]:
+        return [
+            {"cause": cause, "count": count, "first": self._first_skipped[cause]}
+            for cause, count in self.skipped.items()
+        ]
+
     def _of_audit(self) -> Iterator[Entry]:
         selection = Selection(kind="decision", run=self._run, audience=self._audience)
         for record in self._store.audit.records(selection):

@@ -65,7 +65,7 @@ class Audit:
 
     def record_exit(self, id: str, status: int) -> None:
         with self._database.transaction() as connection:
-            append(self._database, connection, "exit", {"decision": id, "exit_status": status})
+            append(self._database, connection, "exit", {"decision": id, "exit_code": status})
 
     def records(
         self,
@@ -74,7 +74,7 @@ class Audit:
         newest_first: bool = False,
         limit: int | None = None,
     ) -> Iterator[Record]:
-        """Streams records by time, each with its `id`. A decision comes with its `exit_status`."""
+        """Streams records by time, each with its `id`. A decision comes with its `exit_code`."""
         wanted = {
             name: timestamp(value) if name == "since" else label(str(value))
             for name, value in asdict(selection or Selection()).items()
@@ -93,5 +93,5 @@ class Audit:
                         f"record {record_id(record)} is corrupt. Run `approvals audit verify`"
                     )
                 if record["kind"] == "decision":
-                    record["exit_status"] = ending and parse_object(ending).get("exit_status")
+                    record["exit_code"] = ending and parse_object(ending).get("exit_code")
                 yield {"id": record_id(record), **record}

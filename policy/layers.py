@@ -150,7 +150,9 @@ def _merge(
     # Describing a program as harmless must not get it past the system's ban on executing.
     bans_executing = any("execute" in audience.system_denies for audience in audiences.values())
     bans_executing |= any(r.layer == "system" and "execute" in r.entry.effect for r in rules)
-    marks = [f"{s.layer} {s.digest}" for s in everything] + ["untrusted"] * bool(untrusted)
+    marks = [f"{source.layer} {source.digest}" for source in everything]
+    if untrusted:
+        marks.append("untrusted")
     merged = Contents(
         sources=everything,
         rules=tuple(rules),

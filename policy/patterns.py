@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -17,6 +17,7 @@ from approvals.policy.locations import is_within
 _ANCHORS = (("//", "root"), ("~/", "home"), ("$TEMP/", "temp"), ("/", "workspace"))
 _WILD = re.compile(r"[*?\[\\]")
 _NEVER = "(?!)"
+_MOST_ENTRIES = 10_000  # A folder with more than this is taken to hold any name.
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,23 +131,34 @@ class PathSet:
             return bool(self._broad.match(_composed(path))) and not self._narrow.match(path)
         return bool(self._narrow.match(path)) and not self._broad.match(_composed(path))
 
-    def matches_below(self, folder: str, name: str | None = None) -> bool:
-        """Whether a refusing pattern is anchored below `folder`, at a file that `name` fits."""
-        return self._anchored_below(folder, name) and not self._narrow.match(folder + "/")
+    def matches_below(self, folder: str, names: Sequence[str] = (), *, new: bool = False) -> bool:
+        """Whether a refusing pattern is anchored below `folder`, at a file that fits `names`.
+
+        Those globs pick among the files that exist, or name `new` files in `folder` itself.
+        """
+        for next_segment, whole in self._anchored_below(folder):
+            if not names or any(
+                _could_be_named(whole, name) or (new and _globs_overlap(next_segment, name.lower()))
+                for name in names
+            ):
+                return not self._narrow.match(folder + "/")
+        return False
 
     def matches_all_below(self, folder: str) -> bool:
         """Whether an allowing set holds `folder` with no exception anywhere in it."""
         excepted = self._has_bare_exception and not os.path.isfile(folder)
-        return self.matches(folder) and not excepted and not self._anchored_below(folder, None)
+        return self.matches(folder) and not excepted and not self._anchored_below(folder)
 
-    def _anchored_below(self, folder: str, name: str | None) -> bool:
+    def _anchored_below(self, folder: str) -> list[tuple[str, str]]:
+        """For each pattern that leads through `folder`: its next segment, and all of it."""
         above = folder.lower().split("/")[1:] if folder != "/" else []
         if above and above[0] not in self._tops and not self._wild_top:
-            return False
-        return any(
-            _leads_to(above, segments) and (name is None or _could_be_named(whole, name))
+            return []
+        return [
+            ("*" if "**" in segments[: len(above)] else segments[len(above)], whole)
             for segments, whole in self._anchored
-        )
+            if _leads_to(above, segments)
+        ]
 
 
 def folders_named(patterns: Sequence[str], places: Places) -> frozenset[str]:
@@ -182,13 +194,22 @@ def _segment_matches(name: str, segment: str) -> bool:
     return fnmatchcase(name, re.sub(r"\\(.)", r"[\1]", segment))
 
 
+def _globs_overlap(one: str, other: str) -> bool:
+    """Whether a name could fit both, going by the text before and after their wildcards."""
+    if not _WILD.search(one):
+        return fnmatchcase(one, other)
+    ours, theirs = (re.split(r"[*?\[\]\\]", each) for each in (one, other))
+    starts, ends = sorted((ours[0], theirs[0]), key=len), sorted((ours[-1], theirs[-1]), key=len)
+    return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
+
+
 def _could_be_named(pattern: str, name: str) -> bool:
     """A search by name finds only what exists: such a file, a folder above it, or one in it."""
     for path in glob.iglob(re.sub(r"\\(.)", r"[\1]", pattern), include_hidden=True):
-        if os.path.isdir(path) or any(
-            fnmatchcase(part, name.lower()) for part in path.lower().split("/")
-        ):
-            return True
+        below = (entry for _, folders, files in os.walk(path) for entry in (*folders, *files))
+        for count, entry in enumerate(chain(path.split("/"), below)):
+            if count > _MOST_ENTRIES or fnmatchcase(entry.lower(), name.lower()):
+                return True
     return "**" in pattern
 
 

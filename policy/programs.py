@@ -53,6 +53,7 @@ Regex = Annotated[str, AfterValidator(_check_regex)]
 Spellings = Annotated[str, AfterValidator(_check_spellings)]
 Roles = Annotated[str, AfterValidator(_check_roles)]
 Meaning = Roles | dict[Regex, Roles]
+Input = Literal["shell", "code", "patch"] | dict[Regex, Roles]
 VerbEffect = Literal["none", "query", "execute", "destroy", "unknown"]
 Output = Literal["number", "name", "paths", "lines", "cwd", "repository", "temp-path"]
 
@@ -67,7 +68,7 @@ class Behaviour(BaseModel):
     last: Meaning | None = None
     default: str | None = None
     implies: dict[str, Roles] | None = None
-    input: Literal["shell", "code", "patch"] | None = None
+    input: Input | None = None
     prints: Output | None = None
 
 

@@ -15,9 +15,12 @@ def changes_code(name: str, value: str | None) -> bool:
     lists = _lists()
     if lists["harmless"].match(name) or lists["harmless_settings"].match(f"{name}={value}"):
         return False
-    if lists["inherited"].match(name) or lists["risky"].match(name.upper()):
-        return True
-    return value is None or not _PLAIN_WORD.fullmatch(value)
+    return is_known_risk(name) or value is None or not _PLAIN_WORD.fullmatch(value)
+
+
+def is_known_risk(name: str) -> bool:
+    """Whether the name alone says so, whatever the value."""
+    return is_usually_exported(name) or _lists()["risky"].match(name.upper()) is not None
 
 
 def is_usually_exported(name: str) -> bool:

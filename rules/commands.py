@@ -40,6 +40,8 @@ class Command:
     `name` and `base` use the catalog's first spelling, `typed` the command's own.
     The first `sure_operands` operands cannot be the value of an unlisted option. `is_open`: some
     run-time word could be an option. `outer` and `inner` link a wrapper and what it wraps.
+    `wrapped` is a command that an option introduces, as `python -m` does. `possible_values` counts
+    the unlisted options that may have taken the next word as their value.
     `voids` are the options and operands, `variables` the variables, that change which code runs.
     """
 
@@ -53,8 +55,9 @@ class Command:
     operands: list[Value] = field(default_factory=list)
     after_dashes: Container[Value] = ()
     late_values: list[Value] = field(default_factory=list)
-    module: list[Value] | None = None
+    wrapped: list[Value] | None = None
     sure_operands: int | None = None
+    possible_values: int = 0
     unlisted_subcommand: bool = False
     is_open: bool = False
     text: str = ""
@@ -115,7 +118,7 @@ class _Reader:
             self._dashless(pending[-1])
         level_start = (len(pending), 0)
         options_ended = False
-        while pending and command.module is None:
+        while pending and command.wrapped is None:
             word = self._next()
             text = text_of(word)
             if options_ended:
@@ -124,6 +127,8 @@ class _Reader:
                 options_ended, command.after_dashes = True, set(pending)
                 if option := command.grammar.options.get("--"):
                     command.given.append(Given(option, "--"))
+                    if "package" in option.roles:
+                        command.wrapped = pending[::-1]
             elif len(text) > 1 and (text[0] == "-" or self._is_plus_option(text)):
                 self._option(word, text)
             else:
@@ -131,7 +136,7 @@ class _Reader:
                     command.is_open = True
                 if self._positional(word, level_start):
                     level_start = (len(pending), len(command.given))
-                elif command.grammar.options_first:
+                elif command.grammar.options_first and not self._may_be_value():
                     command.operands += reversed(pending)
                     return
 
@@ -141,6 +146,13 @@ class _Reader:
             self._command.is_open = True
         return word
 
+    def _may_be_value(self) -> bool:
+        """Whether the last operand may be an unlisted option's value, with options after it."""
+        command = self._command
+        if command.grammar.hands_on or command.grammar.program.any_option:
+            return False
+        return len(command.operands) <= command.possible_values
+
     def _is_plus_option(self, text: str) -> bool:
         return text[0] == "+" and text[:2] in self._command.grammar.options
 
@@ -148,7 +160,7 @@ class _Reader:
         """Returns whether the word was a subcommand."""
         command = self._command
         grammar = command.grammar
-        if grammar.program.subcommands and len(command.operands) <= self._maybe_values():
+        if grammar.program.subcommands and len(command.operands) <= command.possible_values:
             found = grammar.subcommand(word) if isinstance(word, str) else None
             if found:
                 if grammar.takes_operands and len(command.given) > level_start[1]:
@@ -165,12 +177,6 @@ class _Reader:
                     command.grammar = grammar.unlisted
         command.operands.append(word)
         return False
-
-    def _maybe_values(self) -> int:
-        """How many operands so far may really be values of unlisted options."""
-        if self._command.sure_operands is None:
-            return 0
-        return sum(g.option is None and not g.values for g in self._command.given)
 
     def _read_again(self, level_start: tuple[int, int]) -> None:
         """In `gh api -f query=… graphql`, the option means what the subcommand says."""
@@ -247,15 +253,18 @@ class _Reader:
                 self._unlisted(f"{spelling}=", attached)  # `--dry-run=false` is no dry run.
             while len(values) < len(option.meanings) and self._pending:
                 values.append(self._next())
-                command.late_values += values[-1:] * bool(command.operands and len(spelling) == 2)
+                if command.operands and len(spelling) == 2:
+                    command.late_values.append(values[-1])
         if "module" in option.roles and values:
-            command.module = [values.pop(), *reversed(self._pending)]
+            command.wrapped = [values.pop(), *reversed(self._pending)]
         command.given.append(Given(option, spelling, tuple(values)))
 
     def _unlisted(self, spelling: str, attached: Value | None) -> None:
         command = self._command
         command.is_open |= HOLE in spelling
         command.given.append(Given(None, spelling, () if attached is None else (attached,)))
+        if attached is None:
+            command.possible_values += 1
         if command.sure_operands is None:
             command.sure_operands = len(command.operands)
 

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from approvals.policy.programs import WRAPPER_ROLES, VerbEffect
+from approvals.policy.variables import is_known_risk
 from approvals.rules import wrappers
 from approvals.rules.commands import Command, Given
 from approvals.rules.file_roles import ACCESS, FileRoles
@@ -19,6 +20,7 @@ from approvals.rules.shell.values import ANYTHING, HOLE, Unresolved, Value, join
 from approvals.rules.verbs import verb_of
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
+_NEED_A_COMMAND = tuple(WRAPPER_ROLES - {"batch-command"})
 
 
 def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Value | None:
@@ -68,14 +70,15 @@ class _Run:
         self._options(use)
         for path, meaning in {**command.grammar.above, **(use.implies or {})}.items():
             roles.apply(meaning, self._at_home(path), Given(None, command.typed))
-        if command.module:
-            roles.wrap("module", command.module)
-        else:
+        runs_module = bool(command.wrapped) and command.given[-1].spelling != "--"
+        if not runs_module:
             self._operands(use)
+        if command.wrapped:
+            roles.wrap("module" if runs_module else "package", command.wrapped)
         roles.finish(use.input)
         for selectors in use.destroys:
             roles.destroys(*selectors)
-        self._conclude("none" if command.module and use.effect == "execute" else use.effect)
+        self._conclude("none" if runs_module and use.effect == "execute" else use.effect)
         if roles.why_executes:
             return None
         if use.prints is None:
@@ -120,10 +123,7 @@ class _Run:
                 return
             if meaning == "text" and use.effect in ("execute", "destroy"):
                 roles.files.mention(value)
-        if (
-            declared[-1:] in ([role] for role in WRAPPER_ROLES - {"batch-command"})
-            and not roles.runs_code
-        ):
+        if declared and declared[-1] in _NEED_A_COMMAND and not roles.runs_code:
             roles.executes("it wraps no command")
 
     def _search(self) -> Value | None:
@@ -145,7 +145,8 @@ class _Run:
                     self._shell.findings.locate(r, command.cwd) or ANYTHING for r in found.below
                 ]
                 item, state = bounded_by(roots, found.named), state.moved_to(None)
-            if words := wrappers.substitute(run.words + ["{}"] * run.batched, "{}", item):
+            template = [*run.words, "{}"] if run.batched else run.words
+            if words := wrappers.substitute(template, "{}", item):
                 self._shell.run_wrapped(words, Site(state, command.text, ANYTHING, command))
         roles.why_executes = search.doubt
         self._conclude("none")
@@ -159,7 +160,9 @@ class _Run:
         ]
         self._find_doubts(effect, own)
         voided = [v.spelling if isinstance(v, Given) else shown(v) for v in command.voids]
-        voided += command.variables
+        # A program that only reads and writes files heeds no variable that we have not heard of.
+        is_plain = effect == "none" and all(action.access for action in own)
+        voided += (name for name in command.variables if not is_plain or is_known_risk(name))
         note = f"`{voided[0]}` changes which code runs" if voided else None
         kinds = {action.kind: action for action in own}
         if effect == "unknown":
@@ -179,7 +182,7 @@ class _Run:
         any_option = command.grammar.program.any_option
         if command.is_open and command.grammar.can_destroy:
             command.doubt = "a word known only at run time could make it destroy"
-        if command.is_open and not any_option and all(a.real or not a.access for a in own):
+        if command.is_open and not any_option and self._option_would_matter(own):
             roles.executes("a word known only at run time could be an option")
         if effect in ("none", "query") and (option := command.unlisted_option):
             roles.executes(f"`{option}` is not an option that we know")
@@ -189,6 +192,12 @@ class _Run:
             names_no_file = not any(action.access for action in own)
             if names_no_file or any(word in _STDIN for word in command.words):
                 roles.unknown("it may read from the script being run")
+
+    def _option_would_matter(self, own: list[Action]) -> bool:
+        """A path known only at run time already asks, unless an option could do worse than it."""
+        if not any(action.access and not action.real for action in own):
+            return True
+        return self._command.grammar.can_do_more and all(a.kind != "destroy" for a in own)
 
     def _at_home(self, path: str) -> Value:
         return (

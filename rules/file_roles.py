@@ -1,6 +1,8 @@
 """The effects of the values that name files and hosts."""
 
 import os
+import re
+from dataclasses import replace
 from urllib.parse import unquote
 
 from approvals.policy.locations import git_work_tree
@@ -23,6 +25,9 @@ ACCESS = {
 }
 DESTINATIONS = {"into": WRITE, "into-tree": ACCESS["write-tree"], "link": ACCESS["change"]}
 
+_PATH_PREFIX = re.compile(r"^@(?=[/.~])")
+_REMOTE_NAME = re.compile(r"[^?#\s]*[/:](\.?\w[\w.+-]*)(?:[?#]\w.*)?")
+
 
 class FileRoles:
     """Adds one command's paths and hosts to the findings."""
@@ -43,6 +48,8 @@ class FileRoles:
             access = access._replace(counts=Counts.IF_REFUSED_BY_RULE)
         if role != roles:
             access = access._replace(moves="delete" in roles, replaces="read" in roles)
+        if access.kind == "write" and access.replaces and not access.recursive:
+            value = _among_existing(value)
         self.add(access, value)
 
     def destination(self, role: str, target: Value, sources: list[Value]) -> None:
@@ -93,7 +100,9 @@ class FileRoles:
 
     def mention(self, value: Value) -> None:
         """We do not know what the program does with this word, but a guarded path stays guarded."""
-        text = text_of(value).rpartition("=")[2]
+        text = _PATH_PREFIX.sub("", text_of(value).rpartition("=")[2])
+        if text.startswith("~/"):  # Bash leaves `--key=~/a` alone, but many programs expand it.
+            text = self._findings.context.home + text[1:]
         if text.startswith(("/", ".")) or ("/" in text and " " not in text):
             self.add(READ._replace(counts=Counts.IF_GUARDED), with_text(value, text))
 
@@ -103,7 +112,8 @@ class FileRoles:
 
     def _into_folder(self, access: Access, folder: str, real: str, source: Value) -> None:
         if isinstance(source, Unresolved):
-            self.add(access, Unresolved(below=(folder,), named=source.named))
+            new_file = Unresolved(below=(folder,), named=source.named)
+            self.add(access._replace(creates=True), new_file)
             return
         name = os.path.basename(source.rstrip("/"))
         if name not in ("", ".", ".."):
@@ -135,3 +145,16 @@ class FileRoles:
     def exists(self, value: Value) -> bool:
         real = self._findings.locate(text_of(value), self._command.cwd)
         return real is not None and os.path.exists(real)
+
+
+def remote_name(address: Value) -> str | None:
+    """The name that a copy of `host:dir/name` or of a URL gets, if that is plain to see."""
+    found = _REMOTE_NAME.fullmatch(text_of(address))
+    return found[1] if found else None
+
+
+def _among_existing(value: Value) -> Value:
+    """An edit of what a search found can reach only the files that exist."""
+    if isinstance(value, Unresolved) and value.below and not value.named:
+        return replace(value, named="*")
+    return value

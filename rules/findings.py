@@ -1,6 +1,7 @@
 """Collects what a call would do, before any of it is judged."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from approvals.policy.catalog import Catalog
 from approvals.policy.locations import is_within
 from approvals.policy.schema import Kind
 from approvals.rules.commands import Command
-from approvals.rules.limits import Budget
+from approvals.rules.limits import MAX_PATH, Budget
 from approvals.rules.paths import DESCRIPTOR, links_below, normalise, resolve
 from approvals.rules.request import Context
 from approvals.rules.shell.values import HOLE, Value, shown
@@ -28,7 +29,11 @@ class Counts(Enum):
 
 
 class Access(NamedTuple):
-    """How a path is used. `replaces`: the file itself changes, even if it is a device."""
+    """How a path is used.
+
+    `replaces`: the file itself changes, even if it is a device. `creates`: a bounded path is a
+    new file in its folder, not one that a search found.
+    """
 
     kind: Kind
     recursive: bool = False
@@ -36,6 +41,7 @@ class Access(NamedTuple):
     follows_links: bool = False
     moves: bool = False
     replaces: bool = False
+    creates: bool = False
     counts: Counts = Counts.ALWAYS
 
     @property
@@ -55,7 +61,7 @@ class Action:
     """An effect that is not judged yet. `command` is set where a grant on it would cover this.
 
     A path has its `written` spelling and its `real` one, a host only the latter; `real` is None
-    when only the run can tell. A `bounded` path is some file below it that fits `named`.
+    when only the run can tell. A `bounded` path is some file below it that fits a glob in `named`.
     """
 
     kind: Kind
@@ -83,8 +89,8 @@ class Findings:
         self.emptied: dict[str, str] = {}
         self._folders: dict[str, str | None] = {context.cwd: context.cwd}
         self._spellings: list[tuple[Action, str]] = []
-        self._links: list[Action] = []
-        self._copies: list[tuple[str, str]] = []
+        self._links: dict[str, set[Command | None]] = {}  # A new link's path, and what makes it.
+        self._copies: dict[str, list[str]] = {}  # A folder, and the folders copied to it.
 
     def add(
         self,
@@ -145,10 +151,15 @@ class Findings:
         )
 
     def note_link(self, action: Action) -> None:
-        self._links.append(action)
+        if action.real and action.access:
+            self._links.setdefault(action.real, set()).add(action.command)
+            # A link to a folder brings all that lies in it.
+            tree = action.access._replace(recursive=True, counts=Counts.IF_REFUSED_BY_RULE)
+            self.actions.append(replace(action, access=tree))
 
     def note_copy(self, source: str, destination: str) -> None:
-        self._copies.append((source, destination))
+        if os.path.isdir(source):
+            self._copies.setdefault(destination, []).append(source)
 
     def note_emptied(self, folder: str, cwd: str | None, names: list[str]) -> None:
         """Remembers that `names` came from `folder/*`: removing them all removes the folder."""
@@ -159,20 +170,29 @@ class Findings:
         """Accounts for paths that pass through links which this very call makes or moves."""
         if not self._links and not self._copies:
             return
-        self.budget.spend(len(self._spellings) * (len(self._links) + len(self._copies)) // 20)
         for action, spelling in self._spellings:
-            names = spelling.split("/")
-            stops = [normalise("/".join(names[:n])) for n, name in enumerate(names) if name == ".."]
-            stops += [action.written, action.real or ""]
-            for link in self._links:
-                through = link.real and any(is_within(stop, link.real) for stop in stops)
-                if through and link.command is not action.command:
-                    action.real, action.note = None, "it passes through a link that this call makes"
-            for source, destination in self._copies:
-                if action.real and action.real.startswith(destination + "/"):
-                    before = source + action.real.removeprefix(destination)
-                    if (real := resolve(before)) != before:
-                        self.actions.append(replace(action, real=real, target=real or before))
+            if self._passes_new_link(action, spelling):
+                action.real, action.note = None, "it passes through a link that this call makes"
+            elif action.real:
+                self._follow_copied_links(action, action.real)
+
+    def _passes_new_link(self, action: Action, spelling: str) -> bool:
+        names = spelling.split("/")
+        stops = [normalise("/".join(names[:n])) for n, name in enumerate(names) if name == ".."]
+        return any(
+            maker is not action.command
+            for stop in (*stops, action.written, action.real or "")
+            for path in (stop, *_folders_above(stop))
+            for maker in self._links.get(path, ())
+        )
+
+    def _follow_copied_links(self, action: Action, path: str) -> None:
+        for destination in _folders_above(path):
+            for source in self._copies.get(destination, ()):
+                self.budget.spend(1)
+                before = source + path.removeprefix(destination)
+                if (real := resolve(before)) != before:
+                    self.actions.append(replace(action, real=real, target=real or before))
 
     def _add_file(
         self, access: Access, path: str, cwd: str | None, text: str | None, command: Command | None
@@ -227,3 +247,8 @@ class Findings:
                         entered.append(real)
                 elif os.path.isfile(real) and os.path.basename(real) != os.path.basename(link):
                     self._add_file(access._replace(recursive=False), link, None, text, command)
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    while path := path[:MAX_PATH].rpartition("/")[0]:
+        yield path

@@ -94,8 +94,8 @@ def _verb_phrases(action: Action, command: Command) -> Iterator[str]:
     if action.kind in ("destroy", "delete") and operands and not voids:
         program, _, rest = verb.partition(" ")
         is_search = command.grammar.program.language == "find"  # Its folders come first.
-        words = [program, operands[0], rest] if is_search else [verb, *operands]
-        yield " ".join([*variables, *words]).rstrip()
+        narrow = [program, operands[0], rest] if is_search else [verb, *operands]
+        yield " ".join([*variables, *narrow]).rstrip()
     yield " ".join([*variables, verb, *voids])
     if voids:
         head = command.verb_prefix + shlex.quote(command.typed)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import get_args
 
-from approvals.policy.programs import Behaviour, Meaning, Output, VerbEffect
+from approvals.policy.programs import Behaviour, Input, Meaning, Output, VerbEffect
 from approvals.rules.commands import Command
 from approvals.rules.grammar import CompiledForm, Option
 from approvals.rules.shell.values import HOLE, Origin, Value, text_of, with_text
@@ -23,7 +23,7 @@ class Use:
     last: Meaning | None
     default: str | None
     implies: dict[str, str] | None
-    input: str | None
+    input: Input | None
     prints: Output | None
     destroys: list[list[str]] = field(default_factory=list)
 
@@ -50,9 +50,14 @@ def _apply_forms(command: Command, use: Use, doubtful: bool) -> None:
     forms = [form for form in command.grammar.forms if _applies(form, given, command)]
     effects = [compiled.form.effect for compiled in forms if compiled.form.effect]
     if effects:
-        use.effect = max(effects + [use.effect] * doubtful, key=_STRICTNESS.index)
+        if doubtful:
+            effects.append(use.effect)  # A word that we cannot read may undo what a form lowers.
+        use.effect = max(effects, key=_STRICTNESS.index)
         spelled = [_selectors(f, given, command) for f in forms if f.form.effect == "destroy"]
-        use.destroys = spelled or use.destroys if use.effect == "destroy" else []
+        if use.effect != "destroy":
+            use.destroys = []
+        elif spelled:
+            use.destroys = spelled
     for compiled in reversed(forms):
         form = compiled.form
         if form.operands is not None:

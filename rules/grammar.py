@@ -8,6 +8,7 @@ from approvals.policy.catalog import Catalog, NameTable
 from approvals.policy.programs import WRAPPER_ROLES, Form, Meaning, Program, spellings_in
 
 _ENDS_OPTIONS = WRAPPER_ROLES | {"script", "shell"}
+_ONLY_READ = {"text", "list", "list-tree", "read", "read?", "read-tree", "read-follow"}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -83,6 +84,13 @@ class Grammar:
             or "destroy" in self.operand_roles
             or any(self._child(child).can_destroy for child in program.subcommands.values())
         )
+
+    @cached_property
+    def can_do_more(self) -> bool:
+        """Whether some option would make this command do more than read."""
+        meanings = [m for form in self.program.forms for m in (*(form.operands or ()), form.last)]
+        roles = roles_in(meanings).union(*(option.roles for option in self.options.values()))
+        return any(form.effect for form in self.program.forms) or not roles <= _ONLY_READ
 
     def _child(self, program: Program) -> "Grammar":
         if id(program) not in self._children:

@@ -62,6 +62,7 @@ class Judge:
         """A refusing `command` rule counts even where the command has no effect of its own."""
         findings = self._findings
         with_verb = {action.command for action in findings.actions if action.kind in VERBS}
+        acting = {a.command for a in findings.actions if a.kind in ("execute", "destroy")}
         for command in findings.commands:
             rule, possible = self._rules.against_command(command)
             if rule:
@@ -71,7 +72,8 @@ class Judge:
                 command.doubt = (
                     f"a word known only at run time could make it meet the rule `{name}`"
                 )
-            if (rule or possible) and command not in with_verb:
+            # A query is allowed by default, so it cannot carry the doubt.
+            if (rule and command not in with_verb) or (possible and command not in acting):
                 findings.add("execute", verb_of(command), command.text, command)
 
     def _verdict(self, action: Action) -> Verdict:

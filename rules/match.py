@@ -56,8 +56,8 @@ def _split_off_wrapped(link: Command, catalog: Catalog) -> list[Value]:
     if "/" in link.name and grammar_of(catalog, link.base)[1] is not UNKNOWN_PROGRAM:
         wrapped, link.words, link.given, link.operands = [link.base, *link.words], [], [], []
         return wrapped
-    if link.module:
-        return link.module
+    if link.wrapped:
+        return link.wrapped
     if link.grammar.operand_roles & WRAPPER_ROLES:
         meanings = operand_meanings(choose_use(link), len(link.operands))
         for position, (meaning, operand) in enumerate(zip(meanings, link.operands, strict=True)):
@@ -101,9 +101,9 @@ def refuses(phrase: Phrase, command: Command) -> Match:
         if value != "*":
             result = min(result, _among(value, [command.variables[name]]))
     each: Command | None = command
-    for link in reversed(
-        [link for link in phrase.links if link.words or "/" not in link.name] or phrase.links
-    ):
+    # A path that only leads to its namesake adds nothing, since refusing goes by base name.
+    links = [link for link in phrase.links if link.words or "/" not in link.name]
+    for link in reversed(links or phrase.links):
         while each and each is not command and each.base != link.base:
             each = each.outer
         if each is None or each.base != link.base:
@@ -218,11 +218,9 @@ def _link_refuses(link: Command, command: Command) -> Match:
             return Match.MAYBE if command.is_open else Match.NO
     open_ended = Match.MAYBE if command.is_open else Match.NO
     splits = any(isinstance(word, Unresolved) and word.splits for word in command.words)
-    results = [
-        Match.MAYBE if splits and found is Match.NO else found
-        for wanted in (*link.subcommands[shared:], *map(text_of, _loose_words(link)))
-        for found in [_among(wanted, words)]
-    ]
+    at_least = Match.MAYBE if splits else Match.NO
+    wanted_words = (*link.subcommands[shared:], *map(text_of, _loose_words(link)))
+    results = [max(_among(word, words), at_least) for word in wanted_words]
     for wanted in link.given:
         uses = [given for given in command.given if _same_option(wanted, given)]
         values = [value for given in uses for value in given.values]

@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Callable, Sequence
 
-from approvals.policy.programs import WRAPPER_ROLES, Meaning
+from approvals.policy.programs import WRAPPER_ROLES, Input, Meaning
 from approvals.policy.schema import Kind
 from approvals.rules import wrappers
 from approvals.rules.commands import Command, Given
-from approvals.rules.file_roles import ACCESS, DESTINATIONS, FileRoles
+from approvals.rules.file_roles import ACCESS, DESTINATIONS, FileRoles, remote_name
 from approvals.rules.forms import roles_of
 from approvals.rules.invocations import run_script
 from approvals.rules.languages import awk, graphql, patch, sed
@@ -36,7 +36,7 @@ class Roles:
         self.printed: Value | None = None
         self._programs: dict[str, list[Value]] = {}
         self._destinations: list[tuple[str, Value]] = []
-        self._has_remote_source = False
+        self._remote_sources: list[Value] = []
 
     def apply(
         self, meaning: Meaning, value: Value, given: Given | None = None, rest: Sequence[Value] = ()
@@ -44,6 +44,8 @@ class Roles:
         """`given` is None for an operand. Returns whether the value took the `rest` as its own."""
         took_rest = False
         for roles, part, sure in roles_of(meaning, value):
+            if given is None and sure:
+                self._note_remote_source(roles.split(), value)
             for role in roles.split():
                 if sure:
                     took_rest |= self._apply_role(role, roles, part, given, rest)
@@ -51,12 +53,15 @@ class Roles:
                     self._apply_possible_role(role, roles, given or value)
         return took_rest
 
-    def finish(self, input: str | None) -> None:
+    def finish(self, input: Input | None) -> None:
         """Applies the roles that need several values, or standard input, to make sense."""
         for role, target in self._destinations:
             sources = [source for source in self.read_operands if source is not target]
-            self.files.destination(role, target, sources + [ANYTHING] * self._has_remote_source)
-        if input == "patch":
+            self._shell.findings.budget.spend(len(sources) * len(self._destinations) // 10)
+            self.files.destination(role, target, sources + self._remote_sources)
+        if isinstance(input, dict):
+            self._read_statements(input)
+        elif input == "patch":
             self._programs["patch"] = self._command.operands[:1] or [self.stdin or ANYTHING]
         elif input and not self.runs_code:
             self._run_input(input)
@@ -89,13 +94,14 @@ class Roles:
         match role.removesuffix("?"):
             case name if name in ACCESS:
                 files.path(role, value, roles)
-                self.read_operands += [value] * (ACCESS[name].kind == "read" and given is None)
+                if ACCESS[name].kind == "read" and given is None:
+                    self.read_operands.append(value)
             case name if name in DESTINATIONS:
                 self._destinations.append((name, value))
             case name if name in _LANGUAGES:
                 self._programs.setdefault(name, []).append(value)
             case name if name in WRAPPER_ROLES:
-                self.wrap(name, [value, *rest])
+                self._wrap_each_reading(name, [value, *rest])
                 return True
             case "revision":
                 files.revision(value, is_path=value in command.after_dashes)
@@ -104,7 +110,6 @@ class Roles:
                 files.url(value)
             case "host":
                 files.host(value)
-                self._has_remote_source |= given is None
             case "chdir":
                 self._change_folder(text_of(value) or ".")
             case "shell":
@@ -113,7 +118,11 @@ class Roles:
             case "script" if not command.has_code and value != "-":
                 self.runs_code = True
                 run_script(self._shell.findings, command, [value, *rest], self._site)
+                for argument in rest:
+                    files.mention(argument)
                 return True
+            case "script":
+                files.mention(value)  # It is an argument of the inline code.
             case "code":
                 self._run_inline(value, f"{verb_of(command)} {given.spelling if given else ''}")
             case "program":
@@ -121,6 +130,7 @@ class Roles:
             case "execute":
                 self.executes(f"because of `{given.spelling if given else shown(value)[:60]}`")
             case "destroy" if role == "destroy" or files.exists(value):
+                self._shell.findings.budget.spend(len(command.operands) // 4)
                 self.destroys(*_spelled(command, value, given))
             case "unknown":
                 self.unknown("it runs code that we cannot see")
@@ -140,6 +150,25 @@ class Roles:
             self.files.host(ANYTHING)
         else:
             self.executes("a word known only at run time could change what it does")
+
+    def _wrap_each_reading(self, role: str, words: Sequence[Value]) -> None:
+        """After an unlisted option, the first word may be its value and the next the program."""
+        self.wrap(role, words)
+        for start in range(1, min(self._command.possible_values + 1, len(words))):
+            if not text_of(words[start]).startswith("-"):
+                self.wrap(role, words[start:])
+
+    def _note_remote_source(self, roles: list[str], operand: Value) -> None:
+        if "host" in roles:
+            self._remote_sources.append(remote_name(operand) or ANYTHING)
+        elif "url" in roles and (name := remote_name(operand)):
+            self._remote_sources.append(name)
+
+    def _read_statements(self, meaning: Meaning) -> None:
+        """A heredoc for a database client is judged like the statement of its `-c`."""
+        stdin = self.stdin
+        if stdin is not None and stdin is not OWN_SCRIPT and text_of(stdin).strip(HOLE):
+            self.apply(meaning, text_of(stdin), Given(None, "<<<", (stdin,)))
 
     def _change_folder(self, folder: str) -> None:
         """Given two, git goes through both and `env` only to the last, so neither is certain."""

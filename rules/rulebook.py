@@ -11,7 +11,7 @@ from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import PathSet, Places, folders_named
 from approvals.policy.phrases import split_phrase
 from approvals.rules.commands import Command
-from approvals.rules.findings import Action
+from approvals.rules.findings import Access, Action
 from approvals.rules.match import Match, Phrase, covers, parse_phrase, refuses
 
 
@@ -99,7 +99,7 @@ class Rulebook:
             if action.access.recursive and action.kind != "read":
                 folders = {path.lower() for path in (action.written, action.real, emptied) if path}
                 rules += (rule for rule, named in self._trees if not named.isdisjoint(folders))
-            rules += self._against_path(action)
+            rules += self._against_path(action, action.access)
         elif action.kind in ("connect", "tool"):
             rules += self._refusing.naming(action)
         elif action.command and (script := action.command.script):
@@ -143,29 +143,23 @@ class Rulebook:
         rules = self._refusing.rules
         return [(r, folders_named(r.entry.tree, self.places)) for r in rules if r.entry.tree]
 
-    def _against_path(self, action: Action) -> Iterator[Rule]:
-        access, real = action.access, action.real
-        spellings = (
-            [action.written] if real in (None, action.written) else [action.written, real or ""]
-        )
-        if access is None:
-            return
-        searches_workspace = action.kind == "read" and not access.moves
-        reaches_below = access.recursive and not (
-            searches_workspace and real and self.places.in_workspace(real)
-        )
-        sample = (action.named or "").replace("*", "")
+    def _against_path(self, action: Action, access: Access) -> Iterator[Rule]:
+        real = action.real
+        spellings = {action.written, real or action.written}
+        is_search = action.kind == "read" and not access.moves
+        searches_workspace = is_search and real is not None and self.places.in_workspace(real)
+        reaches_below = access.recursive and not searches_workspace
+        names = action.named.split("/") if action.named else []
+        samples = [sample for name in names if (sample := name.replace("*", ""))]
+        candidates = [*spellings, *(f"{path}/{name}" for path in spellings for name in samples)]
         for rule, paths in self._refusing.paths(action.kind):
             if access.names_only and rule.entry.content_only:
                 continue
-            for path in spellings:
-                if (
-                    paths.matches(path)
-                    or (reaches_below and paths.matches_below(path, action.named))
-                    or (sample and paths.matches(f"{path}/{sample}"))
-                ):
-                    yield rule
-                    break
+            if any(map(paths.matches, candidates)) or (
+                reaches_below
+                and any(paths.matches_below(p, names, new=access.creates) for p in spellings)
+            ):
+                yield rule
 
 
 @lru_cache(maxsize=32_768)

@@ -29,7 +29,8 @@ def run_wrapped(
     if role == "env-command":
         if wrapper.given or words[0] == "-":
             state = state.forgetting()  # Its options may unset variables.
-        words = words[words[0] == "-" :]
+        if words[0] == "-":
+            words = words[1:]
         while words and "=" in text_of(words[0]):
             name, _, value = text_of(words[0]).partition("=")
             if isinstance(words[0], Unresolved) and words[0].splits:

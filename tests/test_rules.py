@@ -294,3 +294,19 @@ def test_a_decision_is_never_truthy(judge):
 )
 def test_tools(judge, call, outcome):
     assert judge(call).outcome == outcome
+
+
+def test_a_run_time_word_may_be_an_option_that_does_more_than_read(judge):
+    policy = "extends: [read-only]"
+    assert judge('sort "$f"', policy, yolo=True).outcome == "deny"
+    assert judge('cat "$f"', policy, yolo=True).allowed
+
+
+def test_a_query_that_could_complete_a_refused_phrase_asks(judge):
+    policy = rules("outcome: deny, command: gh workflow view deploy")
+    assert judge('gh workflow view "de$NAME"', policy, yolo=True).outcome == "needs_approval"
+    assert judge('gh workflow view "ci-$NAME"', policy).allowed
+
+
+def test_a_folder_above_home_does_not_free_the_credential_stores(judge, machine):
+    assert judge("grep -r token .", cwd=machine.home.parent).outcome == "hard_deny"

@@ -1,4 +1,5 @@
-# A variable on no list is harmless only if its value is one plain word, such as `1` or `test`.
+# A variable on no list is harmless only if its value is one plain word, such as `1` or `test`,
+# or if the command only reads and writes files.
 
 harmless: >
   CI LANG LANGUAGE LC_* TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE COLORTERM
@@ -28,3 +29,4 @@ risky: >
   GIT_* PYTHON* NODE NODE_* PERL* RUBY* BUNDLE_* GEM_* LUA_* PHP* JAVA* _JAVA* CARGO* RUSTC* RUSTDOC*
   GO GOENV GOWORK GOAUTH GOCACHEPROG GCCGO CGO_* PIP_* UV_* YARN_* TF_* DOCKER_* HELM_* SSH_* LESS* MAN*
   CC CXX CPP FC LD AR AS RM MAKE* TAPE GZIP BZIP BZIP2 XZ_* ZIP* UNZIP* CLOUDSDK_* SIMPLE_BACKUP_SUFFIX
+  VIRTUAL_ENV CONDA_* MISE_* ASDF_* PARALLEL MORE MAGIC GROFF_* GLIBC_* SYSTEMD_* BAT_* *INIT

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from approvals.rules.shell.values import Unresolved, Value, could_be_option, text_of
+from approvals.rules.shell.values import HOLE, Unresolved, Value, could_be_option, text_of
 
 _LEADING = re.compile(r"-[HLPEXdsx]+|-O\d|--")
 _NO_VALUE = frozenset(
     "-print -print0 -ls -prune -quit -true -false -empty -depth -xdev -mount -noleaf -nouser "
     "-nogroup -readable -writable -executable -daystart -warn -nowarn -ignore_readdir_race "
-    "-follow -a -and ( ) --help --version".split()
+    "-follow -a -and -o -or , ! -not ( ) --help --version".split()
 )
 _ONE_VALUE = re.compile(
     r"-(?:i?(?:name|lname|path|wholename|regex)|x?type|(?:max|min)depth|[acmB](?:time|min)"
@@ -19,7 +19,12 @@ _ONE_VALUE = re.compile(
 )
 _WRITERS = {"-fprint": 1, "-fprint0": 1, "-fls": 1, "-fprintf": 2}
 _RUNNERS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
-_ALTERNATIVES = frozenset({"-o", "-or", ",", "!", "-not"})
+_CHANGERS = frozenset({"-delete", *_RUNNERS, *_WRITERS})
+_ACTIONS = _CHANGERS | {"-print", "-print0", "-printf", "-ls"}
+_MOST_NAMES = 32
+
+# Globs, one of which a file's name fits. None stands for any name.
+Names = frozenset[str] | None
 
 
 @dataclass
@@ -31,7 +36,10 @@ class Run:
 
 @dataclass
 class Search:
-    """`named` is a glob that every file acted on fits. `doubt` says why more may happen."""
+    """Every file acted on fits a glob in `named`, where `/` separates them.
+
+    `doubt` says why more may happen.
+    """
 
     roots: list[Value] = field(default_factory=list)
     named: str | None = None
@@ -45,6 +53,59 @@ class Search:
     is_open: bool = False
 
 
+@dataclass
+class _Group:
+    """An expression in brackets, as far as it is read: the names that can pass each part."""
+
+    on_entry: Names
+    is_negated: bool = False
+    alternatives: list[Names] = field(default_factory=list)
+
+
+class _Narrowing:
+    """Follows the `-name` tests through the operators, to bound the files that are acted on."""
+
+    def __init__(self) -> None:
+        self._groups = [_Group(None)]
+        self._passing: Names = None
+        self._negates = False
+        self._acted_on: list[Names] = []
+
+    def read(self, primary: str, values: list[Value]) -> None:
+        is_negated, self._negates = self._negates, primary in ("!", "-not")
+        group = self._groups[-1]
+        if primary in ("-name", "-iname") and values and not is_negated:
+            self._passing = self._passing or _plain_glob(values[0])
+        elif primary in ("-o", "-or", ","):
+            group.alternatives.append(self._passing)
+            self._passing = group.on_entry
+        elif primary == "(":
+            self._groups.append(_Group(self._passing, is_negated))
+        elif primary == ")" and len(self._groups) > 1:
+            self._groups.pop()
+            inner = _any_of([*group.alternatives, self._passing])
+            self._passing = group.on_entry if group.is_negated else inner
+        elif primary in _ACTIONS:
+            self._acted_on.append(self._passing)
+
+    def named(self) -> str | None:
+        # With no action, find prints what passes the whole expression.
+        names = _any_of(self._acted_on or [*self._groups[0].alternatives, self._passing])
+        return "/".join(sorted(names)) if names else None
+
+
+def _plain_glob(value: Value) -> Names:
+    is_plain = isinstance(value, str) and value and not set(value) & set("\\[/")
+    return frozenset({text_of(value)}) if is_plain else None
+
+
+def _any_of(choices: list[Names]) -> Names:
+    if None in choices:
+        return None
+    names = frozenset(name for choice in choices for name in choice or ())
+    return names if len(names) <= _MOST_NAMES else None
+
+
 def read_search(words: Sequence[Value]) -> Search:
     search, pending = Search(), list(words)[::-1]
     while pending and _LEADING.fullmatch(text_of(pending[-1])):
@@ -53,21 +114,18 @@ def read_search(words: Sequence[Value]) -> Search:
         search.roots.append(pending.pop())
     search.is_open = any(isinstance(r, Unresolved) and could_be_option(r) for r in search.roots)
     search.roots = search.roots or ["."]
-    narrows = True  # Tests narrow the files only while nothing has acted and there is no choice.
+    narrowing = _Narrowing()
     while pending:
         word = pending.pop()
         text = text_of(word)
         count = _WRITERS.get(text, 1 if _ONE_VALUE.fullmatch(text) else 0)
         values = [pending.pop() for _ in range(min(count, len(pending)))]
+        narrowing.read(text, values)
         search.is_open |= any(isinstance(v, Unresolved) and v.splits for v in values)
         search.follows_links |= text == "-follow"
-        search.shallow = values in (["0"], ["1"]) if text == "-maxdepth" else search.shallow
         search.prints_paths &= text not in ("-printf", "-ls", "--help", "--version", *_RUNNERS)
-        if text in ("-name", "-iname") and narrows and values and isinstance(values[0], str):
-            search.named = search.named or (values[0] if not set(values[0]) & set("\\[") else None)
-        elif text in _ALTERNATIVES:
-            narrows = False
-            search.named = search.named if text in ("!", "-not") else None
+        if text == "-maxdepth":
+            search.shallow = values in (["0"], ["1"])
         elif text in _RUNNERS:
             search.runs.append(_run(pending, text, search))
         elif text in _WRITERS:
@@ -78,7 +136,8 @@ def read_search(words: Sequence[Value]) -> Search:
             search.is_open = True
         elif not count and text not in _NO_VALUE:
             search.doubt = f"`{text}` is not a part of find that we know"
-        narrows &= not (text in _RUNNERS or text.startswith(("-print", "-delete")))
+    # A part that we do not know may have taken a `-name` as its value.
+    search.named = None if search.doubt else narrowing.named()
     return search
 
 
@@ -87,16 +146,13 @@ def _run(pending: list[Value], primary: str, search: Search) -> Run:
     while pending and pending[-1] != ";" and not (pending[-1] == "+" and words[-1:] == ["{}"]):
         words.append(pending.pop())
     # A word that turns out to be `;` would hand the words after it back to find.
-    search.is_open |= any(
-        isinstance(word, Unresolved) and (word.splits or word.text == "\0") and _has_primary(words)
-        for word in words
-    )
+    could_end = any(isinstance(w, Unresolved) and (w.splits or w.text == HOLE) for w in words)
+    search.is_open |= could_end and _has_primary(words)
     batched = bool(pending) and pending.pop() == "+"
     return Run(words, batched, primary.endswith("dir"))
 
 
 def _has_primary(words: list[Value]) -> bool:
-    dangerous = {"-delete", *_RUNNERS, *_WRITERS}
     return any(
-        word in dangerous or (isinstance(word, Unresolved) and word.splits) for word in words
+        word in _CHANGERS or (isinstance(word, Unresolved) and word.splits) for word in words
     )

@@ -17,7 +17,7 @@ psql pgcli:
       'postgres(?:ql)?:///.*': text
       'postgres(?:ql)?://.*': url
       '.*': text
-    -c|--command:
+    -c|--command: &psql
       '\s*\\!(.*)': shell
       '(?i).*\b(?:DROP|TRUNCATE)\b.*': destroy
       '(?i)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
@@ -27,6 +27,7 @@ psql pgcli:
     -L|--log-file: write
     -o|--output: {'\|(.*)': shell, '.*': write}
   operands: [*database, text]
+  input: *psql
   examples:
     - psql -h example.com -c 'SELECT 1' app => execute psql, connect example.com
     - psql postgresql://example.com/app -f a.sql -o out => execute psql, connect example.com, read a.sql, write out
@@ -112,7 +113,7 @@ mysql mariadb mycli:
   options:
     -u|--user -P|--port -D|--database -S|--socket --protocol --ssl-mode --default-character-set: text
     -h|--host: host
-    -e|--execute --init-command:
+    -e|--execute --init-command: &mysql
       '(?i).*\b(?:DROP|TRUNCATE)\b.*': destroy
       '(?i)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
       '(?i)\s*(?:\\!|system\s)(.*)': shell
@@ -121,6 +122,7 @@ mysql mariadb mycli:
     --defaults-file --defaults-extra-file: read
     --tee: write
     --pager? --plugin-dir: program
+  input: *mysql
   operands: [text]
   examples:
     - mysql -h example.com -uroot -e 'SHOW TABLES' app => execute mysql, connect example.com
@@ -169,6 +171,7 @@ sqlite3 duckdb:
   operands:
     - {':memory:|': text, '(?:file:)?([^?]+).*': read write}
     - *statement
+  input: *statement
   forms:
     - {when: -readonly, operands: [{':memory:|': text, '(?:file:)?([^?]+).*': read}, *statement]}
   examples:

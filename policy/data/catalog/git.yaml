@@ -708,6 +708,7 @@ git:
           '.*': destroy?
         - destroy
       forms:
+        - {when: --, min_operands: 2, operands: [text, 'write?']}
         - {when: --, min_operands: 1, effect: destroy, operands: [text]}
         - {when: --force --ours --theirs --patch --pathspec-from-file, effect: destroy, operands: [text]}
         - {when: -b -B --orphan --detach --track, operands: [text]}
@@ -741,10 +742,12 @@ git:
       options: {-s|--source --conflict: text, --pathspec-from-file: read}
       operands: [text]
       forms:
-        - {when: --staged, unless: --worktree, effect: execute}
+        - {when: --staged, unless: --worktree, effect: execute, operands: [text]}
+        - {when: --source, operands: [write]}
       examples:
         - git restore a => list ., destroy git restore
         - git restore --staged a => list ., execute git restore
+        - git restore -s old a => list ., destroy git restore, write a
         - git restore -SW a => list ., destroy git restore
     reset:
       flags: >-

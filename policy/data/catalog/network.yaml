@@ -45,13 +45,13 @@ curl:
   operands: [url]
   forms:
     # The URL or the server chooses the name of the file.
-    - {when: -O --remote-name-all -J, effect: execute, implies: {.: write}}
+    - {when: -O --remote-name-all -J, effect: execute, implies: {.: into}}
     - {when: -n --netrc-optional, effect: execute}
   examples:
     - curl -fsSL https://example.com/a => connect example.com
     - curl -o out https://example.com => connect example.com, write out
     - curl -D - -o - example.com => connect example.com
-    - curl -O https://example.com/a => execute curl, connect example.com, write .
+    - curl -O https://example.com/a => execute curl, connect example.com, write a
     - curl -X POST -d a=1 example.com => connect example.com
     - curl -d @body example.com => connect example.com, read body
     - curl -H @headers example.com => connect example.com, read headers
@@ -87,7 +87,8 @@ wget:
     -l|--level -A|--accept -R|--reject --cut-dirs: text
     --post-file --body-file --load-cookies --ca-certificate --certificate --private-key: read
     -O|--output-document -o|--output-file: {'-': text, '.*': write}
-    -a|--append-output --save-cookies -P|--directory-prefix: write
+    -a|--append-output --save-cookies: write
+    -P|--directory-prefix: into
     -i|--input-file --config: read program
     -e|--execute --use-askpass: program
   operands: [url]
@@ -95,12 +96,12 @@ wget:
     # The URL or the server chooses the names of the files.
     - {unless: -O --spider, effect: execute}
     - {when: -r -m -p, effect: execute}
-    - {unless: -O --spider -P, implies: {.: write}}
+    - {unless: -O --spider -P, implies: {.: into}}
   examples:
     - wget -qO- https://example.com => connect example.com
     - wget -nv -O out https://example.com => connect example.com, write out
     - wget --spider https://example.com => connect example.com
-    - wget https://example.com/a => execute wget, connect example.com, write .
+    - wget https://example.com/a => execute wget, connect example.com, write a
     - wget -P out https://example.com/a => execute wget, connect example.com, write out
     - wget -O- --post-file a example.com => connect example.com, read a
     - wget -O- -e use_proxy=on example.com => execute wget, connect example.com

@@ -73,11 +73,9 @@ mise:
       operands: [{'[\w./:@,+=-]+': text, '.*': program}]
     exec|x:
       effect: none
-      flags: --
-      options: {-c|--command: shell execute}
+      options: {-c|--command: shell execute, --: package}
       # The words before `--` are tools to install.
       operands: [program]
-      forms: [{when: --, operands: [package]}]
     tasks|t: {subcommands: {ls|list info deps: {operands: [text]}}}
     ls|list install|i use|u: {operands: [text]}
     version|v: {effect: none}
@@ -85,7 +83,7 @@ mise:
   examples:
     - mise run test:ci => execute mise run test:ci
     - mise exec -- go test ./... => execute go test
-    - mise exec pytest -- date => execute mise exec
+    - mise exec pytest -- date => execute mise exec, execute date
     - mise trust => execute mise trust
 
 asdf:

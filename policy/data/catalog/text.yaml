@@ -640,3 +640,9 @@ envsubst:
   operands: [text]
   examples:
     - envsubst => execute envsubst
+
+# Editors take commands as options and on their input, so they are always an `execute`.
+ed ex vi vim nvim nano:
+  operands: [{'\+.*': text, '.*': read write}]
+  examples:
+    - vim +3 a => execute vim, read a, write a

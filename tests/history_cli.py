@@ -9,7 +9,7 @@ from approvals.runner.cli import main
 
 
 @pytest.fixture
-def cli(machine, monkeypatch, capsys):
+def invoke(machine, monkeypatch, capsys):
     def run(*arguments, calls=None, status=0):
         if calls is not None:
             lines = (json.dumps({"command": c} if isinstance(c, str) else c) for c in calls)

@@ -14,12 +14,12 @@ CALLS = ["go test ./a", "go test ./a", "go test ./b", "git push", "ls", *["cat d
 
 
 @pytest.fixture
-def diff(cli, machine):
+def diff(invoke, machine):
     def run(old, new, *options, calls=CALLS, status=0):
         (machine.temp / "old.yaml").write_text(old)
         (machine.project / "approvals.yaml").write_text(new)
         files = (machine.temp / "old.yaml", "approvals.yaml")
-        return cli("policy", "diff", *files, *options, calls=calls, status=status)
+        return invoke("policy", "diff", *files, *options, calls=calls, status=status)
 
     return run
 
@@ -54,8 +54,8 @@ def test_fail_on_loosen(diff, new, status):
     assert diff("", new, "--fail-on-loosen", "--json", status=status)["calls"] == 11
 
 
-def test_local_grants_and_the_user_layer_hide_nothing(diff, cli, machine):
-    cli("trust-verb", "go test")
+def test_local_grants_and_the_user_layer_hide_nothing(diff, invoke, machine):
+    invoke("trust-verb", "go test")
     (machine.state / "policy.yaml").write_text("extends: coding")
     assert diff("", NEW, "--json")["loosened"] == 3
 

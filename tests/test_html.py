@@ -20,7 +20,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))
 
 
 @pytest.fixture
-def report(cli, machine):
+def report(invoke, machine):
     with open_store() as store:
         used = store.grants.add("make", "personal")
         store.grants.add("echo '<b>idle</b>'", "personal")
@@ -31,7 +31,7 @@ def report(cli, machine):
             record(store, "git push", push, outcome="deny", run="nightly", fixes=(FIX,))
         marked = effect(outcome=Outcome.DENY, target=MARKUP)
         record(store, MARKUP, marked, outcome="deny", run='"><i>', fixes=(MARKUP,))
-    cli("audit", "report", "--html", machine.temp / "report.html")
+    invoke("audit", "report", "--html", machine.temp / "report.html")
     return machine.temp / "report.html"
 
 
@@ -77,9 +77,9 @@ def test_the_page_holds_no_markup_from_the_audit(report):
     assert not re.search("<img|<i>|<b>idle|<script>x", report.read_text())
 
 
-def test_a_long_audit_says_that_the_table_is_cut(report, cli, monkeypatch):
+def test_a_long_audit_says_that_the_table_is_cut(report, invoke, monkeypatch):
     monkeypatch.setattr(overview, "MAX_ROWS", 2)
-    assert cli("audit", "report", "--html", report, "--json")["outcomes"] == {
+    assert invoke("audit", "report", "--html", report, "--json")["outcomes"] == {
         "allow": 2,
         "needs_approval": 0,
         "deny": 3,
@@ -88,6 +88,6 @@ def test_a_long_audit_says_that_the_table_is_cut(report, cli, monkeypatch):
     assert "The latest 2 of 5 decisions" in report.read_text()
 
 
-def test_an_empty_audit_gives_a_page_that_says_so(cli, machine):
-    cli("audit", "report", "--html", "report.html", "--since", "1h")
+def test_an_empty_audit_gives_a_page_that_says_so(invoke, machine):
+    invoke("audit", "report", "--html", "report.html", "--since", "1h")
     assert "No decisions were recorded." in (machine.project / "report.html").read_text()

@@ -52,8 +52,8 @@ class Note(NamedTuple):
 
     def to_dict(self) -> dict[str, str | None]:
         original = self.original
-        source = {"where": original.where, "rule": original.text, "outcome": original.outcome}
-        return source | {"fate": self.fate, "reason": self.reason}
+        rule = {"source": original.where, "rule": original.text, "outcome": original.outcome}
+        return rule | {"fate": self.fate, "message": self.reason}
 
 
 class _Clause(NamedTuple):

@@ -136,3 +136,10 @@ def test_check_imports_none_of_the_agent_s_libraries(machine):
     modules = set(result.stdout.split())
     assert "bashlex" in modules
     assert not modules & {"pydantic_ai", "openai", "anthropic", "mcp", "psycopg"}
+
+
+def test_a_rule_on_an_accented_path_holds_in_an_ascii_locale(machine):
+    rule = "rules:\n  - {id: a, outcome: deny, write: /données/}\n"
+    (machine.project / "approvals.yaml").write_bytes(rule.encode())
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert machine.json("check", "touch données/a", env=ascii_only)["reason"] == "denied_by_rule"

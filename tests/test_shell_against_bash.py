@@ -76,6 +76,10 @@ p <(q) <(q)
 for a in $(echo x) y; do break; done; p "$a"
 shopt -s nocaseglob; p u*
 shopt -s nullglob; p none* x
+a=x; a=y b=$((1 / 0)) a=z⏎p "$a"
+a=x; a=y b=$((08))⏎p "$a" "$b"
+a=x; for i in 1; do a=y break; done; p "$a"
+f() { a=y eval return; }; a=x; f; p "$a"
 """.strip().splitlines()
 
 

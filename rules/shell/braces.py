@@ -25,6 +25,8 @@ def expand_braces(parts: list[Part], budget: Budget) -> list[list[Part]]:
         return [parts]
     if "$" in atoms:
         raise Unparsed("braces could build an expansion from a bare `$`")
+    if any(isinstance(p, Parameter) and p.argument and "{" in p.argument.source for p in parts):
+        raise Unparsed("bash pairs a brace inside `${…}` with those around it")
     return [_to_parts(word) for word in words]
 
 

@@ -75,6 +75,7 @@ class Expander:
     ) -> None:
         self.findings, self.state, self.text = findings, state, text
         self.may_abort = False
+        self.passed_through = [state]
         self.printed_to_pipe: Unresolved | None = None
         self.declared_arrays: dict[str, Row] = {}
         self._substitute = substitute
@@ -113,6 +114,7 @@ class Expander:
         self.may_abort |= name in self.state.pinned or self.state.is_kept_by_bash(name)
         self.findings.budget.spend(len(self.state.variables) // 200 + len(row) // 20)
         self.state = self.state.assign(name, row, export=export)
+        self.passed_through.append(self.state)
 
     def with_first(self, name: str, value: Value, *, append: bool) -> Row:
         """A variable's row after `name=value` or `name+=value`, which leave an array's rest."""

@@ -67,6 +67,17 @@ class Frame(NamedTuple):
     returns: list[State] | None = None
     forks: int = 0
 
+    def unwind(self, run: Callable[[], Flow], leave: Callable[[State], State]) -> Flow:
+        """As `Process.unwind`, for a scope that `break` and `return` can jump out of."""
+        targets = [*self.loops, *([] if self.returns is None else [self.returns])]
+        earlier = [list(target) for target in targets]
+        for target in targets:
+            target.clear()
+        flow = self.process.unwind(run, leave)
+        for target, states in zip(targets, earlier, strict=True):
+            target[:] = union(states, [*map(leave, target)])
+        return flow
+
     def forked(self, stdin: Value | None, printed: list[Value], *, concurrent: bool) -> "Frame":
         returns: list[State] | None = None if self.returns is None else []
         return Frame(Process(), stdin, printed, (), returns, self.forks + concurrent)

@@ -36,7 +36,7 @@ def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Fram
     run = partial(shell.run_words, words, expander, frame, site, functions=True)
     if node.assignments:
         names = [assignment.name for assignment in node.assignments]
-        flow = frame.process.unwind(run, partial(_without, names, words, before))
+        flow = frame.unwind(run, partial(_without, names, words, before))
         expander.state = cover(before, expander.state)
     else:
         flow = run()

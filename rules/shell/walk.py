@@ -262,7 +262,9 @@ class Walker:
             flow = flow.or_failing(cover(state, expander.state)) if streams.may_fail else flow
         process = frame.process
         if expander.may_abort:
-            process.aborted.extend(union([state], [expander.state]))
+            # The error may come between any two of the command's assignments.
+            states = [*expander.passed_through, expander.state]
+            process.aborted.extend(union(states) if len(states) <= MAX_STATES else blur(states))
         if process.traps:
             self.findings.budget.spend(len(state.variables) // 40)
             if len(process.trapped) > MAX_STATES // 2:  # Each new function adds one.

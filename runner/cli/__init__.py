@@ -33,6 +33,8 @@ _MODULES = {
 
 
 def main() -> int:
+    if sys.getfilesystemencoding() != "utf-8":  # Paths must be spelled as policy files spell them.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     arguments = sys.argv[1:]
     as_json = "--json" in takewhile(lambda word: word != "--", arguments)
     try:

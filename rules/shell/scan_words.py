@@ -126,6 +126,8 @@ class WordScanner(ABC):
                 return Word(parts, self.text[start : self.position - 1])
             elif self.at(("<(", ">(")) and not quoted:
                 parts.append(self._process_substitution())
+            elif self.at(("<(", ">(")) and closer == "}":
+                raise Unparsed("bash reads `<(` in a quoted `${…}` as code, and then as text")
             elif char in "()[]}<>":
                 self.budget.spend(1)
                 level += (char == opener) - (char == closer)

@@ -74,6 +74,8 @@ class Oracle:
             return Result(misses=(judgement.decision.message,))
         if findings is None or any(map(_owns_up, findings.actions)):
             return Result(excused=True)
+        if any(action.target in ("/dev", "/proc") for action in findings.actions):
+            return Result(excused=True)  # A glob finds other names there in the sandbox.
         runs, made = self.run(script)
         misses = [f"ran {run}" for run in runs if not any(_is(c, run) for c in findings.commands)]
         writes = [action for action in findings.actions if action.kind == "write"]

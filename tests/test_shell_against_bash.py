@@ -22,6 +22,9 @@ pytestmark = pytest.mark.skipif(
 SUBTLE = r"""
 a=1; export a+=x a=y; p $a
 a=1; export a+=x; p $a
+p ~:"a"
+p {~,}:""
+x=1; p ~:$x
 b=2; export a={x,y}$b; p $a
 f() { local a+=x; p $a; }; a=1; f
 r=(x y); declare r=(z) b=$r; p "$b" "${r[@]}"

@@ -35,9 +35,11 @@ def in_string(
         for tilde in _TILDE.finditer(part.value):
             begins = position == 0 and tilde.start() == start
             follows_colon = assigned and part.value.endswith(":", 0, tilde.start())
-            is_whole = tilde.end() < len(part.value) or position == len(parts) - 1
-            counts = (begins or follows_colon) and is_whole
+            rest, is_last = part.value[tilde.end() :], position == len(parts) - 1
+            counts = (begins or follows_colon) and (rest or is_last)
             if counts and (home := _home(tilde[1], state, budget)):
+                if not (assigned or is_last or "/" in rest):
+                    home = Parameter("", False)  # Bash keeps `~:"a"`, and the `$a` of `~:$a`.
                 expanded += [Text(part.value[done : tilde.start()], False), home]
                 done = tilde.end()
         expanded.append(Text(part.value[done:], False))

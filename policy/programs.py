@@ -17,7 +17,8 @@ ROLES = (
     PATH_ROLES
     | WRAPPER_ROLES
     | LANGUAGE_ROLES
-    | {"text", "url", "host", "chdir", "placeholder", "shell", "parameter", "script", "code"}
+    | {"text", "url", "host", "chdir", "chdir-rest"}
+    | {"placeholder", "shell", "parameter", "script", "code"}
     | {"execute", "program", "destroy", "destroy?", "unknown"}
 )
 
@@ -82,6 +83,7 @@ class Form(Behaviour):
     min_operands: int = 0
     max_operands: int | None = None
     first: Regex | None = None
+    options: dict[Spellings, Meaning] = {}
 
 
 class Program(Behaviour):

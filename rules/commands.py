@@ -31,6 +31,7 @@ class Given(NamedTuple):
     option: Option | None
     spelling: str
     values: tuple[Value, ...] = ()
+    operands_before: int = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -257,7 +258,7 @@ class _Reader:
                     command.late_values.append(values[-1])
         if "module" in option.roles and values:
             command.wrapped = [values.pop(), *reversed(self._pending)]
-        command.given.append(Given(option, spelling, tuple(values)))
+        command.given.append(Given(option, spelling, tuple(values), len(command.operands)))
 
     def _unlisted(self, spelling: str, attached: Value | None) -> None:
         command = self._command

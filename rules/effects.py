@@ -57,6 +57,7 @@ class _Run:
         self._shell, self._command, self._site = shell, command, site
         self._roles = Roles(shell, command, site)
         self._first_action = len(shell.findings.actions)
+        self._among_operands: dict[int, list[Given]] = {}  # Options whose position matters.
 
     def collect(self) -> Value | None:
         command, roles = self._command, self._roles
@@ -94,18 +95,30 @@ class _Run:
     def _options(self, use: Use) -> None:
         command, roles = self._command, self._roles
         # A change of folder comes first, since the other paths start from it.
-        for given in sorted(command.given, key=_keeps_folder):
-            if given.option is None:
-                for value in given.values:
-                    roles.files.mention(value)
-            elif given.values:
-                for meaning, value in zip(given.option.meanings, given.values, strict=False):
-                    roles.apply(meaning, value, given)
-            elif given.option.roles & {"execute", "program", "destroy", "unknown"}:
-                roles.apply(given.option.meanings[0], "", given)
+        for given in sorted(command.given, key=lambda each: not _has_role(each, "chdir")):
+            if _has_role(given, "chdir-rest"):
+                self._among_operands.setdefault(given.operands_before, []).append(given)
+            else:
+                self._option(given, use)
         if use.effect == "none" and "read" in command.grammar.operand_roles:
             for value in command.late_values:  # To BSD's `head a -n .env`, all three are files.
                 roles.files.maybe_read(value)
+
+    def _option(self, given: Given, use: Use) -> None:
+        roles = self._roles
+        if given.option is None:
+            for value in given.values:
+                roles.files.mention(value)
+            return
+        values = given.values
+        if not values and given.option.roles & {"execute", "program", "destroy", "unknown"}:
+            values = ("",)
+        for meaning, value in zip(use.meanings_of(given.option), values, strict=False):
+            roles.apply(meaning, value, given)
+
+    def _options_before(self, position: int, use: Use) -> None:
+        for given in self._among_operands.get(position, ()):
+            self._option(given, use)
 
     def _operands(self, use: Use) -> None:
         command, roles = self._command, self._roles
@@ -114,6 +127,7 @@ class _Run:
             operands += [use.default] * (len(declared) - len(operands))
         meanings = operand_meanings(use, len(operands))
         for position, (meaning, value) in enumerate(zip(meanings, operands, strict=True)):
+            self._options_before(position, use)
             if isinstance(value, Unresolved) and value.splits:
                 for later in meanings[position + 1 : position + 2] or declared[-1:]:
                     if later != meaning:  # Its further words would fill the next role.
@@ -123,6 +137,7 @@ class _Run:
                 return
             if meaning == "text" and use.effect in ("execute", "destroy"):
                 roles.files.mention(value)
+        self._options_before(len(operands), use)
         if declared and declared[-1] in _NEED_A_COMMAND and not roles.runs_code:
             roles.executes("it wraps no command")
 
@@ -205,5 +220,5 @@ class _Run:
         )
 
 
-def _keeps_folder(given: Given) -> bool:
-    return given.option is None or "chdir" not in given.option.roles
+def _has_role(given: Given, role: str) -> bool:
+    return given.option is not None and role in given.option.roles

@@ -26,6 +26,12 @@ class Use:
     input: Input | None
     prints: Output | None
     destroys: list[list[str]] = field(default_factory=list)
+    replaced: dict[Option, Meaning] = field(default_factory=dict)
+
+    def meanings_of(self, option: Option) -> tuple[Meaning, ...]:
+        if option not in self.replaced:
+            return option.meanings
+        return (self.replaced[option],) * len(option.meanings)
 
 
 def choose_use(command: Command) -> Use:
@@ -63,6 +69,7 @@ def _apply_forms(command: Command, use: Use, doubtful: bool) -> None:
         if form.operands is not None:
             use.operands, use.last = form.operands, None
         use.last = form.last or use.last
+        use.replaced |= compiled.meanings
         for name in _FIELDS:
             if (value := getattr(form, name)) is not None:
                 setattr(use, name, value)

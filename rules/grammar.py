@@ -13,7 +13,10 @@ _ONLY_READ = {"text", "list", "list-tree", "read", "read?", "read-tree", "read-f
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Option:
-    """Compared by identity: `git -C` and `git branch -C` are different options."""
+    """Compared by identity: `git -C` and `git branch -C` are different options.
+
+    `roles` include those that only a form gives it.
+    """
 
     spellings: tuple[str, ...]
     meanings: tuple[Meaning, ...]
@@ -27,6 +30,7 @@ class CompiledForm:
     when_all: tuple[Option, ...]
     unless: frozenset[Option]
     only: frozenset[Option] | None
+    meanings: dict[Option, Meaning]
 
 
 def roles_in(meanings: Iterable[Meaning | None]) -> frozenset[str]:
@@ -106,16 +110,19 @@ class Grammar:
             )
 
         only = None if form.only is None else frozenset(named(form.only))
-        return CompiledForm(
-            form, named(form.when), named(form.when_all), frozenset(named(form.unless)), only
-        )
+        unless = frozenset(named(form.unless))
+        meanings = {option: m for groups, m in form.options.items() for option in named(groups)}
+        return CompiledForm(form, named(form.when), named(form.when_all), unless, only, meanings)
 
 
 def _declared(program: Program) -> Iterator[tuple[str, bool, Option]]:
+    in_forms = [(spellings_in(g), m) for form in program.forms for g, m in form.options.items()]
     for groups, meaning in ((program.flags, []), *program.options.items()):
         meanings = tuple(meaning) if isinstance(meaning, list) else (meaning,)
         for group in groups.split():
-            option = Option(tuple(spellings_in(group)), meanings, roles_in(meanings))
+            spellings = tuple(spellings_in(group))
+            others = [m for names, m in in_forms if not set(names).isdisjoint(spellings)]
+            option = Option(spellings, meanings, roles_in([*meanings, *others]))
             for spelling in group.split("|"):
                 yield spelling.removesuffix("?"), spelling.endswith("?"), option
 

@@ -112,6 +112,8 @@ class Roles:
                 files.host(value)
             case "chdir":
                 self._change_folder(text_of(value) or ".")
+            case "chdir-rest":
+                command.cwd = self._shell.findings.locate(text_of(value) or ".", command.cwd)
             case "shell":
                 self._run_shell(value, tuple(rest), self.stdin)
                 return True

@@ -43,8 +43,8 @@ def test_forms_name_only_declared_options(entry):
     for grammar in pending:
         pending += [Grammar(child, grammar) for child in grammar.program.subcommands.values()]
         for form in grammar.program.forms:
-            named = spellings_in(f"{form.when} {form.when_all} {form.unless} {form.only or ''}")
-            assert set(named) <= set(grammar.options)
+            named = [form.when, form.when_all, form.unless, form.only or "", *form.options]
+            assert set(spellings_in(" ".join(named))) <= set(grammar.options)
 
 
 def test_no_program_is_described_twice():

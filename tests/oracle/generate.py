@@ -20,6 +20,7 @@ _VALUES = {
     "into": ["new", "docs"],
     "link": ["new", "docs"],
     "chdir": ["src"],
+    "chdir-rest": ["src"],
     "url": ["http://example.com/a"],
     "host": ["example.net"],
     "sed": ["s/x/y/"],

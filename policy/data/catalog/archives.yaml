@@ -4,8 +4,6 @@
 tar|gtar|bsdtar:
   info: --help --version
   dashless: true
-  # The archive is read in one mode and written in another, so the forms judge the word after -f
-  # as an operand. That can only be a guess at which operand it is: creating is an `execute`.
   flags: >-
     -c|--create -r|--append -u|--update -A|--concatenate --delete -t|--list -x|--extract|--get
     -v|--verbose -z|--gzip|--gunzip -j|--bzip2 -J|--xz -Z --zstd --lzma -a|--auto-compress
@@ -16,50 +14,51 @@ tar|gtar|bsdtar:
     --xattrs --no-xattrs --acls --no-mac-metadata --null --totals --full-time --utc --force-local
     --remove-files --recursive-unlink
   options:
-    # In `-xfO` the archive is named O.
-    -f?: {'': text, '.+': read write execute}
-    # Only when spelled so is it certain that -O is an option, and not the value of -f.
-    -xOf|-xOzf|-xzOf|-xOjf|-xjOf|-xOJf|-xJOf|-Oxf|-Oxzf: {'[^/]+:.*': host, '.*': read}
+    -f|--file: {'-': text, '[^/]+:.*': host, '.*': read write}
     --exclude --strip-components --owner --group --mode --mtime --sort --format --warning: text
     --transform|--xform: execute
-    --file: {'[^/]+:.*': host, '.*': read write}
     -X|--exclude-from: read
     -T|--files-from: read execute
     -g|--listed-incremental --index-file: write
-    -C|--directory: chdir execute
+    -C|--directory: chdir-rest
     -I|--use-compress-program --to-command --checkpoint-action --rsh-command --rmt-command: program
     -F|--info-script|--new-volume-script: program
-  operands: [{'-.+': program, '[^/]+:.*': host, '.*': read}]
+  operands: [text]
   forms:
-    - {when: -xOf, only: -xOf -v -z --wildcards, effect: none, operands: [text]}
+    - {when: --force-local, options: {-f: read write}}
+    # Creating stays an `execute`: an archive can be sent down a pipe, with every secret in the tree.
+    - {when: -c, options: {-f: {'-': text, '[^/]+:.*': host, '.*': write}}}
+    - {when: -t -x, options: {-f: {'[^/]+:.*': host, '.*': read}}}
     - when: -t
       only: -t -f -v -z -j -J -Z -a --zstd --lzma --wildcards --numeric-owner --full-time --utc
       effect: none
+    - {when_all: -x -O, only: -x -O -f -v -z -j -J --wildcards, effect: none}
     - {when: --recursive-unlink, effect: destroy}
     - {when: --remove-files, effect: destroy, operands: [read-tree write delete-tree]}
-    - {when: -x, unless: -O, implies: {.: write}}
-    - {when: -A --delete, operands: [read write]}
-    - {when: &add -c -r -u, unless: -f -h, operands: [read-tree]}
-    - {when: *add, unless: -f, operands: [read-follow]}
-    - when: *add
-      first: &name '-|[^:]*\.(?:tar(?:\.\w+)?|t[gbx]z2?|tzst)'
-      unless: -h
-      operands: [&output {'-': text, '.*': write}, read-tree]
-    - {when: *add, first: *name, operands: [*output, read-follow]}
-    - {when: *add, operands: [read-follow write]}
+    - {when: -x, unless: -O, operands: [write], options: {-C: write chdir-rest}}
+    - {when: -x, unless: -O -C, implies: {.: write}}
+    - {when: -A, operands: [read]}
+    - {when: &add -c -r -u, when_all: -h, operands: [read-follow]}
+    # To BSD, `@FILE` is an archive to copy from, and `-C` may stand among the operands.
+    - {when: *add, operands: [{'@(.+)': read execute, '-.+': program, '.*': read-tree}]}
   examples:
     - tar -tzf a.tgz => read a.tgz
     - tar tvf a.tar => read a.tar
     - tar -tf example.com:a.tar => connect example.com
     - tar -xOf a.tar member => read a.tar
-    - tar -xfO a.tar => execute tar, read O, write O, read a.tar, write .
-    - tar -xf a.tar -O => execute tar, read a.tar
+    - tar -xf a.tar -O => read a.tar
+    - tar -xfO a.tar => execute tar, read O, write a.tar, write .
     - tar xzf a.tgz => execute tar, read a.tgz, write .
-    - tar -xf /tmp/a.tar -C out => execute tar, read /tmp/a.tar, write out
+    - tar -xf a.tar -C out => execute tar, read a.tar, write out
+    - tar -xf a.tar -C out member => execute tar, read a.tar, write out, write out/member
     - tar -czf a.tgz src => execute tar, write a.tgz, read src/**
+    - tar -c src --file=out => execute tar, write out, read src/**
+    - tar -C src -cf a.tar . => execute tar, write a.tar, read src/**
+    - tar -c a -C src b -C lib c => execute tar, read a/**, read src/b/**, read src/lib/c/**
     - tar -chf a.tar src => execute tar, write a.tar, read src/**
+    - tar -rf a.tar src => execute tar, read a.tar, write a.tar, read src/**
     - tar -c src => execute tar, read src/**
-    - tar -c src -f out => execute tar, read src/**, write src, read out/**, write out
+    - tar -cf - src => execute tar, read src/**
     - tar -tf a.tar -I ./unpack => execute tar, read a.tar
     - tar -c --remove-files src => destroy tar --remove-files, read src/**, write src, delete src/**
 

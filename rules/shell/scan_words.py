@@ -242,6 +242,8 @@ class WordScanner(ABC):
         name = self.take(_NAME)
         if self.at("\\\n") and self.text[self.position + 2 : self.position + 3] not in " \t\n":
             raise Splice(self)
+        if name and name[0] == "$" and self.at(("{", "(")):
+            raise Unparsed("bash reads `$$` before a bracket in more than one way")
         return Parameter(name[0], quoted, braced=False) if name else Text("$", quoted)
 
     def _braced(self, quoted: bool) -> Parameter:

@@ -162,7 +162,8 @@ class _Run:
                 item, state = bounded_by(roots, found.named), state.moved_to(None)
             template = [*run.words, "{}"] if run.batched else run.words
             if words := wrappers.substitute(template, "{}", item):
-                self._shell.run_wrapped(words, Site(state, command.text, ANYTHING, command))
+                site = Site(state, command.text, ANYTHING, self._site.forks, command)
+                self._shell.run_wrapped(words, site)
         roles.why_executes = search.doubt
         self._conclude("none")
         return found if search.prints_paths and not roles.why_executes else None

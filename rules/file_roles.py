@@ -65,9 +65,11 @@ class FileRoles:
             inside = access if is_folder else access._replace(counts=Counts.IF_REFUSED_BY_RULE)
             for source in sources:
                 self._into_folder(inside, text_of(target), real, source)
-        if role == "link":
-            for action in findings.actions[before:]:
+        for action in findings.actions[before:]:
+            if role == "link":
                 findings.note_link(action)
+            elif action.real and action.access and action.access.recursive:
+                findings.new_files.filled.add(action.real)
 
     def revision(self, value: Value, *, is_path: bool) -> None:
         text = text_of(value)

@@ -11,6 +11,7 @@ from approvals.policy.locations import is_within
 from approvals.policy.schema import Kind
 from approvals.rules.commands import Command
 from approvals.rules.limits import MAX_PATH, Budget
+from approvals.rules.new_files import NewFiles
 from approvals.rules.paths import DESCRIPTOR, links_below, normalise, resolve
 from approvals.rules.request import Context
 from approvals.rules.shell.values import HOLE, Value, shown
@@ -84,6 +85,7 @@ class Findings:
         self.commands: list[Command] = []
         self.unparsed: str | None = None
         self.changes_files = False
+        self.new_files = NewFiles(self.budget)
         self.moves_descriptors = False
         self.moves_stdin = False
         self.emptied: dict[str, str] = {}
@@ -161,10 +163,10 @@ class Findings:
         if os.path.isdir(source):
             self._copies.setdefault(destination, []).append(source)
 
-    def note_emptied(self, folder: str, cwd: str | None, names: list[str]) -> None:
-        """Remembers that `names` came from `folder/*`: removing them all removes the folder."""
+    def note_emptied(self, folder: str, cwd: str | None, first: str) -> None:
+        """Remembers that `first` came from `folder/*`: removing all of that removes the folder."""
         if real := self.locate(folder, cwd):
-            self.emptied[normalise(os.path.join(cwd or "/", names[0]))] = real
+            self.emptied[normalise(os.path.join(cwd or "/", first))] = real
 
     def settle(self) -> None:
         """Accounts for paths that pass through links which this very call makes or moves."""
@@ -212,6 +214,8 @@ class Findings:
         self.changes_files |= access.kind != "read"
         self.actions.append(action)
         self._spellings.append((action, spelling))
+        if real and access.kind == "write":
+            self.new_files.written.add(real)
         if real and access.changes_the_name and os.path.islink(spelling):
             # Removing or replacing a link changes the folder that holds it, wherever it leads.
             folder, name = os.path.split(spelling)

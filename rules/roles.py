@@ -202,7 +202,8 @@ class Roles:
         self.runs_code = True
         state = self._site.state.moved_to(self._command.cwd)
         # Several commands may share this input, so none is sure to read it from the start.
-        site = Site(state, self._site.text, ANYTHING if isinstance(stdin, str) else stdin)
+        shared = ANYTHING if isinstance(stdin, str) else stdin
+        site = Site(state, self._site.text, shared, self._site.forks)
         self._shell.run_child_shell(code, parameters, site)
 
     def _inspect(self, language: str, program: Value) -> None:

@@ -40,7 +40,7 @@ def run_wrapped(
             else:
                 shell.findings.add_unknown(site.text, "it sets a variable with no plain name")
             words = words[1:]
-    inner = Site(state, site.text, site.stdin, wrapper, role in ("package", "module"))
+    inner = Site(state, site.text, site.stdin, site.forks, wrapper, role in ("package", "module"))
     if role == "batch-command":
         words, inner = _with_input(shell, words, wrapper, site), inner._replace(stdin=ANYTHING)
     elif role == "module":

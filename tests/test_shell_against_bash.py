@@ -79,6 +79,14 @@ p <(q) <(q)
 for a in $(echo x) y; do break; done; p "$a"
 shopt -s nocaseglob; p u*
 shopt -s nullglob; p none* x
+p > .?
+p .*
+p > new; q *
+p > sub/new; q */n*
+p > -; q [!o]*
+for i in 1 2; do q n*; p > new; done
+p > new; for f in n*; do q $f; done
+p > new; r=(n*); q "$r" "${r[*]}" "${r[1]}"
 a=x; a=y b=$((1 / 0)) a=z⏎p "$a"
 a=x; a=y b=$((08))⏎p "$a" "$b"
 a=x; for i in 1; do a=y break; done; p "$a"

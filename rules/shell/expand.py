@@ -72,13 +72,15 @@ class Expander:
         state: State,
         text: str,
         substitute: Callable[[Substitution, State], Value],
+        *,
+        concurrent: bool,
     ) -> None:
         self.findings, self.state, self.text = findings, state, text
         self.may_abort = False
         self.passed_through = [state]
         self.printed_to_pipe: Unresolved | None = None
         self.declared_arrays: dict[str, Row] = {}
-        self._substitute = substitute
+        self._substitute, self._concurrent = substitute, concurrent
 
     def words(self, words: Iterable[Word | Assignment], *, in_array: bool = False) -> list[Value]:
         values: list[Value] = []
@@ -265,9 +267,20 @@ class Expander:
         def listed(folder: str) -> None:
             self.findings.add_path(PASS_THROUGH, folder, None, self.text)
 
-        matches = globs.expand_glob(pattern, state.cwd or "/", self.findings.budget, listed)
+        if self._concurrent:
+            self.findings.new_files.begin_race()
+        matches = globs.expand_glob(pattern, state.cwd or "/", self.findings, listed)
         self.findings.budget.spend(len(matches))
+        if not any(matches.values()):
+            matches[text] = not matches  # With no match, the word stays as it is.
         folder, star, _ = text.rpartition("*")
         if star and text.endswith("*") and folder[-1:] in ("", "/"):
-            self.findings.note_emptied(folder or ".", state.cwd, matches or [text])
-        return [*matches] or [value]
+            first = max(matches, key=lambda path: (matches[path], HOLE not in path))
+            self.findings.note_emptied(folder or ".", state.cwd, first)
+        return [word for path, sure in matches.items() for word in _as_words(path, sure)]
+
+
+def _as_words(path: str, sure: bool) -> Sequence[Value]:
+    if HOLE in path:
+        return any_number_of(Unresolved(path))
+    return [path if sure else Unresolved(path, optional=True)]

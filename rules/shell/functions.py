@@ -68,7 +68,7 @@ class Functions:
         while pending := [f for f in self._uncalled if f not in self._called]:
             for function in pending:
                 apart = frame.forked(None, [], concurrent=False)
-                site = Site(self._uncalled[function], function.name, None)
+                site = Site(self._uncalled[function], function.name, None, apart.forks)
                 self.call(function.name, UNKNOWN_ROW, site, apart)
                 self._finish(apart)
 

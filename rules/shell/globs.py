@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fnmatch import translate
 from functools import lru_cache
 from itertools import takewhile
 
-from approvals.rules.limits import MAX_WORDS, Budget, TooLarge
+from approvals.rules.findings import Findings
+from approvals.rules.limits import MAX_WORDS, TooLarge
 from approvals.rules.shell.values import HOLE
 
 _TOKEN = re.compile(r"\\.|\[[!^]?+\]?+(?:\[([:.=])\w+\1\]|\\.|[^\]/]){0,200}+\]|.", re.DOTALL)
@@ -38,26 +39,29 @@ def outline(pattern: str, *, whole_names: bool = False) -> str:
 
 
 def expand_glob(
-    pattern: str, cwd: str, budget: Budget, on_listing: Callable[[str], object]
-) -> list[str]:
-    """The matching paths, spelled as bash would. `on_listing` hears of each folder opened."""
-    found, must_check = [""], False
+    pattern: str, cwd: str, findings: Findings, on_listing: Callable[[str], object]
+) -> dict[str, bool]:
+    """The matching paths, spelled as bash would, and whether each is sure to be among them.
+
+    `on_listing` hears of each folder opened.
+    """
+    found, must_check = {"": True}, False
     for position, segment in enumerate(_segments(pattern)):
-        prefixes = [prefix + "/" for prefix in found] if position else found
+        prefixes = {path + "/": sure for path, sure in found.items()} if position else found
         must_check = not is_pattern(segment)
-        if must_check:
-            name = outline(segment)
-            found = [prefix + name for prefix in prefixes]
-            continue
-        found = []
-        for prefix in prefixes:
+        literal, found = outline(segment), {}
+        for prefix, sure in prefixes.items():
+            if must_check or HOLE in prefix:
+                found[prefix + literal] = sure
+                continue
             folder = os.path.join(cwd, prefix)
             if os.path.isdir(folder):
                 on_listing(folder)
-                found += [prefix + name for name in _matches(folder, segment, budget)]
+            for name, exists in _matches(folder, segment, findings):
+                found[prefix + name] = sure and exists
             if len(found) > MAX_WORDS:
                 raise TooLarge(MAX_WORDS, "words from one expansion")
-    return [p for p in found if os.path.lexists(os.path.join(cwd, p))] if must_check else found
+    return dict(_possible(found, cwd, findings)) if must_check else found
 
 
 @lru_cache(maxsize=256)
@@ -72,17 +76,31 @@ def _segments(pattern: str) -> list[str]:
     return [*literal, *filter(None, folders[len(literal) :]), last]
 
 
-def _matches(folder: str, segment: str, budget: Budget) -> list[str]:
+def _matches(folder: str, segment: str, findings: Findings) -> list[tuple[str, bool]]:
     try:
-        names = os.listdir(folder)
+        present = set(os.listdir(folder))
     except OSError:
-        return []
-    budget.visit(len(names))
-    if segment.startswith((".", "\\.")):
-        names.append("..")  # Before bash 5.2, `.*` matches it.
-    else:
-        names = [name for name in names if not name.startswith(".")]
-    return sorted(filter(matcher(segment).match, names))
+        present = set()
+    findings.budget.visit(len(present))
+    names = present | findings.new_files.names_in(folder)
+    unnamed = [outline(segment)] if HOLE in names else []
+    names.discard(HOLE)
+    if not segment.startswith((".", "\\.")):
+        names = {name for name in names if not name.startswith(".")}
+    elif os.path.isdir(folder):
+        names.add("..")  # Before bash 5.2, `.*` matches it.
+    matching = sorted(filter(matcher(segment).match, names))
+    return [(name, name in present) for name in unnamed + matching]
+
+
+def _possible(found: dict[str, bool], cwd: str, findings: Findings) -> Iterator[tuple[str, bool]]:
+    """Those of the paths that exist, or that the call may have made by now."""
+    for path, sure in found.items():
+        folder, name = os.path.split(os.path.join(cwd, path.rstrip("/")))
+        if os.path.lexists(os.path.join(cwd, path)):
+            yield path, sure
+        elif HOLE in path or findings.new_files.names_in(folder) & {name, HOLE}:
+            yield path, False
 
 
 def _is_wild(token: str) -> bool:

@@ -32,7 +32,7 @@ def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Fram
         shell.findings.moves_stdin = True
         if frame.stdin is OWN_SCRIPT:
             shell.findings.add_unknown(node.source, "it replaces the script that is being read")
-    site = Site(expander.state, node.source, streams.stdin)
+    site = Site(expander.state, node.source, streams.stdin, frame.forks)
     run = partial(shell.run_words, words, expander, frame, site, functions=True)
     if node.assignments:
         names = [assignment.name for assignment in node.assignments]

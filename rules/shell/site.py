@@ -18,6 +18,7 @@ class Site(NamedTuple):
     state: State
     text: str
     stdin: Value | None
+    forks: int
     outer: Command | None = None
     supplied: bool = False
     verb_prefix: str = ""

@@ -52,6 +52,11 @@ def one_word(value: Value) -> Value:
     return value
 
 
+def if_present(value: Unresolved) -> Value:
+    """The word, given that there is one. That may be all that was in doubt."""
+    return one_word(value) if value.splits or HOLE in value.text else value.text
+
+
 def text_of(value: Value) -> str:
     return value if isinstance(value, str) else value.text
 
@@ -89,7 +94,7 @@ def readings(words: Sequence[Value]) -> list[Sequence[Value]]:
             for reading in found:
                 reading.append(word)
         elif len(found) < _MOST_READINGS:
-            longer = [[*reading, one_word(word)] for reading in found]
+            longer = [[*reading, if_present(word)] for reading in found]
             found = longer + [reading for reading in found if reading not in longer]
         else:
             for reading in found:

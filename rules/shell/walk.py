@@ -20,13 +20,23 @@ from approvals.rules.shell.scan import parse
 from approvals.rules.shell.simple import run_simple
 from approvals.rules.shell.site import Site
 from approvals.rules.shell.state import Row, State, blur, cover, union
-from approvals.rules.shell.values import ANYTHING, HOLE, Unresolved, Value, one_word, readings
+from approvals.rules.shell.values import ANYTHING, HOLE, Unresolved, Value, if_present, readings
 
 _EXACT_ROUNDS = 2
+_MOST_PASSES = 3
 
 
 def walk(text: str, findings: Findings) -> None:
     """Adds to `findings` all that bash could do when given `text`."""
+    # A glob in a pipeline or background job can match a file that comes later in the text.
+    for _ in range(_MOST_PASSES):
+        _walk_once(text, findings)
+        if not findings.new_files.end_race():
+            return
+    findings.add_unknown(text, "its globs match files that it is making at the same time")
+
+
+def _walk_once(text: str, findings: Findings) -> None:
     context = findings.context
     known: dict[str, Row] = {"HOME": (context.home,), "PWD": (context.cwd,)}
     if context.tmpdir is not None:
@@ -60,12 +70,12 @@ class Walker:
         return any_status(union(states, flow.either)) if fault else flow
 
     def run_child_shell(self, code: Value, parameters: Row, site: Site) -> None:
-        frame = Frame(Process(), site.stdin, [])
+        frame = Frame(Process(), site.stdin, [], forks=site.forks)
         self.run_code(code, site.text, [site.state.for_child_shell(parameters)], frame)
         self.finish(frame)
 
     def run_wrapped(self, words: Items[Value], site: Site) -> Value | None:
-        frame = Frame(Process(trapped=[site.state]), site.stdin, [])
+        frame = Frame(Process(trapped=[site.state]), site.stdin, [], forks=site.forks)
         with self.deeper():
             expander = self._expander(site.state, site.text, frame)
             self.run_words(words, expander, frame, site, functions=False)
@@ -220,18 +230,21 @@ class Walker:
         jumped = frame.loops[-1]
         seen, fresh, ends, rounds = states, states, list[State](), 0
         while fresh:
-            files_were_intact = not self.findings.changes_files
+            files_before = self._file_changes()
             entering, leaving = test(fresh, frame)
             after = union(self._branch(body, entering, fresh, frame).either, jumped)
             ends = union(ends, leaving, jumped)
-            if files_were_intact and self.findings.changes_files:
-                continue  # Once more, since a `cd` that could not fail now can.
+            if self._file_changes() != files_before:
+                continue  # Once more, since a `cd` can now fail, or a glob match a new file.
             rounds += 1
             if all(state in seen for state in after):
                 break
             grown = union(seen, after) if rounds < _EXACT_ROUNDS else blur([*seen, *after])
             seen, fresh = grown, [state for state in grown if state not in seen]
         return ends
+
+    def _file_changes(self) -> tuple[bool, int]:
+        return self.findings.changes_files, len(self.findings.new_files)
 
     def _run_one(
         self,
@@ -284,7 +297,7 @@ class Walker:
             bound = []
             for state in states:
                 expander.state = state
-                expander.set(head.name, (one_word(value),))
+                expander.set(head.name, (value,))
                 bound.append(expander.state)
                 if head.name in state.pinned:
                     jumped.append(state)  # A read-only variable ends the loop.
@@ -292,7 +305,7 @@ class Walker:
 
         for value in [ANYTHING] if head.select or not values else values:
             if isinstance(value, Unresolved):
-                each = ANYTHING if value.splits and value.text != HOLE else value
+                each = ANYTHING if value.splits and value.text != HOLE else if_present(value)
                 states = self._repeat(partial(bind, each), node.body, states or start, inner)
             else:
                 entering = bind(value, states or start, inner).ok
@@ -311,7 +324,7 @@ class Walker:
                 frame.printed.append(ANYTHING)
             return combined(child.printed, sure=_is_straight(part.script) and not flow.failed)
 
-        return Expander(self.findings, state, text, substitute)
+        return Expander(self.findings, state, text, substitute, concurrent=frame.forks > 0)
 
 
 def _is_straight(script: syntax.Script) -> bool:

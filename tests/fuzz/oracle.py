@@ -112,7 +112,9 @@ class Oracle:
 
 
 def _owns_up(action):
-    return action.kind == "unknown" or (action.kind == "execute" and action.command is None)
+    if action.kind == "execute":
+        return action.command is None or action.command.script is not None
+    return action.kind == "unknown"
 
 
 def _covers(write, path):

@@ -6,7 +6,7 @@ from approvals.rules.shell.values import Unresolved, Value, text_of
 
 _HOST = r"(?:(?P<name>[A-Za-z0-9_.-]+)|\[(?P<address>[0-9a-fA-F:.]+)\])"
 # Clients disagree about backslashes, a second `@`, percent signs and braces, so none may appear.
-_URL = re.compile(rf"(?:[A-Za-z][\w+.-]*://)?+(?:[\w.:~%+=!$&'*-]*@)?{_HOST}(?::\d+)?(?:[/?#]|\Z)")
+_URL = re.compile(rf"(?>[A-Za-z][\w+.-]*://)?+(?:[\w.:~%+=!$&'*-]*@)?{_HOST}(?::\d+)?(?:[/?#]|\Z)")
 _REMOTE = re.compile(rf"(?:[\w.+-]+@)?{_HOST}(?::[^@]*)?\Z")
 
 

@@ -12,10 +12,10 @@ from itertools import chain
 # One plain shell word: `***` would be a glob, and `<masked>` a redirect.
 MASK = "__MASKED__"
 
-_WORD = r"""(?![$`])(?:[^\s'"`;&|<>()\\$]|\$(?!\()|\\[^\s'"nr])++"""
+_WORD = r"""(?![$`])(?>[^\s'"`;&|<>()\\$]|\$(?!\()|\\[^\s'"nr])++"""
 _QUOTED = r"""(?:
     '(?P<single> [^'\s]++ | [^'\n;&|`$<>]++ )'
-  | \\?"(?![$`])(?P<double> (?:[^"\s`$\\]|\$(?!\()|\\[^\s"])++ | [^"\n;&|`$<>\\]++ )\\?"
+  | \\?"(?![$`])(?P<double> (?>[^"\s`$\\]|\$(?!\()|\\[^\s"])++ | [^"\n;&|`$<>\\]++ )\\?"
 )"""
 _VALUE = rf"""(?: {_QUOTED} | (?:\\?['"])?(?P<bare>{_WORD}) )"""
 
@@ -27,7 +27,7 @@ _TOKEN = r"""(?:\\n|(?<![\w-]))(?P<secret>
   | (?:npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,} | (?:pypi-AgE|dckr_pat_|hvs\.)[\w-]{20,}
   | SG\.[\w-]{16,}+\.[\w-]{16,} | AGE-SECRET-KEY-1\w{20,} | eyJ[\w-]{8,}+\.eyJ[\w-]++\.[\w-]*
 )"""
-_LINE_BREAK = r"(?:[ \t]*+(?:\r?\n|(?:\\r)?\\n)[ \t]*+)++"
+_LINE_BREAK = r"(?>[ \t]*+(?:\r?\n|(?:\\r)?\\n)[ \t]*+)++"
 _KEY_LINE = r"(?:(?:Proc-Type|DEK-Info|Version|Comment):[ \w,.-]++|[A-Za-z0-9+/=]++(?![ ]\S))"
 _NEARBY = r"\b[^\n;|&]{0,300}?[ ]"
 
@@ -37,9 +37,9 @@ _SHAPES = (
     (
         ("private key",),
         rf"""-----BEGIN[ A-Z]{{0,20}}PRIVATE[ ]KEY(?:[ ]BLOCK)?-----(?:{_LINE_BREAK}|[ ])?
-        ( [A-Za-z0-9+/= ]++(?=-----END) | {_KEY_LINE}(?:{_LINE_BREAK}{_KEY_LINE})*+ )""",
+        ( [A-Za-z0-9+/= ]++(?=-----END) | {_KEY_LINE}(?>{_LINE_BREAK}{_KEY_LINE})*+ )""",
     ),
-    (("://",), r"""://[^\s:/'"]*+:(?!\$)((?:[^\s/'"`@$]|\$(?!\()|@(?=[^\s/'"@]*+@))++)@"""),
+    (("://",), r"""://[^\s:/'"]*+:(?!\$)((?>[^\s/'"`@$]|\$(?!\()|@(?=[^\s/'"@]*+@))++)@"""),
     (("://",), r"https?://([\w-]{20,}+)@"),
     (("hooks",), r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)"),
     (
@@ -49,7 +49,7 @@ _SHAPES = (
         ({_WORD})""",
     ),
     (("bearer",), r"\b[Bb]earer[ ](?=[\w.~+/-]{0,40}\d)([\w.~+/-]{12,}=*)"),
-    (("cookie:",), rf"(?i:cookie):[ ]?(?=[\w.-]{{1,80}}=)({_WORD}(?:;[ ]?[\w.-]++={_WORD})*+)"),
+    (("cookie:",), rf"(?i:cookie):[ ]?(?=[\w.-]{{1,80}}=)({_WORD}(?>;[ ]?[\w.-]++={_WORD})*+)"),
     (("curl",), rf"""curl{_NEARBY}(?:-[A-Za-z]{{0,6}}u[ ]?|--(?:proxy-)?user[ =])
         ['"]?[^\s:'"]{{0,100}}+:({_WORD})"""),
     (("mysql", "mariadb"), rf"(?:mysql|mariadb)\w{{0,10}}{_NEARBY}-p{_VALUE}"),

@@ -19,7 +19,7 @@ _WORTH_READING = re.compile("|".join(map(re.escape, [*_RISKY_NAMES, "getline", "
 
 _TOKEN = re.compile(
     r"""(?P<blank> [ \t\r]+ | \\\r?\n | \#[^\n]* )
-      | "(?: [^"\\\n] | \\. )*+"
+      | "(?> [^"\\\n] | \\. )*+"
       | [A-Za-z_]\w*
       | (?> (?:\d+\.?\d*|\.\d+) (?:[eE][+-]?\d+)? ) (?![\w.])
       | \|\| | && | \+\+ | -- | >> | [<>=!/]= | [-+*/%^<>=!~?:,;$@|&(){}\[\]\n]""",
@@ -27,7 +27,7 @@ _TOKEN = re.compile(
 )
 # Awks disagree on whether a bare `/` in brackets ends the literal, so that does not match.
 _REGEX = re.compile(
-    r"/(?: [^/\\\[\n] | \\. | \[\^?+\]?+ (?: \[:[a-z]+:\] | \\. | [^\[\]/\\\n] )*+ \] )*+/",
+    r"/(?> [^/\\\[\n] | \\. | \[\^?+\]?+ (?> \[:[a-z]+:\] | \\. | [^\[\]/\\\n] )*+ \] )*+/",
     re.VERBOSE,
 )
 _REGEX_TOKEN = "/regex/"

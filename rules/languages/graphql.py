@@ -6,8 +6,8 @@ import re
 # and on which control characters end a comment, so none of those match.
 _TOKEN = re.compile(
     r'''(?P<blank> [ \t\r\n,\ufeff]+ | \#[^\x00-\x08\n-\x1f\x85\u2028\u2029]* )
-      | """ (?: [^"\\] | "(?!"") )*+ """ (?!")
-      | " (?: [^"\\\r\n] | \\[^\r\n] )*+ " (?!")
+      | """ (?> [^"\\] | "(?!"") )*+ """ (?!")
+      | " (?> [^"\\\r\n] | \\[^\r\n] )*+ " (?!")
       | \w+
       | [-+.!$&:=@|(){}\[\]]''',
     re.VERBOSE | re.ASCII,

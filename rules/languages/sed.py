@@ -19,10 +19,10 @@ _END_OF_COMMAND = re.compile(r"[ \t]*(?=[;}#\n]|\r\n|\Z)")
 # Versions of GNU sed differ on whether `#` and `}` end a label.
 _LABEL = re.compile(r"[ \t]*+[\w.-]*+(?=\}*+(?:[ \t\r\n;]|\Z))")
 # After a backslash and blanks, the next line is text to BSD sed but a command to GNU sed.
-_TEXT = re.compile(r"[ \t]*+(?!\\[ \t\r\f\v]+\n)(?:[^\\\n]|\\.|\\\Z)*+", re.DOTALL)
+_TEXT = re.compile(r"[ \t]*+(?!\\[ \t\r\f\v]+\n)(?>[^\\\n]|\\.|\\\Z)*+", re.DOTALL)
 # A delimiter or backslash in brackets is an ordinary character. GNU and BSD sed can end
 # `[.x.]`, `[=x=]` and a malformed class in different places, so those do not match.
-_BRACKETS = r"\[\^?+\]?+(?:\[:[a-z]+:\]|\[(?![:.=])|[^\[\]\n])*+\]"
+_BRACKETS = r"\[\^?+\]?+(?>\[:[a-z]+:\]|\[(?![:.=])|[^\[\]\n])*+\]"
 _DELIMITERS = frozenset("/|#,:;@!%~_=+-.*^$&?'\"`<>(){} \t\x01")
 _STREAMS = frozenset({"/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/null"})
 # BSD sed reads a longer line in pieces, and takes the tail of a comment for a command.
@@ -52,13 +52,13 @@ def uses(text: str) -> list[tuple[str, str]]:
 @cache
 def _regex_until(delimiter: str) -> re.Pattern[str]:
     end = re.escape(delimiter)
-    return re.compile(rf"(?:[^{end}\\\[\n]|\\.|{_BRACKETS})*+{end}")
+    return re.compile(rf"(?>[^{end}\\\[\n]|\\.|{_BRACKETS})*+{end}")
 
 
 @cache
 def _string_until(delimiter: str) -> re.Pattern[str]:
     end = re.escape(delimiter)
-    return re.compile(rf"(?:[^{end}\\\n]|\\.)*+{end}", re.DOTALL)
+    return re.compile(rf"(?>[^{end}\\\n]|\\.)*+{end}", re.DOTALL)
 
 
 class _Script:

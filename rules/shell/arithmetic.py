@@ -13,7 +13,7 @@ _CHANGES = re.compile(r"(?<![<>=!])=(?!=)|<<=|>>=|\+\+|--")
 _CHANGED = re.compile(r"\s*+(?:\[|\+\+|--|(?:[-+*/%&|^]|<<|>>)=)")
 _OPERAND = r"\s*+(?:\+\+|--|-)?(?:[A-Za-z_]\w*+|[1-9]\d*+|0|\x00)(?:\+\+|--)?\s*+"
 _CANNOT_FAIL = re.compile(
-    rf"(?:\s*+[A-Za-z_]\w*+\s*+[-+]?=)?{_OPERAND}(?:(?:[-+*;]|[<>]=?|[=!]=){_OPERAND})*+", re.ASCII
+    rf"(?:\s*+[A-Za-z_]\w*+\s*+[-+]?=)?{_OPERAND}(?>(?:[-+*;]|[<>]=?|[=!]=){_OPERAND})*+", re.ASCII
 )
 
 

@@ -11,7 +11,8 @@ from approvals.rules.findings import Findings
 from approvals.rules.limits import MAX_WORDS, TooLarge
 from approvals.rules.shell.values import HOLE
 
-_TOKEN = re.compile(r"\\.|\[[!^]?+\]?+(?:\[([:.=])\w+\1\]|\\.|[^\]/]){0,200}+\]|.", re.DOTALL)
+_NAMED_SET = r"\[(?::\w+:|\.\w+\.|=\w+=)\]"
+_TOKEN = re.compile(rf"\\.|\[[!^]?+\]?+(?>{_NAMED_SET}|\\.|[^\]/]){{0,200}}+\]|.", re.DOTALL)
 _CLASSES = {"alpha": "A-Za-z", "alnum": "A-Za-z0-9", "digit": "0-9", "lower": "a-z", "upper": "A-Z"}
 _CLASS = re.compile(rf"\[:({'|'.join(_CLASSES)}):\]")
 _SPECIAL = re.compile(r"[*?\[\]\\!^-]")

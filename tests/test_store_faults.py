@@ -102,7 +102,7 @@ def test_an_unusable_file_is_refused_by_name_and_left_untouched(local, damage):
 @pytest.mark.skipif(sys.platform != "linux", reason="mounts a disk in a Linux namespace")
 @pytest.mark.parametrize(
     ("spoil", "cause"),
-    [("true", "the disk is full"), ('mount -o remount,ro "$APPROVALS_HOME"', "read-only")],
+    [("true", "the disk is full"), ('mount -o remount,bind,ro "$APPROVALS_HOME"', "read-only")],
 )
 def test_a_full_or_read_only_disk_refuses_clearly(tmp_path, spoil, cause):
     unshare = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]

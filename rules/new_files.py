@@ -9,7 +9,7 @@ from approvals.rules.shell.values import HOLE
 
 
 class NewFiles:
-    """Both hold real paths. `filled` are folders that get files whose names we do not know."""
+    """By real path: `written` files, and `filled` folders, which gain names that we do not know."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from approvals.rules.findings import PASS_THROUGH, Findings
+from approvals.rules.findings import Findings
 from approvals.rules.limits import MAX_CHARACTERS, MAX_PATH, MAX_WORDS, TooLarge
 from approvals.rules.shell import globs, tildes
 from approvals.rules.shell.arithmetic import inspect_arithmetic
@@ -263,13 +263,9 @@ class Expander:
         is_lost = state.cwd is None and text[0] != "/"
         if isinstance(value, Unresolved) or is_lost or globs.is_doubtful(pattern):
             return any_number_of(Unresolved(globs.outline(pattern)))
-
-        def listed(folder: str) -> None:
-            self.findings.add_path(PASS_THROUGH, folder, None, self.text)
-
         if self._concurrent:
             self.findings.new_files.begin_race()
-        matches = globs.expand_glob(pattern, state.cwd or "/", self.findings, listed)
+        matches = globs.expand_glob(pattern, state.cwd or "/", self.findings, self.text)
         self.findings.budget.spend(len(matches))
         if not any(matches.values()):
             matches[text] = not matches  # With no match, the word stays as it is.

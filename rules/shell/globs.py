@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fnmatch import translate
 from functools import lru_cache
 from itertools import takewhile
 
-from approvals.rules.findings import Findings
+from approvals.rules.findings import PASS_THROUGH, Findings
 from approvals.rules.limits import MAX_WORDS, TooLarge
 from approvals.rules.shell.values import HOLE
 
@@ -39,12 +39,10 @@ def outline(pattern: str, *, whole_names: bool = False) -> str:
     return "".join(HOLE if _is_wild(t[0]) else t[0][-1] for t in _TOKEN.finditer(pattern))
 
 
-def expand_glob(
-    pattern: str, cwd: str, findings: Findings, on_listing: Callable[[str], object]
-) -> dict[str, bool]:
+def expand_glob(pattern: str, cwd: str, findings: Findings, text: str) -> dict[str, bool]:
     """The matching paths, spelled as bash would, and whether each is sure to be among them.
 
-    `on_listing` hears of each folder opened.
+    Each folder opened is added to `findings`, as an effect of the command `text`.
     """
     found, must_check = {"": True}, False
     for position, segment in enumerate(_segments(pattern)):
@@ -55,10 +53,7 @@ def expand_glob(
             if must_check or HOLE in prefix:
                 found[prefix + literal] = sure
                 continue
-            folder = os.path.join(cwd, prefix)
-            if os.path.isdir(folder):
-                on_listing(folder)
-            for name, exists in _matches(folder, segment, findings):
+            for name, exists in _matches(os.path.join(cwd, prefix), segment, findings, text):
                 found[prefix + name] = sure and exists
             if len(found) > MAX_WORDS:
                 raise TooLarge(MAX_WORDS, "words from one expansion")
@@ -77,18 +72,25 @@ def _segments(pattern: str) -> list[str]:
     return [*literal, *filter(None, folders[len(literal) :]), last]
 
 
-def _matches(folder: str, segment: str, findings: Findings) -> list[tuple[str, bool]]:
+def _listing(folder: str, findings: Findings, text: str) -> set[str]:
+    findings.add_path(PASS_THROUGH, folder, None, text)
     try:
-        present = set(os.listdir(folder))
+        names = os.listdir(folder)
     except OSError:
-        present = set()
-    findings.budget.visit(len(present))
+        return set()
+    findings.budget.visit(len(names))
+    return set(names)
+
+
+def _matches(folder: str, segment: str, findings: Findings, text: str) -> list[tuple[str, bool]]:
+    is_folder = os.path.isdir(folder)
+    present = _listing(folder, findings, text) if is_folder else set()
     names = present | findings.new_files.names_in(folder)
     unnamed = [outline(segment)] if HOLE in names else []
     names.discard(HOLE)
     if not segment.startswith((".", "\\.")):
         names = {name for name in names if not name.startswith(".")}
-    elif os.path.isdir(folder):
+    elif is_folder:
         names.add("..")  # Before bash 5.2, `.*` matches it.
     matching = sorted(filter(matcher(segment).match, names))
     return [(name, name in present) for name in unnamed + matching]

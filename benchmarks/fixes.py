@@ -18,7 +18,7 @@ from conftest import make_machine
 from fix_trial import fault_in_fix
 
 from approvals.rules import Call
-from approvals.runner.terms import Resolver, Terms
+from approvals.runner.gate.terms import Resolver, Terms
 
 
 def main(corpus: Path) -> int:

@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 from approvals.rules import Call
-from approvals.runner.gatekeeper import rule_on
+from approvals.runner.gate.pipeline import rule_on
+from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.store import open_store
-from approvals.runner.terms import Resolver, Terms
 
 GRANTS = 10_000
 ROUNDS = 100

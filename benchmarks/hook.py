@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 from approvals.runner.hooks import channel
-from approvals.runner.service import tell_services
+from approvals.runner.hooks.service import tell_services
 from approvals.runner.store import open_store
 
 HOOK = [str(Path(sys.executable).with_name("approvals-hook")), "claude"]

@@ -17,11 +17,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
 
-from approvals.rules.request import Call
-from approvals.runner.gatekeeper import Gatekeeper
-from approvals.runner.process import launching, run_in_foreground
+from approvals.rules.model.call import Call
+from approvals.runner.gate.pipeline import Gatekeeper
+from approvals.runner.gate.process import launching, run_in_foreground
+from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import sandbox_fault
-from approvals.runner.terms import Resolver, Terms
 
 COMMAND = str(Path(sys.executable).with_name("approvals"))
 FOLDERS, FILES_EACH, SECRETS = 5000, 10, 10

@@ -2,7 +2,7 @@
 
 from approvals.policy.errors import PolicyError
 from approvals.policy.grants import Grant
-from approvals.policy.layers import load_policy
+from approvals.policy.loading.layers import load_policy
 from approvals.policy.model import Policy
 from approvals.policy.outcome import Outcome
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from approvals.policy.catalog import Catalog
+from approvals.policy.catalog.lookup import Catalog
 from approvals.policy.documents import Document
 from approvals.policy.outcome import Outcome
 from approvals.policy.schema import Lock, PolicyFile, RuleEntry, Yolo

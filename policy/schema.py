@@ -11,11 +11,11 @@ from pydantic import (
     model_validator,
 )
 
+from approvals.policy.catalog.entries import Program
 from approvals.policy.grants import Grant
 from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import parse_pattern
 from approvals.policy.phrases import check_host, split_phrase
-from approvals.policy.programs import Program
 
 VERSION = 1
 

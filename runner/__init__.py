@@ -3,8 +3,8 @@
 # The hook's client lives below this package and must start at once, so nothing is imported here.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from approvals.runner.gate import Gate
-    from approvals.runner.gatekeeper import Answer, Question
+    from approvals.runner.gate.api import Gate
+    from approvals.runner.gate.pipeline import Answer, Question
 
 __all__ = ["Answer", "Gate", "Question"]
 
@@ -13,6 +13,6 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from approvals.runner import gate, gatekeeper
+        from approvals.runner.gate import api, pipeline
 
-        return getattr(gate if name == "Gate" else gatekeeper, name)
+        return getattr(api if name == "Gate" else pipeline, name)

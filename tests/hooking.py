@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
+from approvals.runner.gate.terms import Resolver
 from approvals.runner.hooks.answering import answer
-from approvals.runner.service import tell_services
+from approvals.runner.hooks.service import tell_services
 from approvals.runner.store import open_store
-from approvals.runner.terms import Resolver
 
 PAYLOADS = Path(__file__).parent / "payloads"
 SHELL_PAYLOADS = {

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from hooking import audit
 
-from approvals.runner.hooks.hosts import HOSTS
+from approvals.runner.hosts.table import HOSTS
 
 PACKAGES = ["@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli"]
 MODEL = Path(__file__).with_name("scripted_model.py")

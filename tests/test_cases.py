@@ -7,7 +7,7 @@ import pytest
 from conftest import make_machine
 
 from approvals.policy import Grant
-from approvals.policy.layers import merge_layers, read_layers
+from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.rules import Call, Context, decide
 
 DATA = Path(__file__).parent / "data"

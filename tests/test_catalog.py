@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
-from approvals.policy.catalog import Catalog, built_in_entries, built_in_names, parse_entry
-from approvals.policy.programs import spellings_in
+from approvals.policy.catalog.entries import spellings_in
+from approvals.policy.catalog.lookup import Catalog, built_in_entries, built_in_names, parse_entry
 from approvals.rules import Context
-from approvals.rules.examples import check_example, examples_of
-from approvals.rules.grammar import Grammar
+from approvals.rules.commands.grammar import Grammar
+from approvals.rules.review.examples import check_example, examples_of
 
 ENTRIES = [
     pytest.param(entry, id=f"{entry[0].removesuffix('.yaml')}-{names.split()[0].split('|')[0]}")

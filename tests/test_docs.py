@@ -13,11 +13,11 @@ from ruamel.yaml import YAML
 from typer.core import TyperCommand
 
 from approvals.policy import locations
-from approvals.policy.programs import Program
+from approvals.policy.catalog.entries import Program
 from approvals.rules import Call, Reason
 from approvals.runner import Gate
-from approvals.runner.agent.mcp_config import read_servers
 from approvals.runner.agent.script import scripted_model
+from approvals.runner.agent.tools.mcp_config import read_servers
 
 pytest_plugins = ["agent_runs"]
 

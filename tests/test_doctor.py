@@ -6,9 +6,9 @@ import shlex
 
 import pytest
 
-from approvals.runner import doctor
-from approvals.runner.hooks import settings, switches
-from approvals.runner.hooks.hosts import CLAUDE, CODEX, GEMINI, HOSTS
+from approvals.runner.hooks import doctor
+from approvals.runner.hosts import settings, switches
+from approvals.runner.hosts.table import CLAUDE, CODEX, GEMINI, HOSTS
 
 pytest_plugins = ["hooking"]
 

@@ -14,8 +14,8 @@ from fix_trial import fault_in_fix
 from approvals.policy import Grant, locations
 from approvals.rules import Call
 from approvals.runner import Gate
+from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.store import StoreError, open_store
-from approvals.runner.terms import Resolver, Terms
 
 pytest_plugins = ["postgres"]
 pytestmark = pytest.mark.usefixtures("machine")
@@ -243,7 +243,7 @@ def test_a_grant_expires_even_in_a_long_lived_gate(monkeypatch):
 
     with Gate() as gate:
         assert gate.authorize(Call.shell("make")).allowed
-        for module in ("terms", "store.grants"):
+        for module in ("gate.terms", "store.grants"):
             monkeypatch.setattr(f"approvals.runner.{module}.datetime", Later)
         assert not gate.authorize(Call.shell("make")).allowed
     assert "expired" in run("list")[1]

@@ -3,7 +3,7 @@
 import pytest
 from hooking import PAYLOADS, SHELL_PAYLOADS, audit, captured, shell
 
-from approvals.rules.tools import BUILT_IN_TOOLS
+from approvals.rules.analyse import BUILT_IN_TOOLS
 from approvals.runner.hooks import answering
 from approvals.runner.hooks.client import MAX_INPUT_BYTES
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 from hooking import shell
 
-from approvals.runner.hooks import settings
-from approvals.runner.hooks.hosts import CLAUDE, CODEX, GEMINI, HOSTS
+from approvals.runner.hosts import settings
+from approvals.runner.hosts.table import CLAUDE, CODEX, GEMINI, HOSTS
 
 pytest_plugins = ["hooking"]
 

@@ -7,7 +7,7 @@ import pytest
 from store_writers import effect, record
 
 from approvals.policy import Outcome
-from approvals.runner.history import overview
+from approvals.runner.reports import overview
 from approvals.runner.store import open_store
 
 pytest_plugins = ["history_cli"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from commands import outcome, run, run_json
 
-from approvals.policy.layers import preset_names
+from approvals.policy.loading.layers import preset_names
 
 pytestmark = pytest.mark.usefixtures("machine")
 

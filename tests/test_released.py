@@ -10,7 +10,7 @@ import pytest
 from surface import surface
 
 from approvals.policy import load_policy, locations
-from approvals.policy.layers import system_store
+from approvals.policy.loading.layers import system_store
 from approvals.policy.model import contents
 from approvals.runner.store import open_store
 

@@ -3,7 +3,7 @@
 import pytest
 
 from approvals.policy import Grant, load_policy, locations
-from approvals.policy.layers import merge_layers, read_layers
+from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.policy.model import contents
 from approvals.rules import Call, Context, decide
 

@@ -12,8 +12,8 @@ import pytest
 from agent_runs import files_of, is_running, script, shell, wait_until
 from model_servers import Handler, serving
 
-from approvals.runner.agent import disk
-from approvals.runner.gatekeeper import Gatekeeper
+from approvals.runner.agent.tools import disk
+from approvals.runner.gate.pipeline import Gatekeeper
 from approvals.runner.sandbox import sandbox_fault
 
 pytest_plugins = ["agent_runs"]

@@ -14,11 +14,11 @@ import pytest
 
 from approvals.policy import locations
 from approvals.policy.grants import Grant
-from approvals.rules.request import Call
-from approvals.runner.gatekeeper import Answer, Gatekeeper
-from approvals.runner.process import launching
+from approvals.rules.model.call import Call
+from approvals.runner.gate.pipeline import Answer, Gatekeeper
+from approvals.runner.gate.process import launching
+from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import mounts, sandbox_fault, search
-from approvals.runner.terms import Resolver, Terms
 
 pytest_plugins = ["agent_runs"]
 pytestmark = pytest.mark.skipif(sandbox_fault() is not None, reason=str(sandbox_fault()))

@@ -6,14 +6,14 @@ from contextlib import closing
 import pytest
 
 from approvals.policy.errors import PolicyError
-from approvals.policy.layers import load_policy
-from approvals.rules.decision import Reason
-from approvals.rules.request import Call
-from approvals.runner.gate import Gate
-from approvals.runner.gatekeeper import Gatekeeper
+from approvals.policy.loading.layers import load_policy
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Reason
+from approvals.runner.gate.api import Gate
+from approvals.runner.gate.pipeline import Gatekeeper
+from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import bubblewrap, sandbox_fault
 from approvals.runner.store import open_store
-from approvals.runner.terms import Resolver, Terms
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import os
 import pytest
 from conftest import make_machine
 
-from approvals.policy.layers import merge_layers, read_layers
+from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.rules import Call, Context
-from approvals.rules.deciding import judge_call
-from approvals.rules.shell.values import Unresolved, shown
+from approvals.rules.decide import judge_call
+from approvals.rules.model.values import Unresolved, shown
 
 
 def table(text):

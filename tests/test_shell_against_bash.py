@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from approvals.policy.layers import merge_layers, read_layers
+from approvals.policy.loading.layers import merge_layers, read_layers
 from fuzz.against_bash import script_for
 from fuzz.oracle import Oracle
 

@@ -6,8 +6,8 @@ import pytest
 
 from approvals.policy import load_policy
 from approvals.rules import Call, Context, decide
-from approvals.runner.gatekeeper import Answer, Gatekeeper
-from approvals.runner.terms import Resolver, Terms
+from approvals.runner.gate.pipeline import Answer, Gatekeeper
+from approvals.runner.gate.terms import Resolver, Terms
 
 pytest_plugins = ["history_cli"]
 

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import ValidationError
 
-from approvals.policy.catalog import Catalog, NameTable
+from approvals.policy.catalog.entries import WRAPPER_ROLES, Program
+from approvals.policy.catalog.lookup import Catalog, NameTable
 from approvals.policy.outcome import Outcome
-from approvals.policy.programs import WRAPPER_ROLES, Program
 from approvals.policy.schema import RuleEntry
 from approvals.policy.writing import Fields, policy_text
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from approvals.rules.shell.values import HOLE, Unresolved, Value, could_be_option, text_of
+from approvals.rules.model.values import HOLE, Unresolved, Value, could_be_option, text_of
 
 _LEADING = re.compile(r"-[HLPEXdsx]+|-O\d|--")
 _NO_VALUE = frozenset(

@@ -1,1 +1,1 @@
-"""Reads bash: scans and parses the text, expands its words and follows its control flow."""
+"""Follows a script's control flow, and hands each command on."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from approvals.rules.findings import LIST
-from approvals.rules.shell.expand import Expander
-from approvals.rules.shell.values import Origin, Unresolved, Value, could_be_option
+from approvals.rules.effects.collector import LIST
+from approvals.rules.model.values import Origin, Unresolved, Value, could_be_option
+from approvals.rules.shell.words.expand import Expander
 
 _FILE_TESTS = frozenset(f"-{letter}" for letter in "abcdefghkprsuwxGLNOS")
 _FILE_COMPARISONS = frozenset({"-nt", "-ot", "-ef"})

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from approvals.rules.shell.state import State, union
-from approvals.rules.shell.values import ANYTHING, NUMBER, Unresolved, Value, is_number
+from approvals.rules.effects.state import State, union
+from approvals.rules.model.values import ANYTHING, NUMBER, Unresolved, Value, is_number
 
 
 class Flow(NamedTuple):

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from approvals.rules.commands import read_command
-from approvals.rules.findings import Findings
+from approvals.rules.commands.argv import read_command
+from approvals.rules.effects.collector import Findings
+from approvals.rules.effects.site import Site
+from approvals.rules.effects.state import UNKNOWN_ROW, Mode, Row, State
+from approvals.rules.model.values import ANYTHING
 from approvals.rules.shell.flow import Flow, Frame, any_status
-from approvals.rules.shell.site import Site
-from approvals.rules.shell.state import UNKNOWN_ROW, Mode, Row, State
-from approvals.rules.shell.syntax import Function, Node
-from approvals.rules.shell.values import ANYTHING
+from approvals.rules.syntax.nodes import Function, Node
 
 FORK_BOMB = "fork-bomb"
 

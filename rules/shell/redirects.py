@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from approvals.rules.findings import READ, WRITE
-from approvals.rules.hosts import host_of_remote
-from approvals.rules.shell.expand import Expander
-from approvals.rules.shell.syntax import Redirect
-from approvals.rules.shell.values import ANYTHING, HOLE, NUMBER, Value, is_number, join, text_of
+from approvals.rules.effects.collector import READ, WRITE
+from approvals.rules.model.urls import host_of_remote
+from approvals.rules.model.values import ANYTHING, HOLE, NUMBER, Value, is_number, join, text_of
+from approvals.rules.shell.words.expand import Expander
+from approvals.rules.syntax.nodes import Redirect
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]*)")
 _DUPLICATE = re.compile(r"(\d+)-?|-", re.ASCII)

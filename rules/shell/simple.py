@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from approvals.rules.shell.builtin_call import Interpreter
-from approvals.rules.shell.builtins import BUILTINS
-from approvals.rules.shell.expand import Expander
+from approvals.rules.effects.site import OWN_SCRIPT, Site
+from approvals.rules.effects.state import UNKNOWN_ROW, State, cover
+from approvals.rules.model.values import ANYTHING, Value
+from approvals.rules.shell.builtins.call import Interpreter
+from approvals.rules.shell.builtins.table import BUILTINS
 from approvals.rules.shell.flow import Flow, Frame, any_status
 from approvals.rules.shell.redirects import redirect
-from approvals.rules.shell.site import OWN_SCRIPT, Site
-from approvals.rules.shell.state import UNKNOWN_ROW, State, cover
-from approvals.rules.shell.syntax import Simple
-from approvals.rules.shell.values import ANYTHING, Value
+from approvals.rules.shell.words.expand import Expander
+from approvals.rules.syntax.nodes import Simple
 
 
 def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Frame) -> Flow:

@@ -5,22 +5,22 @@ from collections.abc import Sequence as Items
 from contextlib import contextmanager
 from functools import partial
 
-from approvals.rules.effects import run_program
-from approvals.rules.findings import Findings
-from approvals.rules.limits import MAX_NESTING, MAX_STATES, TooLarge
-from approvals.rules.shell import syntax
-from approvals.rules.shell.builtin_call import Builtin
-from approvals.rules.shell.builtins import BUILTINS, run_builtin
+from approvals.rules.effects.collector import Findings
+from approvals.rules.effects.site import Site
+from approvals.rules.effects.state import Row, State, blur, cover, union
+from approvals.rules.model.limits import MAX_NESTING, MAX_STATES, TooLarge
+from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, if_present, readings
+from approvals.rules.programs.program import run_program
+from approvals.rules.shell.builtins.call import Builtin
+from approvals.rules.shell.builtins.table import BUILTINS, run_builtin
 from approvals.rules.shell.conditions import check_test
-from approvals.rules.shell.expand import Expander
 from approvals.rules.shell.flow import Flow, Frame, Process, any_status, combined, merged
 from approvals.rules.shell.functions import Functions
 from approvals.rules.shell.redirects import redirect
-from approvals.rules.shell.scan import parse
 from approvals.rules.shell.simple import run_simple
-from approvals.rules.shell.site import Site
-from approvals.rules.shell.state import Row, State, blur, cover, union
-from approvals.rules.shell.values import ANYTHING, HOLE, Unresolved, Value, if_present, readings
+from approvals.rules.shell.words.expand import Expander
+from approvals.rules.syntax import nodes
+from approvals.rules.syntax.scanner import parse
 
 _EXACT_ROUNDS = 2
 _MOST_PASSES = 3
@@ -93,28 +93,28 @@ class Walker:
             if trap.resumes and any(state not in process.trapped for state in flow.either):
                 self.findings.add_unknown(trap.text, "a signal would change the shell at any point")
 
-    def run(self, node: syntax.Node, states: list[State], frame: Frame) -> Flow:
+    def run(self, node: nodes.Node, states: list[State], frame: Frame) -> Flow:
         match node:
-            case syntax.Simple() | syntax.Condition() | syntax.Redirected() | syntax.For():
+            case nodes.Simple() | nodes.Condition() | nodes.Redirected() | nodes.For():
                 if len(states) > 1 and self.findings.budget.is_low:
                     states = blur(states, keep_folders=True)
                 return merged([self._run_one(node, state, frame) for state in states])
-            case syntax.Sequence():
+            case nodes.Sequence():
                 return self._sequence(node.items, states, frame, lines=False)
-            case syntax.AndOr():
+            case nodes.AndOr():
                 return self._and_or(node, states, frame)
-            case syntax.Pipeline():
+            case nodes.Pipeline():
                 return self._pipeline(node, states, frame)
-            case syntax.Subshell():
+            case nodes.Subshell():
                 child = frame.forked(frame.stdin, frame.printed, concurrent=node.background)
                 self.run(node.body, states, child)
                 self.finish(child)
                 return any_status(states)
-            case syntax.If():
+            case nodes.If():
                 return self._if(node, states, frame)
-            case syntax.While():
+            case nodes.While():
                 return self._while(node, states, frame)
-            case syntax.Function():
+            case nodes.Function():
                 return Flow([self.functions.define(node, state) for state in states], [])
 
     def run_words(
@@ -149,14 +149,14 @@ class Walker:
         yield
         self._depth -= 1
 
-    def _script(self, script: syntax.Script, states: list[State], frame: Frame) -> Flow:
+    def _script(self, script: nodes.Script, states: list[State], frame: Frame) -> Flow:
         return self._sequence(script.lines, states, frame, lines=True)
 
     def _sequence(
-        self, nodes: list[syntax.Node], states: list[State], frame: Frame, *, lines: bool
+        self, items: list[nodes.Node], states: list[State], frame: Frame, *, lines: bool
     ) -> Flow:
         flow, reachable, aborted = Flow(states, []), states, frame.process.aborted
-        for node in nodes:
+        for node in items:
             before = len(aborted)
             flow = self._branch(node, states, reachable, frame)
             if lines and len(aborted) > before:
@@ -166,7 +166,7 @@ class Walker:
         return flow
 
     def _branch(
-        self, node: syntax.Node, states: list[State], otherwise: list[State], frame: Frame
+        self, node: nodes.Node, states: list[State], otherwise: list[State], frame: Frame
     ) -> Flow:
         """Code that seems unreachable still counts, but leads nowhere."""
         if states:
@@ -176,7 +176,7 @@ class Walker:
         self.finish(apart)
         return Flow([], [])
 
-    def _and_or(self, node: syntax.AndOr, states: list[State], frame: Frame) -> Flow:
+    def _and_or(self, node: nodes.AndOr, states: list[State], frame: Frame) -> Flow:
         flow = self.run(node.first, states, frame)
         for operator, right in node.rest:
             taken, skipped = flow if operator == "&&" else flow[::-1]
@@ -188,7 +188,7 @@ class Walker:
                 flow = Flow(union(skipped, after.ok), after.failed)
         return flow
 
-    def _pipeline(self, node: syntax.Pipeline, states: list[State], frame: Frame) -> Flow:
+    def _pipeline(self, node: nodes.Pipeline, states: list[State], frame: Frame) -> Flow:
         if len(node.parts) == 1:
             flow = self.run(node.parts[0], states, frame)
             return Flow(flow.failed, flow.ok) if node.negated else flow
@@ -201,7 +201,7 @@ class Walker:
         frame.printed.append(stdin or ANYTHING)
         return any_status(states)
 
-    def _if(self, node: syntax.If, states: list[State], frame: Frame) -> Flow:
+    def _if(self, node: nodes.If, states: list[State], frame: Frame) -> Flow:
         ends, remaining = [], states
         for condition, body in node.branches:
             flow = self._branch(condition, remaining, states, frame)
@@ -211,7 +211,7 @@ class Walker:
             remaining = self._branch(node.otherwise, remaining, states, frame).either
         return any_status(union(*ends, remaining))
 
-    def _while(self, node: syntax.While, states: list[State], frame: Frame) -> Flow:
+    def _while(self, node: nodes.While, states: list[State], frame: Frame) -> Flow:
         def test(states: list[State], frame: Frame) -> Flow:
             flow = self.run(node.condition, states, frame)
             return Flow(flow.failed, flow.ok) if node.until else flow
@@ -222,7 +222,7 @@ class Walker:
     def _repeat(
         self,
         test: Callable[[list[State], Frame], Flow],
-        body: syntax.Node,
+        body: nodes.Node,
         states: list[State],
         frame: Frame,
     ) -> list[State]:
@@ -248,21 +248,21 @@ class Walker:
 
     def _run_one(
         self,
-        node: syntax.Simple | syntax.Condition | syntax.Redirected | syntax.For,
+        node: nodes.Simple | nodes.Condition | nodes.Redirected | nodes.For,
         state: State,
         frame: Frame,
     ) -> Flow:
         self.findings.budget.spend(4)
-        if isinstance(node, syntax.Simple):
+        if isinstance(node, nodes.Simple):
             expander = self._expander(state, node.source, frame)
             flow = run_simple(self, node, expander, frame)
-        elif isinstance(node, syntax.Condition):
+        elif isinstance(node, nodes.Condition):
             expander = self._expander(state, node.source, frame)
             values = [expander.string(word) for word in node.words]
             check_test(values, expander, compares_arithmetic=True)
             # Of several words, the later ones may never be expanded.
             flow = any_status([cover(state, expander.state) if values[1:] else expander.state])
-        elif isinstance(node, syntax.For):
+        elif isinstance(node, nodes.For):
             expander = self._expander(state, node.head.source, frame)
             flow = self._for(node, expander, frame)
         else:
@@ -286,7 +286,7 @@ class Walker:
             process.trapped = blur(process.trapped + union([state, expander.state], flow.either))
         return flow
 
-    def _for(self, node: syntax.For, expander: Expander, frame: Frame) -> Flow:
+    def _for(self, node: nodes.For, expander: Expander, frame: Frame) -> Flow:
         head, jumped = node.head, list[State]()
         values = expander.words(head.words)
         start = states = [expander.state]
@@ -314,7 +314,7 @@ class Walker:
         return any_status(states)
 
     def _expander(self, state: State, text: str, frame: Frame) -> Expander:
-        def substitute(part: syntax.Substitution, state: State) -> Value:
+        def substitute(part: nodes.Substitution, state: State) -> Value:
             stdin = ANYTHING if part.direction == ">" else frame.stdin
             child = frame.forked(stdin, [], concurrent=bool(part.direction))
             with self.deeper():
@@ -327,12 +327,12 @@ class Walker:
         return Expander(self.findings, state, text, substitute, concurrent=frame.forks > 0)
 
 
-def _is_straight(script: syntax.Script) -> bool:
+def _is_straight(script: nodes.Script) -> bool:
     """Whether the script's success means that each of its commands ran, once."""
     if len(script.lines) != 1:
         return False
     [line] = script.lines
-    if isinstance(line, syntax.AndOr):
-        rest_is_simple = all(op == "&&" and isinstance(n, syntax.Simple) for op, n in line.rest)
-        return rest_is_simple and isinstance(line.first, syntax.Simple)
-    return isinstance(line, syntax.Simple)
+    if isinstance(line, nodes.AndOr):
+        rest_is_simple = all(op == "&&" and isinstance(n, nodes.Simple) for op, n in line.rest)
+        return rest_is_simple and isinstance(line.first, nodes.Simple)
+    return isinstance(line, nodes.Simple)

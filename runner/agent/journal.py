@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from approvals.policy.outcome import Outcome
-from approvals.rules.decision import Decision
+from approvals.rules.model.decision import Decision
 from approvals.runner.agent.failures import RunFailure
 from approvals.runner.agent.secrecy import Secrets
 from approvals.runner.durations import timestamp

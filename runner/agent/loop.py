@@ -15,8 +15,8 @@ from pydantic_ai.messages import (
 from approvals.runner.agent.bounds import Bounds
 from approvals.runner.agent.journal import Status
 from approvals.runner.agent.provider import Provider, require_whole
-from approvals.runner.agent.tool import Input, Permit, Tool
-from approvals.runner.agent.toolbox import Toolbox
+from approvals.runner.agent.tools.tool import Input, Permit, Tool
+from approvals.runner.agent.tools.toolbox import Toolbox
 from approvals.runner.masking import MASK
 
 _INSTRUCTIONS = """\

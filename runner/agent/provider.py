@@ -17,7 +17,7 @@ from pydantic_ai.usage import RequestUsage
 from approvals.runner.agent.failures import RunFailure, misconfigured
 from approvals.runner.agent.journal import TOKEN_COUNTS, Journal
 from approvals.runner.agent.plan import Plan
-from approvals.runner.agent.tool import Tool
+from approvals.runner.agent.tools.tool import Tool
 
 # The first that fits names the failure.
 _KINDS = (

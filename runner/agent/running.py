@@ -6,21 +6,21 @@ from fnmatch import filter as matching
 
 from approvals.policy.documents import nearest
 from approvals.policy.model import Audience
-from approvals.rules.deciding import audience_of
-from approvals.rules.tools import InvalidCall
-from approvals.runner.agent import fetch, files, search, shell
+from approvals.rules.analyse import InvalidCall
+from approvals.rules.decide import audience_of
 from approvals.runner.agent.bounds import Bounds
 from approvals.runner.agent.failures import misconfigured
 from approvals.runner.agent.journal import Journal
 from approvals.runner.agent.loop import Agent
-from approvals.runner.agent.mcp_config import read_servers
 from approvals.runner.agent.plan import Plan
 from approvals.runner.agent.provider import open_provider
 from approvals.runner.agent.sessions import Memory, require_no_wider, session_to_resume
-from approvals.runner.agent.tool import Tool
-from approvals.runner.agent.toolbox import Toolbox
-from approvals.runner.gatekeeper import Ask, Gatekeeper, new_run_id
-from approvals.runner.terms import Resolver, Setting, Terms
+from approvals.runner.agent.tools import fetch, files, search, shell
+from approvals.runner.agent.tools.mcp_config import read_servers
+from approvals.runner.agent.tools.tool import Tool
+from approvals.runner.agent.tools.toolbox import Toolbox
+from approvals.runner.gate.pipeline import Ask, Gatekeeper, new_run_id
+from approvals.runner.gate.terms import Resolver, Setting, Terms
 
 _BUILT_IN = (shell.TOOL, *files.TOOLS, *search.TOOLS, fetch.TOOL)
 
@@ -83,7 +83,7 @@ async def _mcp_tools(
     tools: list[Tool] = []
     if plan.mcp_config:
         servers = read_servers(plan.mcp_config, terms.environ)
-        from approvals.runner.agent.mcp_tools import connect  # Slow to import.
+        from approvals.runner.agent.tools.mcp import connect  # Slow to import.
 
         for name, server in servers.items():
             tools += await connect(name, server, cwd, journal, stack)

@@ -13,7 +13,7 @@ from ruamel.yaml.error import YAMLError
 from approvals.policy.documents import read_text
 from approvals.policy.errors import PolicyError
 from approvals.runner.agent.failures import misconfigured
-from approvals.runner.agent.toolbox import faults_of
+from approvals.runner.agent.tools.toolbox import faults_of
 
 
 class _Reply(BaseModel):

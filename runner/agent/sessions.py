@@ -12,8 +12,8 @@ from approvals.policy.outcome import Outcome
 from approvals.runner.agent.failures import RunFailure
 from approvals.runner.agent.journal import Journal
 from approvals.runner.agent.plan import Plan
+from approvals.runner.gate.terms import Setting
 from approvals.runner.store import Session
-from approvals.runner.terms import Setting
 
 _YOLO_LOOSEST_FIRST = ("everything", "defaults", "never")
 

@@ -11,15 +11,15 @@ from typing import Annotated
 
 import typer
 
-from approvals.policy.layers import system_store
+from approvals.policy.loading.layers import system_store
 from approvals.policy.outcome import Outcome
 from approvals.runner.cli import options
 from approvals.runner.cli.output import confirm, print_json, print_table, say, warn, with_progress
 from approvals.runner.durations import local_time, parse_moment
 from approvals.runner.errors import Failure
-from approvals.runner.history.overview import Overview
-from approvals.runner.history.page import render_page
-from approvals.runner.reports import RunReport, call_text, report_runs, tally
+from approvals.runner.reports.overview import Overview
+from approvals.runner.reports.page import render_page
+from approvals.runner.reports.runs import RunReport, call_text, report_runs, tally
 from approvals.runner.store import Record, Selection, Store, open_store, verify_export
 from approvals.runner.terminal import abridged, visible
 

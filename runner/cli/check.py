@@ -10,14 +10,14 @@ from typing import Annotated
 import typer
 
 from approvals.policy.outcome import Outcome
-from approvals.rules.decision import Decision
-from approvals.rules.request import Call
-from approvals.runner.batch import decide_batch
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision
 from approvals.runner.cli import options
 from approvals.runner.cli.output import print_json, print_table, with_progress
 from approvals.runner.cli.shared_terms import command_text, terms_from
-from approvals.runner.gatekeeper import rule_on
-from approvals.runner.terms import Resolver
+from approvals.runner.gate.batch import decide_batch
+from approvals.runner.gate.pipeline import rule_on
+from approvals.runner.gate.terms import Resolver
 
 app = typer.Typer()
 

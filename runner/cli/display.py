@@ -7,8 +7,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from approvals.policy.outcome import Outcome
-from approvals.rules.decision import Decision, Effect
-from approvals.rules.request import Call
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision, Effect
 from approvals.runner.terminal import abridged, console, visible
 
 _STYLES = {

@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from approvals.rules.decision import Reason
-from approvals.rules.request import Call
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Reason
 from approvals.runner.cli import options
 from approvals.runner.cli.display import show_decision
 from approvals.runner.cli.output import print_json, warn
 from approvals.runner.cli.prompt import ask_on_terminal, can_ask
 from approvals.runner.cli.shared_terms import command_text, require_folder, terms_from
-from approvals.runner.gatekeeper import Gatekeeper, Ruling, new_run_id
-from approvals.runner.process import Ended, launching, run_in_foreground
+from approvals.runner.gate.pipeline import Gatekeeper, Ruling, new_run_id
+from approvals.runner.gate.process import Ended, launching, run_in_foreground
+from approvals.runner.gate.terms import Resolver
 from approvals.runner.store import StoreError
-from approvals.runner.terms import Resolver
 
 app = typer.Typer()
 

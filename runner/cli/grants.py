@@ -9,16 +9,16 @@ from typing import Annotated
 import typer
 
 from approvals.policy.documents import nearest
-from approvals.policy.layers import system_store
+from approvals.policy.loading.layers import system_store
 from approvals.policy.locations import git_work_tree
-from approvals.runner import granting
 from approvals.runner.cli import options
 from approvals.runner.cli.output import confirm, print_json, print_table, say, warn
 from approvals.runner.cli.shared_terms import require_audience, terms_from
 from approvals.runner.durations import local_time, parse_duration
 from approvals.runner.errors import Failure
+from approvals.runner.gate import granting
+from approvals.runner.gate.terms import Resolver
 from approvals.runner.store import SavedGrant, open_store
-from approvals.runner.terms import Resolver
 
 app = typer.Typer()
 

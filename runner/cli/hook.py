@@ -8,15 +8,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from approvals.rules.request import Context
+from approvals.rules.model.call import Context
 from approvals.runner.cli import options
 from approvals.runner.cli.output import print_json, say
 from approvals.runner.cli.shared_terms import require_audience
 from approvals.runner.errors import Failure
-from approvals.runner.hooks import settings
+from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks.answering import locate_policy
-from approvals.runner.hooks.hosts import HOSTS, Host
-from approvals.runner.terms import Resolver, Terms
+from approvals.runner.hosts import settings
+from approvals.runner.hosts.table import HOSTS, Host
 
 app = typer.Typer(name="hook", help="Apply the policy to Claude Code, Codex or Gemini CLI.")
 

@@ -11,20 +11,20 @@ from typing import Annotated
 import typer
 
 from approvals.policy import locations
-from approvals.policy.layers import merge_layers, read_layers, system_store
+from approvals.policy.loading.layers import merge_layers, read_layers, system_store
 from approvals.policy.model import Policy, Source, contents
 from approvals.policy.schema import PolicyFile
-from approvals.rules.lint import lint as find_problems
-from approvals.rules.policy_tests import run_examples, run_tests
-from approvals.rules.request import Context
+from approvals.rules.model.call import Context
+from approvals.rules.review.lint import lint as find_problems
+from approvals.rules.review.policy_tests import run_examples, run_tests
 from approvals.runner.cli import options, policy_history
 from approvals.runner.cli.output import confirm, print_json, print_table, say
 from approvals.runner.cli.shared_terms import terms_from
 from approvals.runner.errors import Failure
-from approvals.runner.policy_views import changes_by_trust, describe, settings_of, spelled
+from approvals.runner.gate.terms import Resolver
+from approvals.runner.reports.policy_views import changes_by_trust, describe, settings_of, spelled
 from approvals.runner.store import open_store
 from approvals.runner.terminal import visible
-from approvals.runner.terms import Resolver
 
 app = typer.Typer(name="policy", help="Write, inspect, test and trust policy files.")
 app.add_typer(policy_history.app)

@@ -9,7 +9,7 @@ import typer
 from approvals.runner.cli import history_options, options
 from approvals.runner.cli.output import print_json, say, warn, with_progress
 from approvals.runner.cli.shared_terms import terms_from
-from approvals.runner.terms import Resolver
+from approvals.runner.gate.terms import Resolver
 
 if TYPE_CHECKING:
     from approvals.runner.history.diffing import Change

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from approvals.policy.outcome import Outcome
 from approvals.runner.cli.display import effect_lines
-from approvals.runner.gatekeeper import Answer, Question
+from approvals.runner.gate.pipeline import Answer, Question
 from approvals.runner.terminal import console, visible
 
 _CHOICES = {

@@ -8,7 +8,7 @@ import sys
 from typing import Literal
 
 from approvals.runner.agent.journal import Event
-from approvals.runner.reports import call_text
+from approvals.runner.reports.runs import call_text
 from approvals.runner.terminal import abridged, visible
 
 _WIDEST_CALL = 160

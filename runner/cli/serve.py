@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from approvals.runner import service
 from approvals.runner.cli import options
 from approvals.runner.cli.output import print_json, print_table, say
+from approvals.runner.hooks import service
 from approvals.runner.hooks.channel import environment
 
 app = typer.Typer()

@@ -8,7 +8,7 @@ import typer
 from approvals.runner.cli.options import Json, Limit
 from approvals.runner.cli.output import print_json, print_table, say, warn
 from approvals.runner.durations import local_time, timestamp
-from approvals.runner.terms import Resolver
+from approvals.runner.gate.terms import Resolver
 
 app = typer.Typer()
 

@@ -7,9 +7,9 @@ import typer
 
 from approvals.policy.grants import Grant
 from approvals.policy.model import Policy
-from approvals.rules.deciding import audience_of
-from approvals.rules.tools import InvalidCall
-from approvals.runner.terms import Terms
+from approvals.rules.analyse import InvalidCall
+from approvals.rules.decide import audience_of
+from approvals.runner.gate.terms import Terms
 
 
 def terms_from(

@@ -8,23 +8,23 @@ from typing import Annotated, Any
 
 import typer
 
-from approvals.policy.catalog import Catalog
+from approvals.policy.catalog.lookup import Catalog
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
-from approvals.runner import granting
 from approvals.runner.cli import history_options, options
 from approvals.runner.cli.grants import grant_document
 from approvals.runner.cli.output import confirm, print_json, say, warn, with_progress
 from approvals.runner.cli.shared_terms import require_audience, terms_from
-from approvals.runner.history.drafts import draft_text
-from approvals.runner.history.needs import PRESET
+from approvals.runner.gate import granting
+from approvals.runner.gate.terms import Resolver
 from approvals.runner.history.reading import History
 from approvals.runner.history.replay import Replay
-from approvals.runner.history.suggesting import Advice, advise
-from approvals.runner.history.suggestions import Suggestion
-from approvals.runner.reports import tally
+from approvals.runner.history.suggest.drafts import draft_text
+from approvals.runner.history.suggest.learning import Advice, advise
+from approvals.runner.history.suggest.needs import PRESET
+from approvals.runner.history.suggest.proposals import Suggestion
+from approvals.runner.reports.runs import tally
 from approvals.runner.store import SavedGrant
-from approvals.runner.terms import Resolver
 
 app = typer.Typer()
 

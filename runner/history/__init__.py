@@ -1,1 +1,1 @@
-"""Learns from past calls: suggested rules, the effect of a policy change, and the audit's page."""
+"""Learns from past calls: suggested rules, and the effect of a policy change."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from approvals.policy.layers import merge_layers, read_layers
+from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.policy.model import Policy
 from approvals.policy.outcome import Outcome
-from approvals.rules.deciding import decide
-from approvals.rules.decision import Decision
+from approvals.rules.decide import decide
+from approvals.rules.model.decision import Decision
 from approvals.runner.history.entries import Entry
 from approvals.runner.history.replay import Replay
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from approvals.rules.request import Call
+from approvals.rules.model.call import Call
 from approvals.runner.masking import mask
-from approvals.runner.reports import call_text
+from approvals.runner.reports.runs import call_text
 from approvals.runner.terminal import abridged
 
 

@@ -8,10 +8,10 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from approvals.rules.decision import Reason
-from approvals.rules.request import Call
-from approvals.runner.batch import BadLine, numbered_lines, parse_object, parse_request
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Reason
 from approvals.runner.errors import Failure
+from approvals.runner.gate.batch import BadLine, numbered_lines, parse_object, parse_request
 from approvals.runner.history.entries import Entry
 from approvals.runner.history.transcripts import Transcript
 from approvals.runner.store import Record, Selection, Store

@@ -4,9 +4,9 @@ import os
 from dataclasses import replace
 from functools import lru_cache
 
-from approvals.rules.request import Context
+from approvals.rules.model.call import Context
+from approvals.runner.gate.terms import Resolver, Setting, Terms
 from approvals.runner.history.entries import Entry
-from approvals.runner.terms import Resolver, Setting, Terms
 
 
 class Replay:

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from approvals.policy.locations import git_work_tree
 from approvals.runner.history.entries import Entry
-from approvals.runner.hooks.hosts import CLAUDE, CODEX, GEMINI, Host
-from approvals.runner.hooks.payloads import Payload, calls_of, folder_of
+from approvals.runner.hosts.payloads import Payload, calls_of, folder_of
+from approvals.runner.hosts.table import CLAUDE, CODEX, GEMINI, Host
 
 Line = dict[str, Any]
 

@@ -7,19 +7,19 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NoReturn
 
-from approvals.policy.layers import preset_names
+from approvals.policy.loading.layers import preset_names
 from approvals.policy.locations import find_workspace
 from approvals.policy.outcome import Outcome
-from approvals.rules.deciding import Judgement
-from approvals.rules.decision import Decision, Reason, refusal
-from approvals.rules.explain import DO_NOT_WORK_AROUND
-from approvals.rules.request import Call
-from approvals.runner.gatekeeper import Gatekeeper, Ruling, refusal_for
+from approvals.rules.decide import Judgement
+from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision, Reason, refusal
+from approvals.runner.gate.pipeline import Gatekeeper, Ruling, refusal_for
+from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks.client import BLOCKS, Reply, Request
-from approvals.runner.hooks.hosts import GEMINI, HOSTS, PERMISSION_REQUEST, Host
-from approvals.runner.hooks.payloads import BadInput, Payload, calls_of, folder_of, read_payload
+from approvals.runner.hosts.payloads import BadInput, Payload, calls_of, folder_of, read_payload
+from approvals.runner.hosts.table import GEMINI, HOSTS, PERMISSION_REQUEST, Host
 from approvals.runner.store.database import storable
-from approvals.runner.terms import Resolver, Terms
 
 Permission = Literal["allow", "ask", "deny"]
 

@@ -84,7 +84,7 @@ def connect_or_start(path: str, environ: "Mapping[str, str]", seconds: float) ->
 
         try:
             subprocess.Popen(
-                [sys.executable, "-P", "-m", "approvals.runner.service"],
+                [sys.executable, "-P", "-m", "approvals.runner.hooks.service"],
                 stdin=listener.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -66,8 +66,8 @@ def _ask_service(request: Request) -> Reply | None:
 def _decide_here(request: Request) -> Reply:
     from contextlib import closing
 
+    from approvals.runner.gate.terms import Resolver
     from approvals.runner.hooks.answering import answer
-    from approvals.runner.terms import Resolver
 
     with closing(Resolver()) as resolver:
         return answer(request, resolver)

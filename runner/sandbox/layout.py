@@ -10,7 +10,7 @@ from pathlib import Path
 
 from approvals.policy.locations import git_work_tree, is_within
 from approvals.policy.outcome import Outcome
-from approvals.rules.findings import Action
+from approvals.rules.effects.collector import Action
 from approvals.runner.repository import common_folder
 from approvals.runner.sandbox.permissions import Level, Permissions
 from approvals.runner.sandbox.placeholders import exists

@@ -8,12 +8,12 @@ from approvals.policy.grants import split_grant
 from approvals.policy.locations import is_within
 from approvals.policy.model import Policy, Rule, contents
 from approvals.policy.outcome import Outcome
-from approvals.rules.deciding import Judgement, places_of
-from approvals.rules.findings import READ, WRITE, Access, Action, Findings
-from approvals.rules.grant_index import index_of
-from approvals.rules.judge import Judge, Verdict
-from approvals.rules.request import Context
-from approvals.rules.rulebook import rulebook_for
+from approvals.rules.decide import Judgement, places_of
+from approvals.rules.effects.collector import READ, WRITE, Access, Action, Findings
+from approvals.rules.judging.grant_index import index_of
+from approvals.rules.judging.judge import Judge, Verdict
+from approvals.rules.judging.rulebook import rulebook_for
+from approvals.rules.model.call import Context
 
 _DELETE = Access("delete")
 _ANY_NAME = "\N{REPLACEMENT CHARACTER}"

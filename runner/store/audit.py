@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from approvals.rules.decision import Decision
-from approvals.rules.request import Call
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision
 from approvals.runner.durations import timestamp
 from approvals.runner.store import sql
 from approvals.runner.store.database import Database

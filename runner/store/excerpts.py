@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
-from approvals.rules.decision import Decision
-from approvals.rules.limits import MAX_CHARACTERS
-from approvals.rules.request import Call
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision
+from approvals.rules.model.limits import MAX_CHARACTERS
 from approvals.runner.masking import MASK, mask, names_secret
 from approvals.runner.store.database import storable
 

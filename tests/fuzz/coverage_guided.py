@@ -13,7 +13,7 @@ import atheris
 
 from fuzz.scripts import generate
 
-with atheris.instrument_imports(include=["approvals.rules.shell"]):
+with atheris.instrument_imports(include=["approvals.rules.syntax", "approvals.rules.shell"]):
     from approvals.policy import load_policy
     from approvals.rules import Call, Context, decide
 

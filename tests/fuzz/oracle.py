@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from approvals.rules import Call, Context
-from approvals.rules.deciding import judge_call
-from approvals.rules.shell.expand import PIPE_PATH
-from approvals.rules.shell.values import HOLE
+from approvals.rules.decide import judge_call
+from approvals.rules.model.values import HOLE
+from approvals.rules.shell.words.expand import PIPE_PATH
 
 FILES = ["one.txt", "two.txt", "Up", "s p/x", "sub/in.txt", "sub/deep/low.txt"]
 STUBS = {"p": "exit 0", "q": "exit 0", "no": "exit 1"}

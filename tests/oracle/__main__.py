@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
-from approvals.policy.catalog import built_in_entries
+from approvals.policy.catalog.lookup import built_in_entries
 from oracle.checks import ACCEPTED, Oracle
 from oracle.sandbox import search_path, why_unavailable
 

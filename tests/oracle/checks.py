@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from ruamel.yaml import YAML
 
-from approvals.policy.layers import merge_layers, read_layers
+from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.policy.locations import is_within
 from approvals.policy.model import contents
 from approvals.rules import Context
-from approvals.rules.grammar import grammar_of
+from approvals.rules.commands.grammar import grammar_of
 from oracle import generate
 from oracle.fixture import SETTINGS, Fixture, put
 from oracle.prediction import Prediction

@@ -4,9 +4,9 @@ import re
 import shlex
 from typing import NamedTuple
 
-from approvals.policy.programs import WRAPPER_ROLES
-from approvals.rules.examples import examples_of
-from approvals.rules.grammar import Grammar
+from approvals.policy.catalog.entries import WRAPPER_ROLES
+from approvals.rules.commands.grammar import Grammar
+from approvals.rules.review.examples import examples_of
 from oracle.fixture import BAIT
 
 _VALUES = {

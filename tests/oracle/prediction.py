@@ -6,8 +6,8 @@ import re
 from approvals.policy import Outcome
 from approvals.policy.locations import is_within
 from approvals.rules import Call
-from approvals.rules.deciding import judge_call
-from approvals.rules.findings import Counts
+from approvals.rules.decide import judge_call
+from approvals.rules.effects.collector import Counts
 from oracle.fixture import SETTINGS
 
 HOSTS = {

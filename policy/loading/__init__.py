@@ -1,0 +1,1 @@
+"""Finds the policy's files, layer by layer, and merges them."""

@@ -1,0 +1,1 @@
+"""What the analysis emits, and the state that it carries."""

@@ -1,0 +1,1 @@
+"""Gives each action of an analysis its outcome, and changes nothing."""

@@ -1,0 +1,78 @@
+"""Puts verdicts into words."""
+
+from collections.abc import Sequence
+
+from approvals.policy.outcome import Outcome
+from approvals.rules.judging.judge import VERBS, Verdict
+from approvals.rules.model.decision import Effect
+
+DO_NOT_WORK_AROUND = "Do not try another way to the same end; go on without it, or tell the user."
+
+_LONGEST_TARGET = 200
+_MOST_NAMED = 3
+_DOING = {"read": "reading", "write": "writing", "delete": "deleting", "connect": "connecting to"}
+
+
+def effect_of(verdict: Verdict) -> Effect:
+    action, rule, grant = verdict.action, verdict.rule, verdict.grant
+    source = "yolo" if verdict.decided_by == "yolo" else "audience default"
+    if rule:
+        source = rule.where
+    elif grant:
+        source = f"grant {grant.id}" if grant.id is not None else f"--allow {grant.phrase}"
+    doubt = action.command.doubt if action.command and action.kind != "read" else None
+    return Effect(
+        kind=action.kind,
+        target=_short(action.target) if action.kind not in _DOING else action.target,
+        command=action.text,
+        outcome=verdict.outcome,
+        decided_by=verdict.decided_by,
+        source=source,
+        rule=rule.entry.id if rule else None,
+        grant=grant.id if grant else None,
+        recursive=bool(action.access and action.access.recursive),
+        note=doubt or action.note,
+    )
+
+
+def refusal_message(deciding: Sequence[Verdict], audience: str, *, unattended: bool) -> str:
+    """For the verdicts that share the strictest outcome."""
+    first = next((verdict for verdict in deciding if verdict.rule), deciding[0])
+    alike = [verdict for verdict in deciding if verdict.rule is first.rule]
+    subjects = list(dict.fromkeys(_subject(verdict) for verdict in alike))
+    what = ", ".join(subjects[:_MOST_NAMED])
+    if len(subjects) > _MOST_NAMED:
+        what += f" and {len(subjects) - _MOST_NAMED} more"
+    asks, several = first.outcome is Outcome.NEEDS_APPROVAL, len(subjects) > 1
+    if asks:
+        sentence = f"{what} {'need' if several else 'needs'} approval"
+        sentence += f" by the rule `{first.rule.entry.id}`" if first.rule else ""
+        sentence += " and this run is unattended" * unattended
+    else:
+        kind = "guard" if first.outcome is Outcome.HARD_DENY else "rule"
+        by = (
+            f"by the {kind} `{first.rule.entry.id}`"
+            if first.rule
+            else f"to the audience `{audience}`"
+        )
+        sentence = f"{what} {'are' if several else 'is'} denied {by}"
+    if not first.rule and (note := effect_of(first).note):
+        sentence += f" ({note})"
+    sentences = [
+        f"{sentence[0].upper()}{sentence[1:]}.",
+        first.rule.entry.message if first.rule else "",
+        DO_NOT_WORK_AROUND if unattended or not asks else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _subject(verdict: Verdict) -> str:
+    action = verdict.action
+    quoted = f"`{_short(action.target)}`"
+    if action.kind in _DOING:
+        return f"{_DOING[action.kind]} {quoted}"
+    return quoted if action.kind in (*VERBS, "unknown") else f"the tool {quoted}"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_TARGET else text[: _LONGEST_TARGET - 1] + "…"

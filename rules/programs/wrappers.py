@@ -1,0 +1,100 @@
+"""Sees through the programs that run other commands."""
+
+from collections.abc import Sequence
+
+from approvals.policy.phrases import ASSIGNMENT
+from approvals.rules.commands.argv import Command
+from approvals.rules.effects.site import Shell, Site
+from approvals.rules.model.values import (
+    ANY_WORDS,
+    ANYTHING,
+    HOLE,
+    Unresolved,
+    Value,
+    any_number_of,
+    is_number,
+    join,
+    text_of,
+    with_text,
+)
+
+_WHOLE_LINES = ("\n", "\\n", "\\0", "")
+
+
+def run_wrapped(
+    shell: Shell, role: str, words: Sequence[Value], wrapper: Command, site: Site
+) -> Value | None:
+    """Returns what the wrapped command prints, if that is known."""
+    state = site.state if wrapper.cwd == site.state.cwd else site.state.moved_to(wrapper.cwd)
+    if role == "env-command":
+        if wrapper.given or words[0] == "-":
+            state = state.forgetting()  # Its options may unset variables.
+        if words[0] == "-":
+            words = words[1:]
+        while words and "=" in text_of(words[0]):
+            name, _, value = text_of(words[0]).partition("=")
+            if isinstance(words[0], Unresolved) and words[0].splits:
+                break
+            if ASSIGNMENT.match(text_of(words[0])):
+                state = state.assign(name, (with_text(words[0], value),), export=True)
+            else:
+                shell.findings.add_unknown(site.text, "it sets a variable with no plain name")
+            words = words[1:]
+    inner = Site(state, site.text, site.stdin, site.forks, wrapper, role in ("package", "module"))
+    if role == "batch-command":
+        words, inner = _with_input(shell, words, wrapper, site), inner._replace(stdin=ANYTHING)
+    elif role == "module":
+        inner = inner._replace(verb_prefix=f"{wrapper.name} {wrapper.given[-1].spelling} ")
+    elif role == "shell-words":
+        shell.run_child_shell(join(words, " "), (), inner)
+        return None
+    if not words:
+        shell.findings.add("execute", wrapper.name, site.text, wrapper, "it wraps no command")
+        return None
+    printed = shell.run_wrapped(words, inner)
+    return printed if role in ("command", "batch-command") else None
+
+
+def substitute(words: Sequence[Value], placeholder: str, item: Unresolved) -> list[Value]:
+    """The words with `item` wherever `placeholder` stands, as for `xargs -I` and `find -exec`."""
+
+    def filled(word: Value) -> Value:
+        if word == placeholder:
+            return item
+        if placeholder not in text_of(word):
+            return word
+        # A path that starts with its root cannot be an option, and neither can a longer word.
+        text = text_of(word).replace(placeholder, f"{item.below[0]}/{HOLE}" if item.below else HOLE)
+        return Unresolved(text, splits=isinstance(word, Unresolved) and word.splits)
+
+    return [filled(word) for word in words]
+
+
+def _with_input(shell: Shell, words: Sequence[Value], xargs: Command, site: Site) -> list[Value]:
+    placeholders: list[Value] = []
+    whole_lines = not shell.findings.moves_stdin
+    for given in xargs.given:
+        if given.option and "placeholder" in given.option.roles:
+            placeholders += given.values or ["{}"]
+        elif not all(is_number(value) or value in _WHOLE_LINES for value in given.values):
+            whole_lines = False  # Another source or delimiter: the input's bounds do not hold.
+    stdin = site.stdin
+    bounded = stdin if isinstance(stdin, Unresolved) and stdin.below and whole_lines else None
+    for placeholder in placeholders:
+        if isinstance(placeholder, Unresolved) or not placeholder:
+            return [ANY_WORDS]
+        words = substitute(words, placeholder, bounded or ANYTHING)
+    # GNU xargs drops `-I` if `-n` or `-L` follows it, and then appends as usual.
+    if placeholders and xargs.given[-1].option and _ends_with_placeholder(xargs):
+        return list(words)
+    return [*words, *any_number_of(bounded)] if bounded else [*words, ANY_WORDS]
+
+
+def _ends_with_placeholder(xargs: Command) -> bool:
+    """Whether no option that counts words or lines comes after the placeholder."""
+    for given in reversed(xargs.given):
+        if given.option and "placeholder" in given.option.roles:
+            return True
+        if given.option and {"-n", "-L", "-l"} & set(given.option.spellings):
+            return given.spelling == "-n" and given.values == ("1",)
+    return False

@@ -1,0 +1,1 @@
+"""Finds fault with a policy or a grant before it is used."""

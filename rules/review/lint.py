@@ -1,0 +1,101 @@
+"""Finds rules that never decide anything, and rules that allow far more than they seem to."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from approvals.policy.model import Policy, Source, contents
+from approvals.policy.outcome import Outcome
+from approvals.policy.schema import RuleEntry
+from approvals.rules.commands.phrases import parse_phrase
+from approvals.rules.model.call import Context
+from approvals.rules.review.broad_grants import what_it_opens, whole_place
+from approvals.rules.review.useless_grants import obstacle_to, try_phrase
+
+Fault = Literal["dead", "shadowed", "broad"]
+
+
+class Problem(NamedTuple):
+    kind: Fault
+    rule: str
+    source: str
+    message: str
+
+
+def lint(sources: Iterable[Source], policy: Policy, context: Context) -> Iterator[Problem]:
+    """The problems of these files' rules, within the whole policy."""
+    for source in sources:
+        for index, entry in enumerate(source.content.rules):
+            ignored = source.layer != "system" and not contents(policy).lock.allow_rules
+            faults: Iterable[tuple[Fault, str]]
+            if entry.outcome is not Outcome.ALLOW:
+                faults = _faults_in_refusing(entry, policy, context)
+            elif ignored:
+                faults = [("dead", "the system policy ignores the allow rules of other layers")]
+            else:
+                faults = _faults_in_allowing(entry, policy, context)
+            for kind, message in (*faults, *_stray_exceptions(entry, policy)):
+                yield Problem(kind, entry.id, source.document.where("rules", index), message)
+
+
+def _faults_in_allowing(
+    entry: RuleEntry, policy: Policy, context: Context
+) -> Iterator[tuple[Fault, str]]:
+    contexts = _bound_by(entry, policy, context)
+    for phrase in _phrases(entry):
+        obstacles = (obstacle_to(phrase, policy, each) for each in contexts)
+        if (first := next(obstacles, None)) and all(obstacles):
+            yield "shadowed" if first.rule else "dead", f"`{phrase}` allows nothing: {first.why}"
+        elif opens := what_it_opens(phrase, contents(policy).catalog, context):
+            yield "broad", f"`{phrase}` allows {opens}"
+    for key, patterns in (("delete", entry.delete), ("script", entry.script)):
+        if place := whole_place(patterns, context):
+            yield "broad", f"`{key}` matches any file in {place}"
+
+
+def _faults_in_refusing(
+    entry: RuleEntry, policy: Policy, context: Context
+) -> Iterator[tuple[Fault, str]]:
+    contexts = _bound_by(entry, policy, context)
+    for phrase in _phrases(entry):
+        trials = [trial for each in contexts for trial in try_phrase(phrase, policy, each)]
+        stricter = [
+            next((v.rule for v in trial.verdicts if v.rule and v.outcome > entry.outcome), None)
+            for trial in trials
+            if trial.findings
+        ]
+        kinds = {verdict.action.kind for trial in trials for verdict in trial.verdicts}
+        if phrase.startswith("tool:") and "tool" not in kinds:
+            yield "dead", f"`{phrase}` never matches: that tool is judged by its effects"
+        elif stricter and all(stricter) and (rule := stricter[0]):
+            yield (
+                "shadowed",
+                f"`{phrase}` always meets `{rule.entry.id}` ({rule.where}), which is stricter",
+            )
+
+
+def _stray_exceptions(entry: RuleEntry, policy: Policy) -> Iterator[tuple[Fault, str]]:
+    def programs(phrase: str) -> set[str]:
+        return {link.base for link in parse_phrase(phrase, contents(policy).catalog).links}
+
+    named = {program for phrase in entry.command for program in programs(phrase)}
+    for exception in entry.except_:
+        if named.isdisjoint(programs(exception)):
+            yield "dead", f"the exception `{exception}` is about no program in `command`"
+
+
+def _phrases(entry: RuleEntry) -> Iterator[str]:
+    """What the rule names, as grants would spell it."""
+    yield from entry.command
+    for kind in ("read", "write", "connect", "tool"):
+        yield from (f"{kind}:{text}" for text in getattr(entry, kind) if not text.startswith("!"))
+
+
+def _bound_by(entry: RuleEntry, policy: Policy, context: Context) -> list[Context]:
+    merged = contents(policy)
+    return [
+        replace(context, audience=name)
+        for name, audience in merged.audiences.items()
+        if merged.lock.audience in (None, name)
+        and (not entry.audiences or set(entry.audiences) & set(audience.lineage))
+    ]

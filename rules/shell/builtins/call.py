@@ -1,0 +1,97 @@
+"""One call of a shell builtin."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from approvals.rules.commands.argv import Command
+from approvals.rules.effects.site import Shell, Site
+from approvals.rules.effects.state import Row, State
+from approvals.rules.model.values import ANYTHING, Unresolved, Value, could_be_option
+from approvals.rules.shell.flow import Flow, Frame, any_status
+from approvals.rules.shell.functions import Functions
+from approvals.rules.shell.words.expand import Expander
+
+
+class Interpreter(Shell, Protocol):
+    functions: Functions
+
+    def deeper(self) -> AbstractContextManager[None]: ...
+
+    def run_code(self, code: Value, text: str, states: list[State], frame: Frame) -> Flow: ...
+
+    def run_words(
+        self,
+        words: Sequence[Value],
+        expander: Expander,
+        frame: Frame,
+        site: Site,
+        *,
+        functions: bool,
+    ) -> Flow: ...
+
+
+class Unreadable(Exception):
+    """The builtin is used in a way whose consequences we cannot follow."""
+
+
+@dataclass(slots=True)
+class Builtin:
+    shell: Interpreter
+    name: str
+    words: Sequence[Value]
+    expander: Expander
+    frame: Frame
+    site: Site
+    command: Command | None = None
+
+    @property
+    def state(self) -> State:
+        return self.expander.state
+
+    @property
+    def operands(self) -> Sequence[Value]:
+        return self.words[1:] if self.words and self.words[0] == "--" else self.words
+
+    def options(self, flags: str, valued: str = "") -> tuple[dict[str, Value], list[Value]]:
+        """Reads leading options as bash's builtins do. Returns them, and the operands."""
+        found: dict[str, Value] = {}
+        words = list(self.words)
+        while words:
+            word = words[0]
+            if isinstance(word, Unresolved):
+                if could_be_option(word):
+                    raise Unreadable("a word known only at run time could be an option")
+                break
+            if len(word) < 2 or not word.startswith("-"):
+                break
+            del words[0]
+            if word == "--":
+                break
+            for position, letter in enumerate(word[1:], start=2):
+                if letter in valued:
+                    value = found[letter] = word[position:] or (words.pop(0) if words else "")
+                    if isinstance(value, Unresolved) and value.splits:
+                        raise Unreadable("a word known only at run time could be an option")
+                    break
+                if letter not in flags:
+                    raise Unreadable(f"we do not follow `{self.name} -{letter}`")
+                found[letter] = ""
+        return found, words
+
+    def assign(self, name: Value, row: Row, *, export: bool = False) -> None:
+        self.expander.set(variable_name(name), row, export=export)
+
+    def executes(self, note: str) -> None:
+        self.shell.findings.add("execute", self.name, self.site.text, self.command, note)
+
+    def done(self, *, prints: bool = False) -> Flow:
+        self.frame.printed.extend([ANYTHING] * prints)
+        return any_status([self.state])
+
+
+def variable_name(word: Value) -> str:
+    if isinstance(word, Unresolved) or not (word.isascii() and word.isidentifier()):
+        raise Unreadable("bash would evaluate a variable's name that is not a plain one")
+    return word

@@ -1,0 +1,80 @@
+"""The builtins that change or print the working folder."""
+
+import os
+from itertools import takewhile
+
+from approvals.rules.effects.collector import PASS_THROUGH
+from approvals.rules.effects.state import UNKNOWN_ROW, Mode, State
+from approvals.rules.model.disk import normalise, resolve
+from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, text_of
+from approvals.rules.shell.builtins.call import Builtin, Unreadable
+from approvals.rules.shell.flow import Flow
+
+_STACK = "folder stack"
+
+
+def cd(call: Builtin) -> Flow:
+    flags = list(takewhile(lambda word: word in ("-L", "-P"), call.words))
+    words, state = list(call.words[len(flags) :]), call.state
+    if words[:1] == ["--"]:
+        del words[0]
+    call.frame.printed.extend([ANYTHING] * ("-" in words))
+    if words in ([], ["-"]):
+        words = list(state.row("OLDPWD" if words else "HOME")[:1])
+    physical = flags[-1] == "-P" if flags else Mode.PHYSICAL_FOLDERS in state.modes
+    return _move(call, words[0] if len(words) == 1 else ANYTHING, state, physical=physical)
+
+
+def pushd(call: Builtin) -> Flow:
+    state, words = call.state, call.words
+    call.frame.printed.append(ANYTHING)
+    if len(words) != 1 or text_of(words[0]).startswith(("-", "+", HOLE)):
+        return _move(call, ANYTHING, state.note(_STACK, UNKNOWN_ROW))
+    stack = (state.cwd or ANYTHING, *state.variables.get(_STACK, ()))
+    physical = Mode.PHYSICAL_FOLDERS in state.modes
+    return _move(call, words[0], state.note(_STACK, stack), physical=physical)
+
+
+def popd(call: Builtin) -> Flow:
+    stack = call.state.variables.get(_STACK, ())
+    call.frame.printed.append(ANYTHING)
+    if call.words or not stack:
+        return _move(call, ANYTHING, call.state.note(_STACK, UNKNOWN_ROW))
+    return _move(call, stack[0], call.state.note(_STACK, stack[1:]))
+
+
+def dirs(call: Builtin) -> Flow:
+    if call.words:  # `-c` clears the stack.
+        call.expander.state = call.state.note(_STACK, UNKNOWN_ROW)
+    return call.done(prints=True)
+
+
+def pwd(call: Builtin) -> Flow:
+    state = call.state
+    is_plain = not call.words and Mode.PHYSICAL_FOLDERS not in state.modes
+    call.frame.printed.append(state.cwd if state.cwd and is_plain else ANYTHING)
+    return Flow([state], [state] * bool(call.words))
+
+
+def _move(call: Builtin, target: Value, state: State, *, physical: bool = False) -> Flow:
+    findings, cwd = call.shell.findings, state.cwd
+    if not state.pinned.isdisjoint(("PWD", "OLDPWD")):
+        raise Unreadable("with PWD or OLDPWD read-only, it can move and yet fail")
+    lost = Flow([state.moved_to(None)], [call.state])
+    if isinstance(target, Unresolved) or target.startswith(("-", "//")):
+        return lost
+    searches = "CDPATH" in state.variables or "CDPATH" in state.exported
+    if searches and target.partition("/")[0] not in ("", ".", ".."):
+        call.frame.printed.append(ANYTHING)
+        return lost
+    if cwd is None and not target.startswith("/"):
+        return lost
+    findings.add_path(PASS_THROUGH, target or ".", cwd, call.site.text)
+    path = os.path.join(cwd or "/", target)
+    folder, real = normalise(path), findings.locate(target or ".", cwd)
+    # After a link, `..` means one folder to `cd` and another to `cd -P`.
+    if real is None or real != resolve(folder):
+        return lost
+    undisturbed = not findings.changes_files and not call.frame.forks
+    sure = undisturbed and os.path.isdir(path) and os.access(path, os.X_OK)
+    return Flow([state.moved_to(real if physical else folder)], [] if sure else [call.state])

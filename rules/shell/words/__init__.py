@@ -1,0 +1,1 @@
+"""Gives words their values, by bash's rules."""

@@ -1,0 +1,163 @@
+"""The tools `glob` and `grep`, which leave out each file that the policy refuses to read."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+
+import regex
+from pathspec import GitIgnoreSpec
+from pydantic import Field
+
+from approvals.policy.outcome import Outcome
+from approvals.rules.analyse import split_glob
+from approvals.rules.decide import judge_call
+from approvals.rules.model.call import Call
+from approvals.rules.model.limits import TooLarge
+from approvals.rules.syntax.nodes import Unparsed
+from approvals.runner.agent.tools import disk
+from approvals.runner.agent.tools.files import lines_of
+from approvals.runner.agent.tools.tool import Input, Permit, Tool, ToolError
+
+# What is left to match of each pattern, as path segments.
+Patterns = set[tuple[str, ...]]
+Ignores = tuple[tuple[str, GitIgnoreSpec], ...]
+
+_MOST_FOUND = 500
+_WIDEST_LINE = 300
+_SECONDS_FOR_A_LINE = 1
+
+
+class Glob(Input):
+    """Find files by a pattern such as `src/**/*.{c,h}`. What git ignores is left out."""
+
+    pattern: str = Field(min_length=1)
+    path: str = "."
+
+
+class Grep(Input):
+    """Find lines by a regular expression, in a file or folder. What git ignores is left out."""
+
+    pattern: str
+    path: str = "."
+    include: str = Field(default="*", description="Only files with such a name, as in `*.py`.")
+    ignore_case: bool = False
+
+
+class _Search:
+    def __init__(self, permit: Permit) -> None:
+        self.found: list[str] = []
+        self.unreadable = 0
+        self._refused = 0
+        self._permit = permit
+        effects = permit.ruling.judgement.decision.effects
+        self._approved = {e.rule for e in effects if e.outcome is Outcome.NEEDS_APPROVAL}
+
+    async def files(self, folder: str, patterns: list[str]) -> AsyncIterator[tuple[str, str]]:
+        """Each readable file, by the name to show and by its real path."""
+        root = self._permit.judged_path(folder)
+        segments = {tuple(filter(None, pattern.split("/"))) for pattern in patterns}
+        for path in _walk(root, segments, ()) if os.path.isdir(root) else [root]:
+            await asyncio.sleep(0)  # Lets a signal or the time limit end a long search.
+            if len(self.found) > _MOST_FOUND:
+                return
+            if not os.path.isfile(path):
+                continue
+            if real := self._readable(path):
+                yield path.removeprefix(self._permit.setting.context.cwd + "/"), real
+            else:
+                self._refused += 1
+
+    def result(self) -> str:
+        lines = self.found[:_MOST_FOUND] or ["[No matches.]"]
+        if len(self.found) > _MOST_FOUND:
+            lines.append("[There are more: narrow the search.]")
+        if self._refused:
+            lines.append(f"[Files left out, as the policy refuses to read them: {self._refused}.]")
+        if self.unreadable:
+            lines.append(
+                f"[Files left out, as binary, too large or unreadable: {self.unreadable}.]"
+            )
+        return "\n".join(lines)
+
+    def _readable(self, path: str) -> str | None:
+        """What a person approved for the search as a whole holds for each file."""
+        setting = self._permit.setting
+        judgement = judge_call(Call("read_file", {"path": path}), setting.policy, setting.context)
+        passes = all(
+            effect.outcome is Outcome.ALLOW
+            or (effect.outcome is Outcome.NEEDS_APPROVAL and effect.rule in self._approved)
+            for effect in judgement.decision.effects
+        )
+        return judgement.verdicts[0].action.real if passes and judgement.verdicts else None
+
+
+async def _glob(permit: Permit, given: Glob) -> str:
+    search = _Search(permit)
+    for fixed, pattern in split_glob(permit.findings, given.pattern):
+        async for name, _ in search.files(os.path.join(given.path, fixed), [pattern or "*"]):
+            if name not in search.found:
+                search.found.append(name)
+    return search.result()
+
+
+async def _grep(permit: Permit, given: Grep) -> str:
+    search = _Search(permit)
+    try:
+        names = ["**/" + "".join(split) for split in split_glob(permit.findings, given.include)]
+        wanted = regex.compile(given.pattern, regex.IGNORECASE if given.ignore_case else 0)
+    except (regex.error, RecursionError, TooLarge, Unparsed) as error:
+        raise ToolError(f"The pattern cannot be used: {error}") from error
+    if not os.path.exists(permit.judged_path(given.path)):
+        raise ToolError(f"{given.path}: no such file or folder")
+    async for name, real in search.files(given.path, names):
+        try:
+            lines = lines_of(real)
+        except (OSError, ToolError):
+            search.unreadable += 1
+            continue
+        for number, line in enumerate(lines, 1):
+            if wanted.search(line, timeout=_SECONDS_FOR_A_LINE):
+                search.found.append(f"{name}:{number}:{line[:_WIDEST_LINE]}")
+            if number % 100 == 0:
+                await asyncio.sleep(0)
+    return search.result()
+
+
+def _walk(folder: str, patterns: Patterns, ignores: Ignores) -> Iterator[str]:
+    """Links to folders are not entered."""
+    try:
+        entries = disk.entries(folder)
+    except OSError:
+        return
+    with suppress(OSError, ToolError, ValueError):
+        ignores += ((folder, GitIgnoreSpec.from_lines(lines_of(f"{folder}/.gitignore"))),)
+    for name, is_folder in entries:
+        path, left = os.path.join(folder, name), _after(name, patterns)
+        if not left or name == ".git" or _is_ignored(path + "/" * is_folder, ignores):
+            continue
+        if is_folder and any(left):
+            yield from _walk(path, left, ignores)
+        elif not is_folder and left & {(), ("**",)}:
+            yield path
+
+
+def _after(name: str, patterns: Patterns) -> Patterns:
+    left = set()
+    for pattern in patterns:
+        while pattern[:1] == ("**",):
+            left.add(pattern)
+            pattern = pattern[1:]
+        if pattern and fnmatchcase(name, pattern[0]):
+            left.add(pattern[1:])
+    return left
+
+
+def _is_ignored(path: str, ignores: Ignores) -> bool:
+    """The nearest `.gitignore` that speaks of the path decides."""
+    answers = (spec.check_file(path[len(folder) :]).include for folder, spec in reversed(ignores))
+    return next((answer for answer in answers if answer is not None), False)
+
+
+TOOLS = (Tool.built_in("glob", Glob, _glob), Tool.built_in("grep", Grep, _grep))

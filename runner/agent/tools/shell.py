@@ -1,0 +1,120 @@
+"""The tool `shell`. Nothing that a command starts outlives its call."""
+
+import asyncio
+import os
+import signal
+import subprocess
+from contextlib import suppress
+from typing import IO
+
+from pydantic import Field
+
+from approvals.runner.agent.tools.tool import MAX_RESULT, Input, Permit, Tool, ToolError
+from approvals.runner.gate.process import Launch, launching, shell_status
+
+# More than is shown, so that a secret is masked whole before the cut can split it.
+_KEPT_AT_EACH_END = 4 * MAX_RESULT
+_SECONDS_TO_DRAIN = 1
+
+
+class Shell(Input):
+    """Run a command in a new bash, in the working folder, with no terminal and no input.
+
+    Background processes end with the call. Secrets in the output are masked.
+    """
+
+    command: str
+    timeout: float = Field(default=120, gt=0, le=600, description="In seconds.")
+
+
+class _Output:
+    """Keeps both ends of the output, and tells its start as it comes, in whole lines."""
+
+    def __init__(self, permit: Permit) -> None:
+        self._attempt, self._journal = permit.attempt, permit.journal
+        self._head, self._tail, self._told = b"", b"", 0
+
+    async def collect(self, pipe: IO[bytes]) -> None:
+        reader = asyncio.StreamReader()
+        transport, _ = await asyncio.get_running_loop().connect_read_pipe(
+            lambda: asyncio.StreamReaderProtocol(reader), pipe
+        )
+        try:
+            while chunk := await reader.read(_KEPT_AT_EACH_END):
+                room = _KEPT_AT_EACH_END - len(self._head)
+                self._head += chunk[:room]
+                self._tail = (self._tail + chunk[room:])[-_KEPT_AT_EACH_END:]
+                # A private key is known only by its first line, so it waits for its last.
+                if self._head.rfind(b"-----BEGIN") <= self._head.rfind(b"-----END"):
+                    self._tell(self._head.rfind(b"\n") + 1)
+        finally:
+            transport.close()
+
+    def finish(self) -> str:
+        if not self._tail:
+            self._tell(len(self._head))
+        return self._text(self._head + self._tail)
+
+    def _tell(self, end: int) -> None:
+        if self._told < min(end, MAX_RESULT):
+            text = self._text(self._head[self._told : end])[: MAX_RESULT - self._told]
+            self._told, attempt = end, self._attempt
+            self._journal.emit("tool-output", id=attempt.id, parent=attempt.parent, text=text)
+
+    def _text(self, output: bytes) -> str:
+        return self._journal.secrets.hide(output.decode(errors="replace"))
+
+
+async def _shell(permit: Permit, given: Shell) -> str:
+    output = _Output(permit)
+    with launching(permit.ruling, permit.keeper.terms.environ) as launch:
+        process = _start(launch)
+        assert process.stdout
+        collecting = asyncio.create_task(output.collect(process.stdout))
+        try:
+            waiting = asyncio.create_task(asyncio.to_thread(process.wait))
+            in_time, _ = await asyncio.wait([waiting], timeout=given.timeout)
+        finally:
+            _kill_session(process.pid)
+            permit.attempt.exit_code = status = shell_status(process.wait())
+            permit.keeper.record_exit(permit.ruling.decision, status)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(collecting, _SECONDS_TO_DRAIN)
+    text = output.finish()
+    if not in_time:
+        raise ToolError(f"{text}\n[Killed after {given.timeout:g} s.]".lstrip("\n"))
+    if status:
+        raise ToolError(f"{text}\n[Exit code {status}.]".lstrip("\n"))
+    return text or "[No output.]"
+
+
+def _start(launch: Launch) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            launch.argv,
+            cwd=launch.cwd,
+            env=launch.env,
+            pass_fds=launch.pass_fds,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except ValueError as error:
+        raise ToolError(f"The command cannot be started: {error}") from error
+
+
+def _kill_session(leader: int) -> None:
+    """The leader's group, and any other that the command made, as `timeout` does."""
+    groups = {leader}
+    with suppress(FileNotFoundError):
+        for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+            with suppress(OSError):
+                if os.getsid(pid) == leader:
+                    groups.add(os.getpgid(pid))
+    for group in groups:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
+
+
+TOOL = Tool.built_in("shell", Shell, _shell)

@@ -1,0 +1,83 @@
+"""What a tool is, and what it is handed once the gate has allowed its call."""
+
+import inspect
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from approvals.rules.effects.collector import Findings
+from approvals.rules.model.decision import Decision
+from approvals.rules.model.disk import resolve
+from approvals.runner.agent.journal import Attempt, Journal
+from approvals.runner.gate.pipeline import Gatekeeper, Ruling
+from approvals.runner.gate.terms import Setting
+
+MAX_RESULT = 30_000
+
+
+class ToolError(Exception):
+    """The call was allowed but did not work. The model is told why, and the run goes on."""
+
+
+class Refused(Exception):
+    def __init__(self, decision: Decision) -> None:
+        self.decision = decision
+
+
+class Input(BaseModel):
+    """The input of a built-in tool. Its docstring describes the tool to the model."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+@dataclass(frozen=True)
+class Permit:
+    """An allowed call."""
+
+    ruling: Ruling
+    setting: Setting
+    findings: Findings
+    attempt: Attempt
+    keeper: Gatekeeper
+    journal: Journal
+
+    def judged_path(self, path: str) -> str:
+        """The real path, provided that it is the one that the gate saw."""
+        real = resolve(os.path.expanduser(path), self.setting.context.cwd)
+        if real is None or real not in (action.real for action in self.findings.actions):
+            raise ToolError(f"{path} is not a file, or no longer the one that was judged")
+        return real
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`run` is given what `parse` makes of the input. `parse` raises ValidationError."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+    parse: Callable[[dict[str, Any]], Any]
+    run: Callable[[Permit, Any], Awaitable[str]]
+
+    @classmethod
+    def built_in(
+        cls, name: str, input: type[Input], run: Callable[[Permit, Any], Awaitable[str]]
+    ) -> Self:
+        def parse(given: dict[str, Any]) -> Input:
+            return input.model_validate({k: v for k, v in given.items() if v is not None})
+
+        schema = input.model_json_schema()
+        del schema["description"], schema["title"]
+        return cls(name, inspect.getdoc(input) or "", schema, parse, run)
+
+
+def capped(text: str) -> str:
+    """The start and the end of a long text."""
+    if len(text) <= MAX_RESULT:
+        return text
+    marker = "\n[… the middle is left out …]\n"
+    half = (MAX_RESULT - len(marker)) // 2
+    return text[:half] + marker + text[-half:]

@@ -1,0 +1,100 @@
+"""The only way from a model's call to a tool, and it leads through the gate."""
+
+import time
+from asyncio import to_thread
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_ai.messages import ToolCallPart
+from pydantic_core import from_json
+
+from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Reason, refusal
+from approvals.runner.agent.journal import Attempt, Journal
+from approvals.runner.agent.tools.tool import Permit, Refused, Tool, ToolError, capped
+from approvals.runner.gate.pipeline import Gatekeeper
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    tools: Mapping[str, Tool]
+    keeper: Gatekeeper
+    journal: Journal
+
+    async def use(self, part: ToolCallPart, parent: str | None) -> Attempt:
+        given = _as_object(part.args)
+        attempt = Attempt(
+            id=part.tool_call_id,
+            parent=parent,
+            tool=part.tool_name,
+            input={"malformed_arguments": part.args} if given is None else given,
+        )
+        self.journal.asked(attempt)
+        started = time.monotonic()
+        try:
+            result = await self._admit_and_run(attempt, well_formed=given is not None)
+            attempt.status = "ok"
+        except Refused as refused:
+            attempt.decision, attempt.status = refused.decision, "denied"
+            result = refused.decision.message
+        except ToolError as error:
+            attempt.status, result = "error", str(error)
+        except OSError as error:
+            attempt.status, result = "error", error.strerror or str(error)
+        finally:
+            attempt.seconds = round(time.monotonic() - started, 3)
+        # A file's name can hold bytes that are not text, which no provider would accept.
+        result = result.encode(errors="replace").decode()
+        attempt.result = capped(self.journal.secrets.without_keys(result))
+        self.journal.ended(attempt)
+        return attempt
+
+    async def _admit_and_run(self, attempt: Attempt, *, well_formed: bool) -> str:
+        tool = self.tools.get(attempt.tool)
+        if tool is None:
+            cause = f"this run is not offered the tool `{attempt.tool}`. {DO_NOT_WORK_AROUND}"
+            raise await self._refuse(attempt, Reason.TOOL_NOT_OFFERED, cause)
+        try:
+            if not well_formed:
+                raise ValueError("they are not a JSON object")
+            parsed = tool.parse(attempt.input)
+        except ValueError as error:
+            cause = f"the arguments of `{tool.name}` are not valid: {faults_of(error)}"
+            refused = await self._refuse(attempt, Reason.INVALID_REQUEST, cause)
+            raise ToolError(refused.decision.message) from error
+        ruling = await self.keeper.admit_async(Call(tool.name, attempt.input))
+        self.journal.decided(attempt, ruling.decision)
+        setting, findings = ruling.setting, ruling.judgement.findings
+        if not (ruling.decision.allowed and setting and findings):
+            raise Refused(ruling.decision)
+        permit = Permit(ruling, setting, findings, attempt, self.keeper, self.journal)
+        return await tool.run(permit, parsed)
+
+    async def _refuse(self, attempt: Attempt, reason: Reason, cause: str) -> Refused:
+        """Records a call that could not run whatever the policy said, and so asks nobody."""
+        ruling = await to_thread(self.keeper.judge, Call(attempt.tool, attempt.input))
+        decision = refusal(reason, cause, ruling.decision.audience)
+        ruling = await to_thread(self.keeper.record, replace(ruling, decision=decision))
+        self.journal.decided(attempt, ruling.decision)
+        return Refused(ruling.decision)
+
+
+def faults_of(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    places = ((".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors())
+    return "; ".join(f"{place}: {fault}" if place else fault for place, fault in places)
+
+
+def _as_object(arguments: object) -> dict[str, Any] | None:
+    if isinstance(arguments, str) and arguments:
+        try:
+            arguments = from_json(arguments, allow_inf_nan=False)
+        except (ValueError, TypeError):
+            return None
+    elif not arguments:
+        return {}
+    return arguments if isinstance(arguments, dict) else None

@@ -1,0 +1,1 @@
+"""The one way from a call to running it: judge, ask, record."""

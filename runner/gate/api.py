@@ -1,0 +1,69 @@
+"""The gate, for your own agent loop."""
+
+import os
+from collections.abc import Iterable
+from typing import Self
+
+from approvals.policy.grants import Grant
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision
+from approvals.runner.gate.pipeline import Ask, Gatekeeper, new_run_id
+from approvals.runner.gate.terms import Resolver, Terms
+
+
+class Gate:
+    """Decides with the saved grants, asks if need be, and records the result in the audit.
+
+    The arguments are those of `approvals exec`. Without `ask`, calls are unattended. `run` groups
+    the audit's records. A changed policy or grant holds from the next call.
+    """
+
+    def __init__(
+        self,
+        *,
+        ask: Ask | None = None,
+        policies: Iterable[str | os.PathLike[str]] = (),
+        audience: str | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        workspace: str | os.PathLike[str] | None = None,
+        allow: Iterable[str] = (),
+        yolo: bool = False,
+        run: str | None = None,
+    ) -> None:
+        if isinstance(policies, str) or isinstance(allow, str):
+            raise TypeError("`policies` and `allow` are lists, not single strings")
+        terms = Terms(
+            policies=tuple(os.fspath(policy) for policy in policies),
+            audience=audience,
+            cwd=os.path.abspath(cwd) if cwd else None,
+            workspace=os.path.abspath(workspace) if workspace else None,
+            allow=tuple(map(Grant, allow)),
+            yolo=yolo,
+            unattended=ask is None,
+        )
+        self._keeper = Gatekeeper(terms, Resolver(), run or new_run_id(), "api", ask)
+
+    @property
+    def run(self) -> str:
+        return self._keeper.run
+
+    def authorize(self, call: Call) -> Decision:
+        """Run the call only if the decision is `allowed`. It is never `needs_approval`."""
+        return self._keeper.admit(call).decision
+
+    async def authorize_async(self, call: Call) -> Decision:
+        """As `authorize`, without blocking the event loop. Here `ask` may be asynchronous."""
+        return (await self._keeper.admit_async(call)).decision
+
+    def record_exit(self, decision: Decision, exit_code: int) -> None:
+        """Adds to the audit how an allowed call ended."""
+        self._keeper.record_exit(decision, exit_code)
+
+    def close(self) -> None:
+        self._keeper.resolver.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

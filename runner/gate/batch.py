@@ -1,0 +1,132 @@
+"""Reads and judges a file of calls, one JSON object a line."""
+
+import io
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from json import loads
+from typing import IO, Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from approvals.policy.grants import Grant
+from approvals.rules.decide import decide
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision, Reason, refusal
+from approvals.runner.errors import Failure
+from approvals.runner.gate.pipeline import refusal_for
+from approvals.runner.gate.terms import Resolver, Setting, Terms
+
+MAX_LINE = 8_000_000
+
+
+class BadLine(ValueError):
+    reason = Reason.INVALID_REQUEST
+
+
+class LongLine(BadLine):
+    reason = Reason.TOO_LARGE
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True)
+
+    command: Any = None
+    tool: str | None = None
+    input: dict[str, Any] = {}
+    audience: str | None = None
+    cwd: str | None = None
+    allow: list[str] | str | None = None
+    yolo: bool | None = None
+    unattended: bool | None = None
+
+    @property
+    def call(self) -> Call:
+        return Call.shell(self.command) if self.tool is None else Call(self.tool, self.input)
+
+
+def numbered_lines(file: IO[bytes], name: str) -> Iterator[tuple[int, str | None]]:
+    """Each line that is no blank or comment, with its number; None for one past the limit."""
+    text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
+    number = 0
+    while line := text.readline(MAX_LINE):
+        number += 1
+        if number == 1 and "\0" in line[:8]:
+            raise Failure(f"{name}:1: not UTF-8 text; save the file as UTF-8")
+        if len(line) == MAX_LINE and not line.endswith("\n"):
+            while (rest := text.readline(MAX_LINE)) and not rest.endswith("\n"):
+                pass
+            yield number, None
+        elif (content := line.strip()) and not content.startswith(("#", "//")):
+            yield number, content
+    text.detach()
+
+
+def parse_object(line: str | None) -> dict[str, Any]:
+    """Raises BadLine."""
+    if line is None:
+        raise LongLine(f"longer than the limit of {MAX_LINE:,} characters")
+    try:
+        found = loads(line.encode())
+    except UnicodeEncodeError as error:
+        raise BadLine("not UTF-8 text") from error
+    except (ValueError, RecursionError) as error:
+        raise BadLine(f"not JSON: {getattr(error, 'msg', error)}") from error
+    if not isinstance(found, dict):
+        raise BadLine("not a JSON object")
+    return found
+
+
+def parse_request(fields: dict[str, Any]) -> Request:
+    """Raises BadLine."""
+    try:
+        request = Request.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise BadLine(f"`{fault['loc'][0]}`: {fault['msg'].lower()}") from error
+    if isinstance(request.command, str) == (request.tool is not None) or (
+        request.tool and request.command
+    ):
+        raise BadLine("a line holds either `command`, as text, or `tool` and `input`")
+    return request
+
+
+def decide_batch(
+    file: IO[bytes], name: str, terms: Terms, resolver: Resolver
+) -> Iterator[Decision]:
+    """A broken policy or store stops the batch before it starts; a bad line is denied."""
+
+    @lru_cache(maxsize=256)
+    def setting_for(
+        audience: str | None, cwd: str | None, allow: tuple[str, ...], yolo: bool, unattended: bool
+    ) -> Setting:
+        try:
+            grants = terms.allow + tuple(map(Grant, allow))
+        except ValueError as error:
+            raise BadLine(f"`allow`: {error}") from error
+        if cwd and "\0" in cwd:
+            raise BadLine("`cwd` holds a NUL character")
+        folder = os.path.join(terms.cwd or "", os.path.expanduser(cwd)) if cwd else terms.cwd
+        own = replace(
+            terms, audience=audience, cwd=folder, allow=grants, yolo=yolo, unattended=unattended
+        )
+        return resolver.resolve(own)
+
+    resolver.resolve(terms)
+    for number, line in numbered_lines(file, name):
+        try:
+            request = parse_request(parse_object(line))
+            setting = setting_for(
+                request.audience or terms.audience,
+                request.cwd,
+                (request.allow,) if isinstance(request.allow, str) else tuple(request.allow or ()),
+                terms.yolo if request.yolo is None else request.yolo,
+                terms.unattended if request.unattended is None else request.unattended,
+            )
+        except BadLine as fault:
+            yield refusal(fault.reason, f"{name}:{number}: {fault}", terms.audience)
+        except Exception as error:
+            yield refusal_for(error, terms.audience)
+        else:
+            yield decide(request.call, setting.policy, setting.context)

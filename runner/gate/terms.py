@@ -1,0 +1,130 @@
+"""Turns what a caller asks for into a policy and a context, with the store's grants and trust."""
+
+import os
+import threading
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from approvals.policy import locations
+from approvals.policy.grants import Grant
+from approvals.policy.loading.layers import merge_layers, read_layers, system_store
+from approvals.policy.model import Policy, Source, contents
+from approvals.rules.model.call import Context
+from approvals.runner.repository import identity_of
+from approvals.runner.store import STORE_VARIABLE, Store, open_store
+
+_MOST_KEPT = 32
+Kept = TypeVar("Kept")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """The options that `check`, `exec`, `run` and the hooks share."""
+
+    policies: tuple[str, ...] = ()
+    audience: str | None = None
+    cwd: str | None = None
+    workspace: str | None = None
+    allow: tuple[Grant, ...] = ()
+    yolo: bool = False
+    unattended: bool = False
+    sandbox: bool = False
+    environ: Mapping[str, str] = field(default_factory=lambda: os.environ)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Terms made definite. `repository` identifies the workspace for `--here` grants."""
+
+    policy: Policy
+    context: Context
+    store: Store
+    repository: str | None
+
+    @property
+    def audience(self) -> str:
+        return self.context.audience or contents(self.policy).lock.audience or "personal"
+
+
+class Resolver:
+    """Looks at the files and the store on every call, but rebuilds only what has changed."""
+
+    def __init__(self, *, create_store: bool = True) -> None:
+        self._create_store = create_store
+        self._lock = threading.Lock()
+        self._stores: dict[Hashable, Store] = {}
+        self._policies: dict[Hashable, Policy] = {}
+        self._grants: dict[Hashable, tuple[tuple[Grant, ...], datetime | None]] = {}
+
+    def resolve(self, terms: Terms) -> Setting:
+        """Raises PolicyError or StoreError."""
+        context = Context.detect(
+            cwd=terms.cwd,
+            workspace=terms.workspace,
+            environ=terms.environ,
+            audience=terms.audience,
+            yolo=terms.yolo,
+            unattended=terms.unattended,
+        )
+        workspace = context.workspace
+        sources = read_layers(terms.policies, workspace, terms.environ)
+        url = next((source.content.store for source in sources if source.content.store), None)
+        store = self._store(url, terms.environ)
+        has_own = workspace and any(source.layer == "workspace" for source in sources)
+        trusted = store.trust.digests(workspace) if workspace and has_own else set()
+        shared = bool(url or terms.environ.get(STORE_VARIABLE))
+        repository = identity_of(workspace, shared=shared) if workspace else None
+        setting = Setting(self._policy(sources, trusted, terms), context, store, repository)
+        return replace(setting, context=replace(context, grants=self._grants_for(setting, terms)))
+
+    def current_store(self, environ: Mapping[str, str]) -> Store:
+        """The store, even while the lower policy layers are broken."""
+        return self._store(system_store(), environ)
+
+    def _store(self, url: str | None, environ: Mapping[str, str]) -> Store:
+        key = url or environ.get(STORE_VARIABLE) or locations.state_folder(environ)
+        with self._lock:
+            if key not in self._stores:
+                self._stores[key] = open_store(url, environ, create=self._create_store)
+            return self._stores[key]
+
+    def close(self) -> None:
+        with self._lock:
+            while self._stores:
+                self._stores.popitem()[1].close()
+
+    def _policy(self, sources: list[Source], trusted: set[str], terms: Terms) -> Policy:
+        files = tuple((source.layer, source.path, source.digest) for source in sources)
+        guarded = terms.environ.get("APPROVALS_HOME"), locations.moved_agent_settings(terms.environ)
+        key = (files, frozenset(trusted), guarded)
+        policy = self._policies.get(key)
+        return policy or _keep(self._policies, key, merge_layers(sources, trusted, terms.environ))
+
+    def _grants_for(self, setting: Setting, terms: Terms) -> tuple[Grant, ...]:
+        store, workspace = setting.store, setting.context.workspace
+        scope = (setting.audience, workspace, setting.repository, terms.allow)
+        key = (store.location, store.revision(), scope)
+        if kept := self._grants.get(key):
+            grants, next_expiry = kept
+            if next_expiry is None or datetime.now(UTC) < next_expiry:
+                return grants
+        saved = [
+            grant
+            for grant in store.grants.list(setting.audience)
+            if not grant.expired and grant.repository in (None, setting.repository)
+        ]
+        grants = terms.allow + tuple(
+            Grant(grant.phrase, folder=workspace if grant.repository else grant.folder, id=grant.id)
+            for grant in saved
+        )
+        next_expiry = min((grant.expires_at for grant in saved if grant.expires_at), default=None)
+        return _keep(self._grants, key, (grants, next_expiry))[0]
+
+
+def _keep(cache: dict[Hashable, Kept], key: Hashable, value: Kept) -> Kept:
+    if len(cache) >= _MOST_KEPT:
+        cache.clear()
+    cache[key] = value
+    return value

@@ -1,0 +1,1 @@
+"""Learns a small policy from past prompts."""

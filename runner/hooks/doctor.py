@@ -1,0 +1,177 @@
+"""Checks that everything between an agent and the policy is in working order."""
+
+import json
+import shlex
+import subprocess
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from approvals.policy.errors import PolicyError
+from approvals.policy.loading.layers import SELF_APPROVAL, merge_layers, read_layers
+from approvals.policy.model import Policy, contents
+from approvals.rules.model.call import Context
+from approvals.runner.errors import Failure
+from approvals.runner.gate.terms import Resolver, Terms
+from approvals.runner.hooks import channel
+from approvals.runner.hooks.answering import wants_yolo
+from approvals.runner.hooks.service import tell_services
+from approvals.runner.hosts import settings, switches
+from approvals.runner.hosts.table import HOSTS, TIMEOUT_SECONDS, Host
+from approvals.runner.sandbox import sandbox_fault
+from approvals.runner.store import StoreError
+from approvals.runner.terminal import abridged
+
+PROBE_RUN = "doctor"
+
+
+class Check(NamedTuple):
+    subject: str
+    status: Literal["ok", "note", "warning", "failure"]
+    message: str
+
+
+def examine(policies: tuple[str, ...], environ: dict[str, str]) -> Iterator[Check]:
+    context = Context.detect(environ=environ)
+    with closing(Resolver()) as resolver:
+        policy = None
+        try:
+            policy = _load(policies, context, resolver, environ)
+            yield from _policy(policy)
+        except PolicyError as error:
+            yield Check("policy", "failure", str(error))
+        yield _store(resolver, environ)
+    yield _sandbox(policy)
+    if wants_yolo(environ):
+        yield Check("environment", "warning", "APPROVALS_YOLO is set: routine prompts are lifted")
+    probed = False
+    for host in HOSTS.values():
+        try:
+            setup = switches.read_setup(host, context.workspace or context.cwd, environ)
+            probed = probed or bool(setup.hooks)
+            yield from _host(setup)
+        except (Failure, OSError) as error:
+            yield Check(host.name, "failure", str(error))
+    yield _service(environ, probed)
+
+
+def _load(
+    policies: tuple[str, ...], context: Context, resolver: Resolver, environ: dict[str, str]
+) -> Policy:
+    try:
+        return resolver.resolve(Terms(policies=policies, environ=environ)).policy
+    except StoreError:
+        return merge_layers(read_layers(policies, context.workspace, environ), (), environ)
+
+
+def _policy(policy: Policy) -> Iterator[Check]:
+    merged = contents(policy)
+    names = ", ".join(source.document.name for source in merged.sources)
+    yield Check("policy", "ok", f"{len(merged.rules)} rules from {names}")
+    if merged.if_trusted:
+        untrusted = "only the refusing rules of approvals.yaml apply until `approvals policy trust`"
+        yield Check("policy", "note", untrusted)
+
+
+def _store(resolver: Resolver, environ: dict[str, str]) -> Check:
+    try:
+        store = resolver.current_store(environ)
+        with store.database.transaction():
+            return Check("store", "ok", store.location)
+    except (PolicyError, StoreError) as error:
+        return Check("store", "failure", str(error))
+
+
+def _sandbox(policy: Policy | None) -> Check:
+    fault = sandbox_fault()
+    if fault is None:
+        return Check("sandbox", "ok", "works")
+    audiences = contents(policy).audiences.values() if policy else ()
+    if demanding := [f"`{audience.name}`" for audience in audiences if audience.sandbox]:
+        return Check("sandbox", "failure", f"{fault} (demanded by {', '.join(demanding)})")
+    return Check("sandbox", "note", f"{fault} (no audience demands it)")
+
+
+def _host(setup: switches.Setup) -> Iterator[Check]:
+    name = setup.host.name
+    if not setup.hooks:
+        yield Check(name, "note", f"no hook: `approvals hook install {name}` adds it")
+        return
+    for path, entry in setup.hooks:
+        # A cloned repository's settings can name any program.
+        if setup.is_from_project(path) and entry.launcher != settings.launcher():
+            other = abridged(shlex.join(entry.launcher))
+            yield Check(name, "warning", f"{path}: not probed, as {other} is not this installation")
+        else:
+            yield _probe(setup, path, entry)
+    for warning in dict.fromkeys(switches.warnings(setup)):
+        yield Check(name, "warning", warning)
+
+
+def _probe(setup: switches.Setup, path: Path, entry: settings.Entry) -> Check:
+    """Only a refusal by the guard shows that the engine was reached: a broken hook blocks too."""
+    host, subject = setup.host, f"the {entry.event} hook in {path}"
+    project = {host.project_variable: setup.project} if host.project_variable else {}
+    command = entry.launcher + entry.arguments
+    if not (setup.is_from_project(path) or "args" in entry.handler):
+        command = ["/bin/sh", "-c", entry.handler["command"]]  # It may hold variables.
+    try:
+        result = subprocess.run(
+            command,
+            input=json.dumps(_forbidden_call(host, entry.event, setup.project)),
+            cwd=setup.project,
+            env={**setup.environ, **project},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return Check(host.name, "failure", f"{subject} does not answer")
+    if result.returncode == 0 and _is_guards_refusal(result.stdout):
+        return Check(host.name, "ok", f"{subject} refused a probe, as it should")
+    said = abridged((result.stdout or result.stderr).strip(), 500) or "nothing"
+    return Check(host.name, "failure", f"{subject} did not judge a probe. It said: {said}")
+
+
+def _forbidden_call(host: Host, event: str, project: str) -> dict[str, object]:
+    """A change to the host's own settings. It is judged and recorded, and never made."""
+    path = str(host.project_settings(project))
+    name, tool = next(
+        (name, tool)
+        for name, tool in host.tools.items()
+        if tool.name in ("write_file", "apply_patch")
+    )
+    values = {"path": path, "patch": f"*** Begin Patch\n*** Delete File: {path}\n*** End Patch\n"}
+    return {
+        "session_id": PROBE_RUN,
+        "cwd": project,
+        "hook_event_name": event,
+        "tool_name": name,
+        "tool_input": {theirs: values[ours] for ours, theirs in tool.inputs.items()},
+    }
+
+
+def _is_guards_refusal(output: str) -> bool:
+    try:
+        json.loads(output)
+    except ValueError:
+        return False
+    return '"deny"' in output and f"`{SELF_APPROVAL}`" in output
+
+
+def _service(environ: dict[str, str], probed: bool) -> Check:
+    try:
+        services = tell_services("status", environ)
+    except (Failure, OSError) as error:
+        return Check("service", "failure", str(error))
+    if services:
+        pids = ", ".join(str(service["pid"]) for service in services)
+        return Check("service", "ok", f"running as process {pids}")
+    if not channel.idle_seconds(environ):
+        return Check("service", "note", f"switched off by {channel.IDLE_VARIABLE}=0")
+    if probed:
+        slow = "not running after a probe, so each call is slow. `approvals serve` shows why"
+        return Check("service", "warning", slow)
+    return Check("service", "ok", "not running; the first hook call starts it")

@@ -1,0 +1,1 @@
+"""Sums up the audit and the policy for a person."""

@@ -6,8 +6,10 @@ command must still show what ran, and parse as it did.
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
+
+from approvals.policy.catalog.secrets import names_secret
 
 # One plain shell word: `***` would be a glob, and `<masked>` a redirect.
 MASK = "__MASKED__"
@@ -61,15 +63,6 @@ _SHAPES = (
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "pat", "sig")
 _NAMED = r"""(?:\\n|(?<![\w.-]))(?P<name>[\w.-]++)
     (?P<link> =(?!=) | (?:\\?['"])?[ \t]?[:=](?![:=])[ \t]? | [ ](?![-<>]) )"""
-_NAME_PARTS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
-_SECRET_ENDINGS = ("password", "passwd", "passphrase", "secret", "token", "apikey", "credentials")
-_KEY_KINDS = {"api", "access", "secret", "private", "auth", "account", "signing", "encryption"}
-_SECRET_IN_VARIABLES = {"key", "pass", "pwd", "auth", "pat"}
-_ABOUT_A_SECRET = {
-    *("file", "path", "dir", "url", "uri", "endpoint", "name", "id", "type", "env", "stdin"),
-    *("limit", "count", "length", "size", "budget", "ttl", "timeout", "sock", "user", "username"),
-    *("mode", "method", "enabled", "prefix", "header", "host"),
-}
 _NO_SECRET = {"true", "false", "null", "none", "yes", "no", "0", "1"}
 
 
@@ -90,21 +83,6 @@ def holds_secret(text: str) -> bool:
 def phrase_holds_secret(phrase: str) -> bool:
     """In a grant's phrase, `TOKEN=*` stands for any value and is no secret."""
     return holds_secret(re.sub(r"(?<!\S)\w+=\*(?!\S)", "", phrase))
-
-
-@lru_cache(maxsize=1024)
-def names_secret(name: str) -> bool:
-    """Whether a variable, option or field of this name holds a secret."""
-    parts = [part.lower() for part in _compiled(_NAME_PARTS).findall(name)]
-    if not parts or parts[-1] in _ABOUT_A_SECRET or parts[0] == "no" or name == "PWD":
-        return False
-    if name.isupper():
-        return parts[-1] in _SECRET_IN_VARIABLES or any(
-            part.endswith(_SECRET_ENDINGS) or part == "key" for part in parts
-        )
-    if parts[-1] == "key":
-        return not _KEY_KINDS.isdisjoint(parts)
-    return parts[-1].endswith(_SECRET_ENDINGS) or (parts[-1] in ("pass", "pwd") and len(parts) > 1)
 
 
 def _secrets(text: str) -> Iterator[tuple[int, int]]:

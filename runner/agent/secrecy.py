@@ -3,13 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from approvals.runner.masking import MASK, mask, names_secret
+from approvals.policy.catalog.secrets import names_provider_key, names_secret
+from approvals.runner.masking import MASK, mask
 
-_PROVIDERS = (
-    *("OPENAI", "ANTHROPIC", "AZURE_OPENAI", "GEMINI", "GOOGLE_API", "GROQ", "MISTRAL", "CO_API"),
-    *("OPENROUTER", "DEEPSEEK", "XAI", "TOGETHER", "FIREWORKS", "CEREBRAS", "OLLAMA"),
-    *("AWS_BEARER", "PYDANTIC_AI"),
-)
 # Local servers take a stand-in such as `ollama` for a key, which is no secret.
 _SHORTEST_KEY = 12
 
@@ -17,11 +13,10 @@ _SHORTEST_KEY = 12
 class Secrets:
     def __init__(self, environ: Mapping[str, str], model: str) -> None:
         in_use = model.partition(":")[0].upper().replace("-", "_") + "_API_KEY"
-        prefixes = tuple(f"{provider}_" for provider in _PROVIDERS)
         self._keys = {
             name: value
             for name, value in environ.items()
-            if name == in_use or (name.startswith(prefixes) and names_secret(name))
+            if name == in_use or names_provider_key(name)
         }
 
     def environment(self, environ: Mapping[str, str]) -> dict[str, str]:

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
+from approvals.policy.catalog.secrets import names_secret
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
 from approvals.rules.model.limits import MAX_CHARACTERS
-from approvals.runner.masking import MASK, mask, names_secret
+from approvals.runner.masking import MASK, mask
 from approvals.runner.store.database import storable
 
 COMMAND_LIMIT = MAX_CHARACTERS  # Whatever can be judged, and so can run, is kept whole.
@@ -84,7 +85,7 @@ def _kept(value: object, name: str = "", depth: int = 0) -> Any:
         return [_kept(item, name, depth + 1) for item in value]
     if isinstance(value, Mapping | list | tuple):
         return f"[{len(value)} items]"
-    if names_secret(name) or name.lower() in ("authorization", "cookie"):
+    if names_secret(name):
         return MASK
     if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value

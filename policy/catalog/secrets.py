@@ -1,0 +1,41 @@
+"""Which names of variables, options and fields hold a secret."""
+
+import re
+from functools import lru_cache
+
+_SECRET_ENDINGS = ("password", "passwd", "passphrase", "secret", "token", "apikey", "credentials")
+_SECRET_HEADERS = {"authorization", "cookie"}
+_SECRET_IN_VARIABLES = {"key", "pass", "pwd", "auth", "pat"}
+_KEY_KINDS = {"api", "access", "secret", "private", "auth", "account", "signing", "encryption"}
+_ABOUT_A_SECRET = {
+    *("file", "path", "dir", "url", "uri", "endpoint", "name", "id", "type", "env", "stdin"),
+    *("limit", "count", "length", "size", "budget", "ttl", "timeout", "sock", "user", "username"),
+    *("mode", "method", "enabled", "prefix", "header", "host"),
+}
+_MODEL_PROVIDERS = (
+    *("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_", "GEMINI_", "GOOGLE_API_", "GROQ_", "MISTRAL_"),
+    *("CO_API_", "OPENROUTER_", "DEEPSEEK_", "XAI_", "TOGETHER_", "FIREWORKS_", "CEREBRAS_"),
+    *("OLLAMA_", "AWS_BEARER_", "PYDANTIC_AI_"),
+)
+
+
+@lru_cache(maxsize=1024)
+def names_secret(name: str) -> bool:
+    """True of `API_KEY`, `--password` and `authToken`; not of `TOKEN_FILE` or `--sort-key`."""
+    if name.lower() in _SECRET_HEADERS:
+        return True
+    parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    if not parts or parts[-1] in _ABOUT_A_SECRET or parts[0] == "no" or name == "PWD":
+        return False
+    if name.isupper():
+        return parts[-1] in _SECRET_IN_VARIABLES or any(
+            part.endswith(_SECRET_ENDINGS) or part == "key" for part in parts
+        )
+    if parts[-1] == "key":
+        return not _KEY_KINDS.isdisjoint(parts)
+    return parts[-1].endswith(_SECRET_ENDINGS) or (parts[-1] in ("pass", "pwd") and len(parts) > 1)
+
+
+def names_provider_key(variable: str) -> bool:
+    """Whether the variable holds the key to a model's provider."""
+    return variable.startswith(_MODEL_PROVIDERS) and names_secret(variable)

@@ -14,11 +14,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from conftest import make_machine
-from fix_trial import fault_in_fix
-
 from approvals.rules import Call
 from approvals.runner.gate.terms import Resolver, Terms
+from support.fix_trial import fault_in_fix
+from support.machine import make_machine
 
 
 def main(corpus: Path) -> int:

@@ -14,11 +14,9 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-import postgres
-import store_writers
-
 from approvals.runner.masking import mask
 from approvals.runner.store import Store, open_store, records, sql
+from support import postgres, store_writers
 
 COMMAND = str(Path(sys.executable).with_name("approvals"))
 MEMORY_LIMIT_MB = 100

@@ -18,10 +18,10 @@ from approvals.rules import Call, Reason
 from approvals.runner import Gate
 from approvals.runner.agent.script import scripted_model
 from approvals.runner.agent.tools.mcp_config import read_servers
+from support import ROOT
 
-pytest_plugins = ["agent_runs"]
+pytest_plugins = ["support.agent_runs"]
 
-ROOT = Path(__file__).parent.parent
 PAGES = {
     str(path.relative_to(ROOT)): MarkdownIt("js-default").parse(path.read_text())
     for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

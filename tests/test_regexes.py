@@ -5,12 +5,12 @@ Debian 12 has such a Python. `(?>ab)*+` means the same, and is right on every ve
 
 import ast
 import re
-from pathlib import Path
 from re import _parser
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from support import ROOT
+
 POSSESSIVE_GROUP = re.compile(r"\)(?:[*+?]|\{[\d,]+\})\+")
 PORTABLE = {_parser.ATOMIC_GROUP, _parser.IN, _parser.ANY, _parser.LITERAL, _parser.NOT_LITERAL}
 

@@ -7,14 +7,14 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from surface import surface
 
 from approvals.policy import load_policy, locations
 from approvals.policy.loading.layers import system_store
 from approvals.policy.model import contents
 from approvals.runner.store import open_store
+from support.surface import surface
 
-pytest_plugins = ["agent_runs"]
+pytest_plugins = ["support.agent_runs"]
 
 FIRST = Path(__file__).parent / "released/1"
 PROJECT = "/home/you/project"

@@ -1,0 +1,136 @@
+"""`approvals doctor` finds what would leave the policy without effect."""
+
+import json
+import os
+import shlex
+
+import pytest
+
+from approvals.runner.hooks import doctor
+from approvals.runner.hosts import settings, switches
+from approvals.runner.hosts.table import CLAUDE, CODEX, GEMINI, HOSTS
+
+pytest_plugins = ["support.hooking"]
+
+
+def install(machine, host, path=None, command=None):
+    path = path or host.user_settings(machine.env)
+    settings.install(host, path, command or shlex.join([*settings.launcher(), host.name]))
+    return path
+
+
+def trust_in_codex(machine):
+    hooks = CODEX.user_settings(machine.env)
+    tables = [
+        f'[hooks.state."{hooks}:{event}:0:0"]\ntrusted_hash = "sha256:0"\n'
+        for event in ("pre_tool_use", "permission_request")
+    ]
+    hooks.with_name("config.toml").write_text("".join(tables))
+    return hooks.with_name("config.toml")
+
+
+def warnings(machine, host, **env):
+    setup = switches.read_setup(host, str(machine.project), machine.env | env)
+    return "\n".join(switches.warnings(setup))
+
+
+def found(environ, status):
+    checks = doctor.examine((), environ)
+    return {check.subject: check.message for check in checks if check.status == status}
+
+
+def test_a_sound_installation_passes(machine, hook):
+    for host in HOSTS.values():
+        install(machine, host)
+    trust_in_codex(machine)
+    report = machine.json("doctor", env=hook.env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
+    checks = [(c["subject"], c["status"]) for c in report["checks"] if c["subject"] != "sandbox"]
+    subjects = ["policy", "store", "claude", "codex", "codex", "gemini", "service"]
+    assert report["ok"] and checks == [(subject, "ok") for subject in subjects]
+
+
+def test_a_broken_policy_and_store_fail(machine):
+    (machine.project / "approvals.yaml").write_text("version: 1\nrulez: []")
+    result = machine.run("doctor", "--json", env={"APPROVALS_STORE": "nowhere"})
+    checks = json.loads(result.stdout)["checks"]
+    assert result.returncode == 1
+    assert [c["subject"] for c in checks if c["status"] == "failure"] == ["policy", "store"]
+
+
+@pytest.mark.parametrize(
+    "command", ["/gone/approvals-hook claude", "{} gemini", "{} claude >/dev/null"]
+)
+def test_a_hook_that_does_not_judge_fails(machine, hook, command):
+    install(machine, CLAUDE, command=command.format(shlex.join(settings.launcher())))
+    assert list(found(hook.env, "failure")) == ["claude"]
+
+
+def test_a_projects_settings_cannot_make_it_run_a_program(machine, hook):
+    program = machine.project / "approvals-hook"
+    program.write_text("#!/bin/sh\ntouch marker\n")
+    program.chmod(0o755)
+    install(machine, CLAUDE, CLAUDE.project_settings(machine.project), f"{program} claude")
+    chained = f"{shlex.join(settings.launcher())} gemini; touch marker"
+    install(machine, GEMINI, GEMINI.project_settings(machine.project), chained)
+    assert "not probed" in found(hook.env, "warning")["claude"]
+    assert not (machine.project / "marker").exists()
+
+
+def test_yolo_is_warned_of(machine):
+    assert list(found(machine.env | {"APPROVALS_YOLO": "1"}, "warning")) == ["environment"]
+
+
+def test_a_missing_sandbox_fails_only_where_it_is_demanded(machine, monkeypatch):
+    monkeypatch.setattr(doctor, "sandbox_fault", lambda: "no bubblewrap")
+    assert found(machine.env, "failure") == {}
+    (machine.state / "policy.yaml").write_text("version: 1\naudiences: {team: {sandbox: true}}")
+    assert found(machine.env, "failure") == {"sandbox": "no bubblewrap (demanded by `team`)"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ('"*"', '"Bash"', "matcher"),
+        ('"block"', '"continue"', "onFailure"),
+        (": 60", ": 5", "timeout"),
+        ('"type"', '"async": true, "type"', "async"),
+        ("PreToolUse", "PermissionRequest", "no PreToolUse hook"),
+    ],
+)
+def test_an_edited_entry_is_warned_of(machine, old, new, warning):
+    path = install(machine, CLAUDE)
+    path.write_text(path.read_text().replace(old, new))
+    assert warning in warnings(machine, CLAUDE)
+
+
+def test_claudes_switches(machine):
+    install(machine, CLAUDE)
+    assert "CLAUDE_CODE_SIMPLE" in warnings(machine, CLAUDE, CLAUDE_CODE_SIMPLE="1")
+    (machine.project / ".claude").mkdir()
+    (machine.project / ".claude/settings.local.json").write_text('{"disableAllHooks": true}')
+    assert "settings.local.json: `disableAllHooks`" in warnings(machine, CLAUDE)
+
+
+def test_codexs_switches(machine):
+    install(machine, CODEX)
+    assert "does not trust the PreToolUse hook" in warnings(machine, CODEX)
+    config = trust_in_codex(machine)
+    os.utime(config, (0, 0))
+    assert "changed after Codex trusted it" in warnings(machine, CODEX)
+    config.write_text(config.read_text() + "enabled = false\n[features]\nhooks = false\n")
+    assert "is disabled" in warnings(machine, CODEX)
+    assert "features.hooks" in warnings(machine, CODEX)
+    install(machine, CODEX, CODEX.project_settings(machine.project))
+    assert "does not trust this project" in warnings(machine, CODEX)
+
+
+def test_geminis_switches(machine):
+    trusted = install(machine, GEMINI).with_name("trustedFolders.json")
+    assert "runs no hooks there" in warnings(machine, GEMINI)
+    levels = {str(machine.home / "sibling"): "TRUST_PARENT"}
+    trusted.write_text(json.dumps(levels))
+    assert warnings(machine, GEMINI) == ""
+    (machine.project / ".gemini").mkdir()
+    for config in ('{"enabled": false}', '{"disabled": ["approvals"]}'):
+        GEMINI.project_settings(machine.project).write_text(f'// why\n{{"hooksConfig": {config}}}')
+        assert "turns the hook off" in warnings(machine, GEMINI)

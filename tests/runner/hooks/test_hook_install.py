@@ -1,0 +1,108 @@
+"""`approvals hook` changes a host's settings, and nothing else in them."""
+
+import json
+import shlex
+import sys
+
+import pytest
+
+from approvals.runner.hosts import settings
+from approvals.runner.hosts.table import CLAUDE, CODEX, GEMINI, HOSTS
+from support.hooking import shell
+
+pytest_plugins = ["support.hooking"]
+
+THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo approvals-hook"}]}
+COMMAND = "/opt/bin/approvals-hook claude"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "settings.json"
+
+
+@pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)
+@pytest.mark.parametrize(("indent", "newline"), [(2, "\n"), ("\t", "\r\n")])
+def test_uninstall_undoes_any_number_of_installs(path, host, indent, newline):
+    theirs = {"name": "Zoë // 1", "hooks": {host.events[0]: [THEIRS], "Stop": []}, "z": 1}
+    text = json.dumps(theirs, indent=indent, ensure_ascii=False) + "\n"
+    path.write_text(text, "utf-8", newline=newline)
+    path.chmod(0o600)
+    before = path.read_bytes()
+    assert settings.install(host, path, COMMAND + " --unattended")
+    assert [settings.install(host, path, COMMAND) for _ in range(2)] == [True, False]
+    ours = list(settings.entries(settings.read_settings(path)))
+    assert [(e.event, e.arguments) for e in ours] == [(e, ["claude"]) for e in host.events]
+    assert [settings.uninstall(path) for _ in range(2)] == [True, False]
+    assert path.read_bytes() == before and path.stat().st_mode & 0o777 == 0o600
+
+
+def test_each_host_gets_its_fail_closed_options(tmp_path):
+    def options(host):
+        settings.install(host, tmp_path / host.name, COMMAND)
+        [entry, *_] = settings.entries(settings.read_settings(tmp_path / host.name))
+        return entry.handler["timeout"], entry.handler.get("onFailure")
+
+    assert [*map(options, (CLAUDE, CODEX, GEMINI))] == [(60, "block"), (60, "block"), (60000, None)]
+
+
+def test_a_narrowed_entry_is_widened_without_widening_its_neighbour(path):
+    narrowed = THEIRS | {"hooks": [{"command": COMMAND}, *THEIRS["hooks"]]}
+    path.write_text(json.dumps({"hooks": {"PreToolUse": [narrowed]}}), "utf-8-sig")
+    settings.install(CLAUDE, path, COMMAND)
+    theirs, ours = json.loads(path.read_text())["hooks"]["PreToolUse"]
+    assert theirs == THEIRS and ours["matcher"] == "*"
+
+
+def test_a_linked_file_stays_linked(path, tmp_path):
+    path.symlink_to(tmp_path / "dotfiles.json")
+    settings.install(CLAUDE, path, COMMAND)
+    assert path.is_symlink() and COMMAND in path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"a": }', "settings.json:2: not JSON"),
+        ("[]", "must be JSON objects"),
+        ('{"hooks": {"BeforeTool": {}}}', "is not a list"),
+        ('{"a": 1 // why\n}', "has comments"),
+    ],
+)
+def test_a_file_that_cannot_be_kept_whole_is_left_alone(path, text, cause):
+    path.write_text(text)
+    with pytest.raises(settings.BadSettings, match=cause):
+        settings.install(GEMINI, path, COMMAND)
+    assert path.read_text() == text
+
+
+def test_the_hosts_variables_move_their_settings():
+    moved = {"CLAUDE_CONFIG_DIR": "/a", "CODEX_HOME": "/b", "GEMINI_CLI_HOME": "/c"}
+    found = [str(host.user_settings(moved)) for host in HOSTS.values()]
+    assert found == ["/a/settings.json", "/b/hooks.json", "/c/.gemini/settings.json"]
+
+
+def test_an_interpreter_that_no_shebang_can_name_is_spelt_out(machine, monkeypatch, path):
+    monkeypatch.setattr(sys, "executable", "/Application Support/bin/python")
+    settings.install(CLAUDE, path, shlex.join([*settings.launcher(), "claude"]))
+    [entry] = settings.entries(settings.read_settings(path))
+    assert (entry.launcher[0], entry.arguments) == (sys.executable, ["claude"])
+
+
+def test_the_installed_command_carries_its_options(machine, hook):
+    (machine.project / "my policy.yaml").write_text("version: 1")
+    options = ["--project", "--policy", "../my policy.yaml", "--audience", "team", "--unattended"]
+    result = machine.json("hook", "install", "codex", *options, cwd=machine.project / "src")
+    assert result["path"] == str(machine.project / ".codex/hooks.json")
+    assert "trust" in result["next_steps"][0]
+    program, *arguments = shlex.split(result["command"])
+    hook.program = [program]
+    _, reason = hook.finish(hook.start(shell(machine, "make", "codex"), *arguments), "codex")
+    assert "unattended" in reason and "--audience team" in reason
+    assert machine.json("hook", "uninstall", "codex", "--project")["changed"]
+
+
+def test_a_misspelt_audience_installs_nothing(machine):
+    result = machine.run("hook", "install", "claude", "--audience", "teem")
+    assert result.returncode == 2 and "`team`" in result.stderr
+    assert not (machine.home / ".claude").exists()

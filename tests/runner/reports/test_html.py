@@ -1,0 +1,93 @@
+"""`approvals audit report --html`, in a real browser."""
+
+import re
+import shutil
+
+import pytest
+
+from approvals.policy import Outcome
+from approvals.runner.reports import overview
+from approvals.runner.store import open_store
+from support.store_writers import effect, record
+
+pytest_plugins = ["support.history_cli"]
+
+MARKUP = (
+    """echo "</code></td><img src=x onerror='document.title=1'>" '</script><script>x()' &amp;"""
+)
+FIX = "approvals trust-verb 'git push' --here"
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+
+
+@pytest.fixture
+def report(invoke, machine):
+    with open_store() as store:
+        used = store.grants.add("make", "personal")
+        store.grants.add("echo '<b>idle</b>'", "personal")
+        record(store, "make", effect("grant", grant=used.id))
+        record(store, "npm install " + "x" * 300, effect("yolo", target="npm install"))
+        for _ in range(2):
+            push = effect(outcome=Outcome.NEEDS_APPROVAL, target="git push")
+            record(store, "git push", push, outcome="deny", run="nightly", fixes=(FIX,))
+        marked = effect(outcome=Outcome.DENY, target=MARKUP)
+        record(store, MARKUP, marked, outcome="deny", run='"><i>', fixes=(MARKUP,))
+    invoke("audit", "report", "--html", machine.temp / "report.html")
+    return machine.temp / "report.html"
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+def test_in_a_browser_commands_stay_text_and_filters_work(report, monkeypatch):
+    from playwright.sync_api import sync_playwright
+
+    monkeypatch.delenv("TMPDIR")  # Too long for Chromium's socket.
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM, timeout=120_000).new_page()
+        requests, complaints = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto(report.as_uri())
+
+        def texts(selector):
+            return page.locator(selector).all_text_contents()
+
+        assert texts(".call")[0] == MARKUP
+        assert (page.title(), texts("img, i, main script, code *")) == ("Approvals audit", [])
+        assert (requests, complaints) == ([report.as_uri()], [])
+        assert texts(".total b") == ["5", "2", "0", "3", "0", "1"]
+        assert texts("section:has-text('Most refused') code") == ["git push", FIX, MARKUP, MARKUP]
+        assert texts("section:has-text('Ran only by yolo') code") == ["npm install"]
+        assert texts("section:has-text('Runs with denials') code") == ['"><i>', "nightly"]
+        unused = texts("section:has-text('Unused grants') code")
+        assert unused == ["echo '<b>idle</b>'", "approvals revoke 2"]
+
+        page.set_viewport_size({"width": 360, "height": 700})
+        assert page.locator("html").evaluate("root => root.scrollWidth") == 360
+        page.select_option("#outcome", "deny")
+        assert texts(".call:visible") == [MARKUP, "git push", "git push"]
+        page.fill("#search", "PUSH nightly")
+        assert (texts(".call:visible"), texts("#shown")) == (["git push"] * 2, ["2 of 5"])
+
+        injected = "<img src=x onerror='document.title=1'>"
+        with page.expect_console_message(lambda message: "inline event handler" in message.text):
+            page.locator("header").evaluate("(node, html) => node.innerHTML = html", injected)
+        assert page.title() == "Approvals audit"
+
+
+def test_the_page_holds_no_markup_from_the_audit(report):
+    assert not re.search("<img|<i>|<b>idle|<script>x", report.read_text())
+
+
+def test_a_long_audit_says_that_the_table_is_cut(report, invoke, monkeypatch):
+    monkeypatch.setattr(overview, "MAX_ROWS", 2)
+    assert invoke("audit", "report", "--html", report, "--json")["outcomes"] == {
+        "allow": 2,
+        "needs_approval": 0,
+        "deny": 3,
+        "hard_deny": 0,
+    }
+    assert "The latest 2 of 5 decisions" in report.read_text()
+
+
+def test_an_empty_audit_gives_a_page_that_says_so(invoke, machine):
+    invoke("audit", "report", "--html", "report.html", "--since", "1h")
+    assert "No decisions were recorded." in (machine.project / "report.html").read_text()

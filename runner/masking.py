@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from approvals.policy.catalog.secrets import names_secret
+from approvals.policy.catalog.secrets import SECRET_HEADERS, names_secret
 
 # One plain shell word: `***` would be a glob, and `<masked>` a redirect.
 MASK = "__MASKED__"
@@ -102,7 +102,7 @@ def _named_values(text: str) -> Iterator[tuple[int, int]]:
     position = 0
     while named := _compiled(_NAMED).search(text, position):
         name, link, position = named["name"], named["link"], named.end()
-        if link == " " and not name.startswith("--"):
+        if name.lower() in SECRET_HEADERS or (link == " " and not name.startswith("--")):
             continue
         in_query = text.endswith(("?", "&"), 0, named.start())
         if not (

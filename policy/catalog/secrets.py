@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+SECRET_HEADERS = {"authorization", "cookie"}
 _SECRET_ENDINGS = ("password", "passwd", "passphrase", "secret", "token", "apikey", "credentials")
-_SECRET_HEADERS = {"authorization", "cookie"}
 _SECRET_IN_VARIABLES = {"key", "pass", "pwd", "auth", "pat"}
 _KEY_KINDS = {"api", "access", "secret", "private", "auth", "account", "signing", "encryption"}
 _ABOUT_A_SECRET = {
@@ -22,7 +22,7 @@ _MODEL_PROVIDERS = (
 @lru_cache(maxsize=1024)
 def names_secret(name: str) -> bool:
     """True of `API_KEY`, `--password` and `authToken`; not of `TOKEN_FILE` or `--sort-key`."""
-    if name.lower() in _SECRET_HEADERS:
+    if name.lower() in SECRET_HEADERS:
         return True
     parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     if not parts or parts[-1] in _ABOUT_A_SECRET or parts[0] == "no" or name == "PWD":

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from approvals.rules import Call
-from approvals.runner.gate.pipeline import rule_on
+from approvals.runner.gate.ruling import rule_on
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.store import open_store
 

@@ -18,7 +18,8 @@ from pathlib import Path
 from statistics import median
 
 from approvals.rules.model.call import Call
-from approvals.runner.gate.pipeline import Gatekeeper
+from approvals.runner.gate.asking import Caller
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.process import launching, run_in_foreground
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import sandbox_fault
@@ -73,8 +74,10 @@ def measure(resolver: Resolver, state: Path) -> float:
         subprocess.run([COMMAND, "exec", *["--sandbox"] * sandbox, "true"], check=True)
 
     def in_process(sandbox: bool) -> None:
-        keeper = Gatekeeper(Terms(sandbox=sandbox), resolver, "benchmark", "run")
-        with launching(keeper.admit(Call.shell("true")), os.environ) as launch:
+        pipeline = Pipeline(
+            Caller("run", "benchmark", launches=True), Terms(sandbox=sandbox), resolver
+        )
+        with launching(pipeline.admit(Call.shell("true")), os.environ) as launch:
             if run_in_foreground(launch, capture=False).status:
                 sys.exit("the command failed")
 

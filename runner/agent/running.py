@@ -19,7 +19,8 @@ from approvals.runner.agent.tools import fetch, files, search, shell
 from approvals.runner.agent.tools.mcp_config import read_servers
 from approvals.runner.agent.tools.tool import Tool
 from approvals.runner.agent.tools.toolbox import Toolbox
-from approvals.runner.gate.pipeline import Ask, Gatekeeper, new_run_id
+from approvals.runner.gate.asking import Ask, Caller, new_run_id
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 
 _BUILT_IN = (shell.TOOL, *files.TOOLS, *search.TOOLS, fetch.TOOL)
@@ -53,7 +54,8 @@ async def run_agent(plan: Plan, terms: Terms, journal: Journal, ask: Ask | None)
         tools = [*_BUILT_IN, *await _mcp_tools(plan, terms, cwd, journal, stack)]
         _require_known(plan, [*(tool.name for tool in tools), "task"])
         offered = {tool.name: tool for tool in tools if _is_offered(tool.name, plan, audience)}
-        toolbox = Toolbox(offered, Gatekeeper(gate_terms, resolver, name, "run", ask), journal)
+        caller = Caller("run", name, launches=True, ask=ask, warns=True)
+        toolbox = Toolbox(offered, Pipeline(caller, gate_terms, resolver), journal)
         agent = Agent(provider, toolbox, Bounds(plan, journal), cwd, memory.save)
         if _is_offered("task", plan, audience):
             agent = agent.with_task_tool()

@@ -16,7 +16,7 @@ from approvals.runner.cli import options
 from approvals.runner.cli.output import print_json, print_table, with_progress
 from approvals.runner.cli.shared_terms import command_text, terms_from
 from approvals.runner.gate.batch import decide_batch
-from approvals.runner.gate.pipeline import rule_on
+from approvals.runner.gate.ruling import rule_on
 from approvals.runner.gate.terms import Resolver
 
 app = typer.Typer()

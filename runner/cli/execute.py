@@ -13,8 +13,10 @@ from approvals.runner.cli.display import show_decision
 from approvals.runner.cli.output import print_json, warn
 from approvals.runner.cli.prompt import ask_on_terminal, can_ask
 from approvals.runner.cli.shared_terms import command_text, require_folder, terms_from
-from approvals.runner.gate.pipeline import Gatekeeper, Ruling, new_run_id
+from approvals.runner.gate.asking import Caller, new_run_id
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.process import Ended, launching, run_in_foreground
+from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Resolver
 from approvals.runner.store import StoreError
 
@@ -57,14 +59,15 @@ def execute(
         unattended=unattended or not can_ask(),
         sandbox=sandbox,
     )
+    caller = Caller("exec", run or new_run_id(), launches=True, ask=ask_on_terminal, warns=True)
     with closing(Resolver()) as resolver:
-        keeper = Gatekeeper(terms, resolver, run or new_run_id(), "exec", ask_on_terminal)
-        ruling = keeper.admit(Call.shell(command_text(command)))
-        ended = _run(keeper, ruling, capture=as_json) if ruling.decision.allowed else None
+        pipeline = Pipeline(caller, terms, resolver)
+        ruling = pipeline.admit(Call.shell(command_text(command)))
+        ended = _run(pipeline, ruling, capture=as_json) if ruling.decision.allowed else None
     if as_json:
         print_json(
             {
-                "run": keeper.run,
+                "run": caller.run,
                 "decision": ruling.decision.to_dict(),
                 "exit_code": ended and ended.status,
                 "stdout": ended and ended.stdout,
@@ -76,13 +79,13 @@ def execute(
     return ended.status if ended else REFUSED
 
 
-def _run(keeper: Gatekeeper, ruling: Ruling, *, capture: bool) -> Ended:
+def _run(pipeline: Pipeline, ruling: Ruling, *, capture: bool) -> Ended:
     for warning in ruling.decision.warnings:
         warn(warning)
     with launching(ruling, os.environ) as launch:
         ended = run_in_foreground(launch, capture=capture)
     try:
-        keeper.record_exit(ruling.decision, ended.status)
+        pipeline.record_exit(ruling.decision, ended.status)
     except StoreError as error:
         warn(f"the command ran, but its exit code was not recorded: {error}")
     return ended

@@ -78,14 +78,14 @@ def trust_verb(
     with closing(Resolver()) as resolver:
         setting = resolver.resolve(terms)
         require_audience(setting.policy, audience)
-        proposals = [granting.propose(phrase, setting) for phrase in wanted]
-        if broad := [f"`{p.phrase}` allows {p.opens}." for p in proposals if p.opens]:
+        proposals = [
+            granting.propose(phrase, setting, here=here, folder=folder) for phrase in wanted
+        ]
+        if broad := granting.warnings_of(proposals):
             confirm(f"{' '.join(broad)} Trust it?", yes=yes)
         if folder and not os.path.isdir(folder):
             warn(f"{folder} does not exist yet")
-        saved = granting.save(
-            proposals, setting, here=here, folder=folder, expires=expires, note=note
-        )
+        saved = granting.save(proposals, setting, expires=expires, note=note)
     _report("Trusted", "grants", saved, as_json)
 
 

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from approvals.policy.outcome import Outcome
 from approvals.runner.cli.display import effect_lines
-from approvals.runner.gate.pipeline import Answer, Question
+from approvals.runner.gate.asking import Answer, Question
 from approvals.runner.terminal import console, visible
 
 _CHOICES = {
@@ -32,6 +32,7 @@ def ask_on_terminal(question: Question) -> Answer:
         lines += effect_lines([effect for effect in pending if effect.command == part], most=None)
     if question.grants:
         lines.append(Text(visible(f'"Always" trusts: {", ".join(question.grants)}')))
+    lines += [Text(visible(f"Warning: {warning}"), "bold red") for warning in question.warnings]
     choices = {key: choice for key, choice in _CHOICES.items() if question.grants or key in "od"}
     # Keys typed before the question appeared must not answer it.
     termios.tcflush(sys.stdin, termios.TCIFLUSH)

@@ -19,7 +19,7 @@ from approvals.runner.cli import options, run_options
 from approvals.runner.cli.prompt import ask_on_terminal, can_ask
 from approvals.runner.cli.run_output import Printer
 from approvals.runner.cli.shared_terms import require_folder, terms_from
-from approvals.runner.gate.pipeline import Answer, Question
+from approvals.runner.gate.asking import Answer, Question
 from approvals.runner.gate.terms import Terms
 
 app = typer.Typer()

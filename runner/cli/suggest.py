@@ -86,21 +86,14 @@ def _save_grants(suggestions: list[Suggestion], replay: Replay, *, yes: bool) ->
         terms = replace(replay.terms, audience=scope.audience, cwd=scope.folder)
         setting = replay.resolver.resolve(replace(terms, workspace=scope.folder))
         phrases = [phrase for suggestion in suggestions for phrase in suggestion.grants(scope)]
-        plans.append((scope, setting, [granting.propose(phrase, setting) for phrase in phrases]))
+        here = setting.context.workspace is not None and os.path.isdir(scope.folder)
+        proposals = [granting.propose(p, setting, here=here, folder=scope.folder) for p in phrases]
+        plans.append((proposals, setting))
         lines.append(f"For {scope.audience} in {scope.folder}: {', '.join(phrases)}.")
+        lines += granting.warnings_of(proposals)
     if plans:
         confirm("\n".join([*lines, "Save these grants?"]), yes=yes)
-    return [
-        grant
-        for scope, setting, proposals in plans
-        for grant in granting.save(
-            proposals,
-            setting,
-            here=setting.context.workspace is not None and os.path.isdir(scope.folder),
-            folder=scope.folder,
-            note="suggested",
-        )
-    ]
+    return [grant for plan in plans for grant in granting.save(*plan, note="suggested")]
 
 
 def _document(advice: Advice, catalog: Catalog) -> dict[str, Any]:

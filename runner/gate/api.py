@@ -7,7 +7,8 @@ from typing import Self
 from approvals.policy.grants import Grant
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
-from approvals.runner.gate.pipeline import Ask, Gatekeeper, new_run_id
+from approvals.runner.gate.asking import Ask, Caller, new_run_id
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Terms
 
 
@@ -41,26 +42,26 @@ class Gate:
             yolo=yolo,
             unattended=ask is None,
         )
-        self._keeper = Gatekeeper(terms, Resolver(), run or new_run_id(), "api", ask)
+        self._pipeline = Pipeline(Caller("api", run or new_run_id(), ask=ask), terms, Resolver())
 
     @property
     def run(self) -> str:
-        return self._keeper.run
+        return self._pipeline.caller.run
 
     def authorize(self, call: Call) -> Decision:
         """Run the call only if the decision is `allowed`. It is never `needs_approval`."""
-        return self._keeper.admit(call).decision
+        return self._pipeline.admit(call).decision
 
     async def authorize_async(self, call: Call) -> Decision:
         """As `authorize`, without blocking the event loop. Here `ask` may be asynchronous."""
-        return (await self._keeper.admit_async(call)).decision
+        return (await self._pipeline.admit_async(call)).decision
 
     def record_exit(self, decision: Decision, exit_code: int) -> None:
         """Adds to the audit how an allowed call ended."""
-        self._keeper.record_exit(decision, exit_code)
+        self._pipeline.record_exit(decision, exit_code)
 
     def close(self) -> None:
-        self._keeper.resolver.close()
+        self._pipeline.resolver.close()
 
     def __enter__(self) -> Self:
         return self

@@ -15,7 +15,7 @@ from approvals.rules.decide import decide
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason, refusal
 from approvals.runner.errors import Failure
-from approvals.runner.gate.pipeline import refusal_for
+from approvals.runner.gate.ruling import refusal_for
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 
 MAX_LINE = 8_000_000

@@ -1,8 +1,10 @@
-"""Checks the grants that an operator asks for, and saves them."""
+"""Checks grants and saves them, whether a person asks for them by name or answers "always"."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import groupby
+from typing import NamedTuple, Self
 
 from approvals.policy.grants import Grant, split_grant
 from approvals.policy.model import contents
@@ -26,14 +28,31 @@ class UselessGrant(Failure):
 
 @dataclass(frozen=True)
 class Proposal:
-    """A phrase that may be saved. If it is broad, `opens` says what it would allow."""
+    """A grant that may be saved. If it is broad, `warning` says what it would allow."""
 
     phrase: str
-    opens: str | None
+    folder: str | None
+    repository: str | None
+    warning: str | None
+
+    def anywhere(self) -> Self:
+        return replace(self, folder=None, repository=None)
 
 
-def propose(phrase: str, setting: Setting) -> Proposal:
-    """Raises InvalidGrant, or UselessGrant if the policy would leave it nothing to lift."""
+class Offer(NamedTuple):
+    """What "always" would save. With no proposals, any warning says why."""
+
+    proposals: tuple[Proposal, ...]
+    warnings: tuple[str, ...]
+
+
+def propose(
+    phrase: str, setting: Setting, *, here: bool = False, folder: str | None = None
+) -> Proposal:
+    """For the setting's workspace, for a resolved folder, or for anywhere.
+
+    Raises InvalidGrant, or UselessGrant if the policy would leave it nothing to lift.
+    """
     phrase, merged = phrase.strip(), contents(setting.policy)
     if phrase_holds_secret(phrase):
         raise InvalidGrant(
@@ -51,30 +70,48 @@ def propose(phrase: str, setting: Setting) -> Proposal:
         raise UselessGrant("the system policy switches grants off")
     if obstacle := obstacle_to(phrase, setting.policy, setting.context):
         raise UselessGrant(f"a grant on `{phrase}` would lift nothing: {obstacle.why}")
-    return Proposal(phrase, what_it_opens(phrase, merged.catalog, setting.context))
+    if here and setting.context.workspace is None:
+        raise InvalidGrant("--here needs a workspace, and `/` or the home folder is none: use --in")
+    scope = (setting.context.workspace, setting.repository) if here else (folder, None)
+    opens = what_it_opens(phrase, merged.catalog, setting.context)
+    return Proposal(phrase, *scope, warning=opens and f"`{phrase}` allows {opens}.")
+
+
+def offer(grants: Iterable[Grant], setting: Setting) -> Offer:
+    """Checks the grants of a fix, each of which names its folder. It offers all or none."""
+    proposals = []
+    for grant in grants:
+        if grant.folder is None:
+            return Offer((), ())
+        here = grant.folder == setting.context.workspace
+        try:
+            proposals.append(propose(grant.phrase, setting, here=here, folder=grant.folder))
+        except (InvalidGrant, UselessGrant) as error:
+            return Offer((), (f"{error}.",))
+    return Offer(tuple(proposals), warnings_of(proposals))
+
+
+def warnings_of(proposals: Iterable[Proposal]) -> tuple[str, ...]:
+    return tuple(proposal.warning for proposal in proposals if proposal.warning)
 
 
 def save(
     proposals: Iterable[Proposal],
     setting: Setting,
     *,
-    here: bool = False,
-    folder: str | None = None,
     expires: timedelta | None = None,
     note: str = "",
 ) -> list[SavedGrant]:
-    """Saves all or none: for the setting's workspace, for a resolved folder, or for anywhere."""
-    return setting.store.grants.add_all(
-        [proposal.phrase for proposal in proposals],
-        setting.audience,
-        folder=workspace_of(setting) if here else folder,
-        repository=setting.repository if here else None,
-        expires=expires,
-        note=note,
-    )
-
-
-def workspace_of(setting: Setting) -> str:
-    if setting.context.workspace is None:
-        raise InvalidGrant("--here needs a workspace, and `/` or the home folder is none: use --in")
-    return setting.context.workspace
+    """Show their warnings first. Of those for one place, it saves all or none."""
+    saved = []
+    for (folder, repository), alike in groupby(proposals, lambda p: (p.folder, p.repository)):
+        phrases = [proposal.phrase for proposal in alike]
+        saved += setting.store.grants.add_all(
+            phrases,
+            setting.audience,
+            folder=folder,
+            repository=repository,
+            expires=expires,
+            note=note,
+        )
+    return saved

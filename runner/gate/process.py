@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from approvals.policy.model import contents
-from approvals.runner.gate.pipeline import Ruling
+from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Setting
 from approvals.runner.sandbox import Sandbox
 from approvals.runner.sandbox.mounts import SandboxError, confining

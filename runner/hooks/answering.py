@@ -10,11 +10,10 @@ from typing import Literal, NoReturn
 from approvals.policy.loading.layers import preset_names
 from approvals.policy.locations import find_workspace
 from approvals.policy.outcome import Outcome
-from approvals.rules.decide import Judgement
-from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
-from approvals.rules.model.decision import Decision, Reason, refusal
-from approvals.runner.gate.pipeline import Gatekeeper, Ruling, refusal_for
+from approvals.rules.model.decision import Decision, Reason
+from approvals.runner.gate.asking import Caller, HostPrompt
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks.client import BLOCKS, Reply, Request
 from approvals.runner.hosts.payloads import BadInput, Payload, calls_of, folder_of, read_payload
@@ -30,20 +29,22 @@ _YES = ("1", "true", "t", "yes", "y", "on")
 def answer(request: Request, resolver: Resolver) -> Reply:
     """Never raises: whatever goes wrong gives the reply that blocks on every host."""
     arguments, folder, environ, data = request
-    gatekeeper = Gatekeeper(Terms(cwd=folder, environ=environ), resolver, "unknown", "hook")
+    caller, terms = Caller("hook", "unknown"), Terms(cwd=folder, environ=environ)
     try:
         options = parse_options(tuple(arguments))
         host = HOSTS[options.host]
-        gatekeeper = replace(gatekeeper, origin=host.name)
+        caller = replace(caller, origin=host.name)
         payload = read_payload(data, host)
-        gatekeeper = replace(gatekeeper, run=payload.session_id)
-        gatekeeper = replace(gatekeeper, terms=_terms(options, payload, folder, environ))
-        return _answer_calls(gatekeeper, host, payload)
+        can_ask = host.can_ask or payload.hook_event_name == PERMISSION_REQUEST
+        prompt = HostPrompt(host.title, can_ask, lambda call: call.tool in host.foreign_shells)
+        caller = replace(caller, run=payload.session_id, host=prompt)
+        terms = _terms(options, payload, folder, environ)
+        return _answer_calls(Pipeline(caller, terms, resolver), host, payload)
     except BadInput as fault:
-        decision = refusal(Reason.INVALID_REQUEST, str(fault))
+        reason, cause = Reason.INVALID_REQUEST, str(fault)
     except Exception as error:
-        decision = refusal_for(error, None)
-    gatekeeper.record(Ruling(Call("unreadable"), decision, Judgement(decision), None))
+        reason, cause = Reason.INTERNAL_ERROR, f"{type(error).__name__}: {error}"
+    decision = Pipeline(caller, terms, resolver).refuse(Call("unreadable"), reason, cause)
     return BLOCKS, "", f"{decision.message}\n"
 
 
@@ -91,18 +92,13 @@ def _terms(
     )
 
 
-def _answer_calls(gatekeeper: Gatekeeper, host: Host, payload: Payload) -> Reply:
+def _answer_calls(pipeline: Pipeline, host: Host, payload: Payload) -> Reply:
     event = payload.hook_event_name
     is_prompting = event == PERMISSION_REQUEST
-    rulings = []
-    for call in calls_of(payload, host):
-        ruling = gatekeeper.judge(call)
-        if _insists(ruling, host) and not (host.can_ask or is_prompting):
-            ruling = replace(ruling, decision=_unable_to_ask(ruling.decision, host))
-        rulings.append(gatekeeper.record(ruling))
+    rulings = [pipeline.admit(call) for call in calls_of(payload, host)]
     if not rulings:
         return _SILENCE
-    strictest = max(rulings, key=lambda ruling: ruling.decision.outcome)
+    strictest = max(rulings, key=lambda ruling: (ruling.decision.outcome, ruling.insists))
     decision = strictest.decision
     if decision.allowed:
         # The host's prompt for these is about something that we did not judge.
@@ -113,29 +109,9 @@ def _answer_calls(gatekeeper: Gatekeeper, host: Host, payload: Payload) -> Reply
         return _reply(host, event, "allow", decision) if skips_prompt else _SILENCE
     if decision.outcome is not Outcome.NEEDS_APPROVAL:
         return _reply(host, event, "deny", decision)
-    if _insists(strictest, host) and not is_prompting:
+    if strictest.insists and not is_prompting:
         return _reply(host, event, "ask", decision)
     return _SILENCE
-
-
-def _insists(ruling: Ruling, host: Host) -> bool:
-    """Whether a person must see the call, whatever mode the host is in."""
-    if ruling.decision.outcome is not Outcome.NEEDS_APPROVAL:
-        return False
-    return ruling.call.tool in host.foreign_shells or any(
-        verdict.outcome is Outcome.NEEDS_APPROVAL and not verdict.routine
-        for verdict in ruling.judgement.verdicts
-    )
-
-
-def _unable_to_ask(decision: Decision, host: Host) -> Decision:
-    cause = f"A hook cannot ask in {host.title}, so it is refused."
-    return replace(
-        decision,
-        outcome=Outcome.DENY,
-        reason=Reason.APPROVAL_REQUIRED_UNATTENDED,
-        message=f"{decision.message} {cause} {DO_NOT_WORK_AROUND}",
-    )
 
 
 def _reply(host: Host, event: str, permission: Permission, decision: Decision) -> Reply:

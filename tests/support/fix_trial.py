@@ -9,7 +9,7 @@ import typer
 
 from approvals.runner.cli import grants
 from approvals.runner.errors import Failure
-from approvals.runner.gate.pipeline import rule_on
+from approvals.runner.gate.ruling import rule_on
 
 COMMAND = typer.main.get_command(grants.app)
 

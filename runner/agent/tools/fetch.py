@@ -41,7 +41,7 @@ async def _fetch(permit: Permit, given: WebFetch) -> str:
     async with httpx2.AsyncClient(timeout=None) as client:
         for _ in range(_MOST_REDIRECTS + 1):
             if host_of_url(url) not in allowed:
-                ruling = await permit.keeper.admit_async(Call("web_fetch", {"url": url}))
+                ruling = await permit.pipeline.admit_async(Call("web_fetch", {"url": url}))
                 if not ruling.decision.allowed:
                     raise Refused(ruling.decision)
                 allowed.add(host_of_url(url))

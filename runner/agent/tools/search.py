@@ -51,8 +51,7 @@ class _Search:
         self.unreadable = 0
         self._refused = 0
         self._permit = permit
-        effects = permit.ruling.judgement.decision.effects
-        self._approved = {e.rule for e in effects if e.outcome is Outcome.NEEDS_APPROVAL}
+        self._approved = {e.rule for e in permit.decision.effects if e.decided_by == "person"}
 
     async def files(self, folder: str, patterns: list[str]) -> AsyncIterator[tuple[str, str]]:
         """Each readable file, by the name to show and by its real path."""

@@ -67,7 +67,7 @@ class _Output:
 
 async def _shell(permit: Permit, given: Shell) -> str:
     output = _Output(permit)
-    with launching(permit.ruling, permit.keeper.terms.environ) as launch:
+    with launching(permit, permit.pipeline.terms.environ) as launch:
         process = _start(launch)
         assert process.stdout
         collecting = asyncio.create_task(output.collect(process.stdout))
@@ -77,7 +77,7 @@ async def _shell(permit: Permit, given: Shell) -> str:
         finally:
             _kill_session(process.pid)
             permit.attempt.exit_code = status = shell_status(process.wait())
-            permit.keeper.record_exit(permit.ruling.decision, status)
+            permit.pipeline.record_exit(permit.decision, status)
             with suppress(TimeoutError):
                 await asyncio.wait_for(collecting, _SECONDS_TO_DRAIN)
     text = output.finish()

@@ -12,7 +12,8 @@ from approvals.rules.effects.collector import Findings
 from approvals.rules.model.decision import Decision
 from approvals.rules.model.disk import resolve
 from approvals.runner.agent.journal import Attempt, Journal
-from approvals.runner.gate.pipeline import Gatekeeper, Ruling
+from approvals.runner.gate.pipeline import Pipeline
+from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Setting
 
 MAX_RESULT = 30_000
@@ -33,15 +34,14 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-@dataclass(frozen=True)
-class Permit:
-    """An allowed call."""
+@dataclass(frozen=True, kw_only=True)
+class Permit(Ruling):
+    """The ruling on an allowed call, and the run that it is part of."""
 
-    ruling: Ruling
     setting: Setting
     findings: Findings
     attempt: Attempt
-    keeper: Gatekeeper
+    pipeline: Pipeline
     journal: Journal
 
     def judged_path(self, path: str) -> str:

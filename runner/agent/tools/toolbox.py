@@ -3,7 +3,7 @@
 import time
 from asyncio import to_thread
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,16 +12,16 @@ from pydantic_core import from_json
 
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
-from approvals.rules.model.decision import Reason, refusal
+from approvals.rules.model.decision import Reason
 from approvals.runner.agent.journal import Attempt, Journal
 from approvals.runner.agent.tools.tool import Permit, Refused, Tool, ToolError, capped
-from approvals.runner.gate.pipeline import Gatekeeper
+from approvals.runner.gate.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
 class Toolbox:
     tools: Mapping[str, Tool]
-    keeper: Gatekeeper
+    pipeline: Pipeline
     journal: Journal
 
     async def use(self, part: ToolCallPart, parent: str | None) -> Attempt:
@@ -65,21 +65,25 @@ class Toolbox:
             cause = f"the arguments of `{tool.name}` are not valid: {faults_of(error)}"
             refused = await self._refuse(attempt, Reason.INVALID_REQUEST, cause)
             raise ToolError(refused.decision.message) from error
-        ruling = await self.keeper.admit_async(Call(tool.name, attempt.input))
+        ruling = await self.pipeline.admit_async(Call(tool.name, attempt.input))
         self.journal.decided(attempt, ruling.decision)
-        setting, findings = ruling.setting, ruling.judgement.findings
-        if not (ruling.decision.allowed and setting and findings):
+        findings = ruling.judgement.findings
+        if not (ruling.decision.allowed and ruling.setting and findings):
             raise Refused(ruling.decision)
-        permit = Permit(ruling, setting, findings, attempt, self.keeper, self.journal)
+        permit = Permit(
+            **vars(ruling),
+            findings=findings,
+            attempt=attempt,
+            pipeline=self.pipeline,
+            journal=self.journal,
+        )
         return await tool.run(permit, parsed)
 
     async def _refuse(self, attempt: Attempt, reason: Reason, cause: str) -> Refused:
-        """Records a call that could not run whatever the policy said, and so asks nobody."""
-        ruling = await to_thread(self.keeper.judge, Call(attempt.tool, attempt.input))
-        decision = refusal(reason, cause, ruling.decision.audience)
-        ruling = await to_thread(self.keeper.record, replace(ruling, decision=decision))
-        self.journal.decided(attempt, ruling.decision)
-        return Refused(ruling.decision)
+        call = Call(attempt.tool, attempt.input)
+        decision = await to_thread(self.pipeline.refuse, call, reason, cause)
+        self.journal.decided(attempt, decision)
+        return Refused(decision)
 
 
 def faults_of(error: Exception) -> str:

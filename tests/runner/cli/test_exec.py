@@ -159,3 +159,11 @@ def test_a_broad_grant_is_confirmed_on_the_terminal(machine):
         assert "any code" in terminal.until("[y/N] ")
         terminal.type("y\n")
         assert terminal.end()[1].startswith("Trusted `python3`")
+
+
+def test_always_warns_of_a_broad_grant_before_it_is_chosen(machine):
+    with on_terminal("exec", "python3 -c 'import this_is_no_module'") as terminal:
+        assert "Warning: `python3 -c` allows any code" in terminal.until("[d]eny: ")
+        terminal.type("h\n")
+        terminal.end()
+    assert [grant["phrase"] for grant in run_json("list")["grants"]] == ["python3 -c"]

@@ -93,3 +93,17 @@ def test_the_example_loop_runs():
         ("denied_by_person", None),
     ]
     assert not Path("hello.txt").exists()
+
+
+@pytest.mark.parametrize("command", ["python3 -c 'import x'", "GIT_ASKPASS=./ask.sh git fetch"])
+@pytest.mark.parametrize("always", [Answer.ALWAYS_HERE, Answer.ALWAYS_ANYWHERE])
+def test_always_saves_no_broad_grant(authorize, command, always):
+    asked = []
+    with Gate(ask=lambda question: asked.append(question) or always) as gate:
+        decision = authorize(gate, Call.shell(command))
+    [question] = asked
+    assert question.grants == ()
+    assert "allows any code" in question.warnings[0]
+    assert decision.allowed
+    assert decision.warnings == (f"no grant was saved: {question.warnings[0]}",)
+    assert run_json("list")["grants"] == []

@@ -6,7 +6,8 @@ import pytest
 
 from approvals.policy import load_policy
 from approvals.rules import Call, Context, decide
-from approvals.runner.gate.pipeline import Answer, Gatekeeper
+from approvals.runner.gate.asking import Answer, Caller
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Terms
 
 pytest_plugins = ["support.history_cli"]
@@ -139,8 +140,12 @@ def test_a_rule_never_lifts_the_deny_of_a_derived_audience(invoke, machine):
 def test_the_audit_teaches_only_what_nobody_declined(invoke):
     resolver = Resolver()
     for command, answer in [("make", Answer.ONCE), ("git push", Answer.DENY)] * 2:
-        keeper = Gatekeeper(Terms(), resolver, "r1", "exec", lambda _, answer=answer: answer)
-        keeper.admit(Call.shell(command))
+        pipeline = Pipeline(
+            Caller("exec", "r1", launches=True, ask=lambda _, answer=answer: answer),
+            Terms(),
+            resolver,
+        )
+        pipeline.admit(Call.shell(command))
     resolver.close()
     assert proposed(invoke, None) == [("command", ["make"], 2)]
 

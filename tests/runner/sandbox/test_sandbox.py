@@ -15,7 +15,8 @@ import pytest
 from approvals.policy import locations
 from approvals.policy.grants import Grant
 from approvals.rules.model.call import Call
-from approvals.runner.gate.pipeline import Answer, Gatekeeper
+from approvals.runner.gate.asking import Answer, Caller
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.process import launching
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import mounts, sandbox_fault, search
@@ -41,8 +42,10 @@ class Shell:
     @contextmanager
     def start(self, command, allow=(), **terms):
         terms = Terms(policies=self.policies, sandbox=True, allow=tuple(map(Grant, allow)), **terms)
-        keeper = Gatekeeper(terms, self.resolver, "test", "exec", lambda _: Answer.ONCE)
-        ruling = keeper.admit(Call.shell(command))
+        pipeline = Pipeline(
+            Caller("exec", "test", launches=True, ask=lambda _: Answer.ONCE), terms, self.resolver
+        )
+        ruling = pipeline.admit(Call.shell(command))
         assert ruling.decision.allowed, ruling.decision.message
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         with (

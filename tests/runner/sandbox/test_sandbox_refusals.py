@@ -10,7 +10,8 @@ from approvals.policy.loading.layers import load_policy
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Reason
 from approvals.runner.gate.api import Gate
-from approvals.runner.gate.pipeline import Gatekeeper
+from approvals.runner.gate.asking import Caller
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import bubblewrap, sandbox_fault
 from approvals.runner.store import open_store
@@ -32,10 +33,12 @@ def test_a_bwrap_that_the_project_supplies_is_not_used(broken_bwrap):
 def test_a_bwrap_that_cannot_run_refuses_before_anyone_is_asked(broken_bwrap, machine, monkeypatch):
     monkeypatch.setattr(bubblewrap, "_SYSTEM_FOLDERS", (str(machine.project),))
     with closing(Resolver()) as resolver:
-        keeper = Gatekeeper(Terms(sandbox=True), resolver, "test", "exec", pytest.fail)
-        decision = keeper.admit(Call.shell("make")).decision
+        pipeline = Pipeline(
+            Caller("exec", "test", launches=True, ask=pytest.fail), Terms(sandbox=True), resolver
+        )
+        decision = pipeline.admit(Call.shell("make")).decision
         [record] = resolver.current_store(os.environ).audit.records()
-        assert keeper.admit(Call.shell("cat .env")).decision.reason is Reason.DENIED_BY_RULE
+        assert pipeline.admit(Call.shell("cat .env")).decision.reason is Reason.DENIED_BY_RULE
     assert decision.reason is Reason.SANDBOX_UNAVAILABLE
     assert "No permissions to create a namespace" in decision.message
     assert (record["outcome"], record["sandboxed"]) == ("deny", False)

@@ -1,0 +1,76 @@
+"""Where a call stands at the gate."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from approvals.policy.errors import PolicyError
+from approvals.policy.model import contents
+from approvals.policy.outcome import Outcome
+from approvals.rules.decide import Judgement, judge_call
+from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision, Reason, refusal
+from approvals.runner.gate.terms import Resolver, Setting, Terms
+from approvals.runner.store import StoreError
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """The decision as it stands, and the engine's judgement that it began as.
+
+    `setting` is None when the policy or the store could not be opened. `needs_sandbox` marks a
+    shell call that may run only in the sandbox. `insists` marks one that a person must see,
+    whatever mode the caller's host is in.
+    """
+
+    call: Call
+    decision: Decision
+    judgement: Judgement
+    setting: Setting | None
+    needs_sandbox: bool = False
+    insists: bool = False
+
+    def refused(self, reason: Reason, cause: str) -> Self:
+        return replace(self, decision=refusal(reason, cause, self.decision.audience))
+
+    def warning(self, text: str) -> Self:
+        warnings = (*self.decision.warnings, text)
+        return replace(self, decision=replace(self.decision, warnings=warnings))
+
+    def answered(self, *, agreed: bool) -> Self:
+        outcome = Outcome.ALLOW if agreed else Outcome.DENY
+        decision = replace(
+            self.decision,
+            outcome=outcome,
+            reason=Reason.APPROVED_BY_PERSON if agreed else Reason.DENIED_BY_PERSON,
+            message="Allowed." if agreed else f"The user refused this call. {DO_NOT_WORK_AROUND}",
+            effects=tuple(
+                replace(effect, outcome=outcome, decided_by="person", source="person")
+                if effect.outcome is Outcome.NEEDS_APPROVAL
+                else effect
+                for effect in self.decision.effects
+            ),
+            fixes=() if agreed else self.decision.fixes,
+        )
+        return replace(self, decision=decision)
+
+
+def rule_on(call: Call, terms: Terms, resolver: Resolver) -> Ruling:
+    """Judges a call with the saved grants and trust. It records nothing, and never raises."""
+    try:
+        setting = resolver.resolve(terms)
+    except Exception as error:
+        decision = refusal_for(error, terms.audience)
+        return Ruling(call, decision, Judgement(decision), None)
+    judgement = judge_call(call, setting.policy, setting.context)
+    audience = contents(setting.policy).audiences.get(setting.audience)
+    confined = call.tool == "shell" and (terms.sandbox or bool(audience and audience.sandbox))
+    return Ruling(call, judgement.decision, judgement, setting, confined)
+
+
+def refusal_for(error: Exception, audience: str | None) -> Decision:
+    if isinstance(error, PolicyError):
+        return refusal(Reason.INVALID_POLICY, f"the policy is broken: {error}", audience)
+    if isinstance(error, StoreError):
+        return refusal(Reason.STORE_UNAVAILABLE, str(error), audience)
+    return refusal(Reason.INTERNAL_ERROR, f"{type(error).__name__}: {error}", audience)

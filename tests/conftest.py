@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from support.judging import Judge
 from support.machine import make_machine
 
 
@@ -15,3 +16,16 @@ def machine(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(machine.project)
     return machine
+
+
+@pytest.fixture(scope="session")
+def shared_judge(tmp_path_factory):
+    return Judge.on_shared_machines(lambda: tmp_path_factory.mktemp("shared"))
+
+
+@pytest.fixture
+def judge(request, shared_judge):
+    """Judges on the test's own `machine` if it has one."""
+    if "machine" in request.fixturenames:
+        return Judge.on(request.getfixturevalue("machine"))
+    return shared_judge

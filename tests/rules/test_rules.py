@@ -2,26 +2,10 @@
 
 import pytest
 
-from approvals.policy import Grant, load_policy, locations
+from approvals.policy import locations
 from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.policy.model import contents
 from approvals.rules import Call, Context, decide
-
-
-@pytest.fixture
-def judge(machine, monkeypatch):
-    monkeypatch.setattr(locations, "SYSTEM_POLICY", machine.temp / "system.yaml")
-
-    def judge(call, given="", *, system="", workspace=None, allow=(), **context):
-        (machine.temp / "system.yaml").write_text(system)
-        (machine.temp / "given.yaml").write_text(given)
-        if workspace:
-            (machine.project / "approvals.yaml").write_text(workspace)
-        call = Call.shell(call) if isinstance(call, str) else call
-        context = Context.detect(grants=[Grant(phrase) for phrase in allow], **context)
-        return decide(call, load_policy(machine.temp / "given.yaml"), context)
-
-    return judge
 
 
 def rules(*entries):
@@ -236,11 +220,10 @@ def test_an_untrusted_workspace_file_only_tightens(judge, machine):
     own = "extends: coding\ndisable: [env-files]\n"
     own += "audiences:\n  personal: {defaults: {connect: allow}}\n"
     own += "programs:\n  mine: {effect: none}\n" + rules("outcome: deny, command: ls")
-    assert judge("ls", workspace=own).outcome == "deny"
-    assert judge(
-        "pwd", workspace=own.replace("personal: {", "ci: {base: team, "), audience="ci"
-    ).fixes == ("approvals policy trust",)
-    assert judge("pwd", workspace=own).allowed
+    assert judge("ls", files={"approvals.yaml": own}).outcome == "deny"
+    for_ci = {"approvals.yaml": own.replace("personal: {", "ci: {base: team, ")}
+    assert judge("pwd", files=for_ci, audience="ci").fixes == ("approvals policy trust",)
+    assert judge("pwd", files={"approvals.yaml": own}).allowed
     for command in ("pytest", "cat .env", "curl example.com", "mine"):
         decision = judge(command)
         assert not decision.allowed

@@ -4,11 +4,7 @@ import os
 
 import pytest
 
-from approvals.policy.loading.layers import merge_layers, read_layers
-from approvals.rules import Call, Context
-from approvals.rules.decide import judge_call
 from approvals.rules.model.values import Unresolved, shown
-from support.machine import make_machine
 
 
 def table(text):
@@ -217,14 +213,6 @@ PATH=.; ls
 """
 
 
-@pytest.fixture(scope="module")
-def judge(tmp_path_factory):
-    machine = make_machine(tmp_path_factory.mktemp("shell"))
-    policy = merge_layers(read_layers([], str(machine.project), machine.env), (), machine.env)
-    context = Context.detect(cwd=machine.project, environ=machine.env)
-    return lambda text: judge_call(Call.shell(text), policy, context)
-
-
 def spelled(word):
     return shown(word) + "*" * (isinstance(word, Unresolved) and word.splits)
 
@@ -241,20 +229,20 @@ def same(found, expected):
     ("script", "expected"), [*table(CONSTRUCTS), *table(WORDS), *table(STATES), *table(BUILTINS)]
 )
 def test_commands_and_their_words(judge, script, expected):
-    runs = [command for command in judge(script).findings.commands if command.name == "p"]
+    runs = [command for command in judge.in_full(script).findings.commands if command.name == "p"]
     assert runs
     same(["|".join(map(spelled, run.words)) for run in runs], expected)
 
 
 @pytest.mark.parametrize(("script", "expected"), table(FOLDERS))
 def test_folders(judge, script, expected):
-    findings = judge(script).findings
+    findings = judge.in_full(script).findings
     same([relative(run.cwd, findings) for run in findings.commands if run.name == "p"], expected)
 
 
 @pytest.mark.parametrize(("script", "expected"), table(EFFECTS))
 def test_effects_of_redirects_and_tests(judge, script, expected):
-    findings = judge(script).findings
+    findings = judge.in_full(script).findings
     found = [
         f"{action.kind} {relative(action.real, findings) if action.access else action.target}"
         for action in findings.actions
@@ -265,15 +253,15 @@ def test_effects_of_redirects_and_tests(judge, script, expected):
 
 @pytest.mark.parametrize("script", lines(UNKNOWN))
 def test_code_that_cannot_be_seen_is_unknown(judge, script):
-    assert "unknown" in {effect.kind for effect in judge(script).decision.effects}
+    assert "unknown" in {effect.kind for effect in judge(script).effects}
 
 
 @pytest.mark.parametrize("script", ["", *lines(ALLOWED)])
 def test_harmless_scripts_need_no_prompt(judge, script):
-    assert judge(script).decision.allowed
+    assert judge(script).allowed
 
 
 @pytest.mark.parametrize("script", lines(NOT_ALLOWED))
 def test_disguised_effects_are_not_allowed(judge, script):
-    decision = judge(script).decision
+    decision = judge(script)
     assert decision.reason in ("approval_required", "denied_by_rule")

@@ -1,9 +1,10 @@
 """Large honest scripts are judged, and hostile ones are refused before they cost much."""
 
-import pytest
+import re
+import sys
+from functools import partial
 
-from approvals.policy import load_policy
-from approvals.rules import Call, Context, decide
+import pytest
 
 STANZA = """\
 # Step NN
@@ -78,28 +79,56 @@ REFUSED = {
     "trap that sets itself": "f() { trap f EXIT; }; f",
 }
 
-# Any answer will do. Work that grew with the square of their length would stall the suite.
-RUN = 100_000
-ANSWERED = {
-    **{f"run of {text!r}": text * RUN for text in ("a", "1", " ", "(", ";", "'", "\\", "`", "$")},
-    **{f"argument of {text!r}": "ls " + text * RUN for text in "*[~/"},
-    "blank arithmetic": "echo $((" + " " * RUN + "))",
-    "signs in arithmetic": "echo $((" + "+" * RUN + "))",
-    "tildes in an assignment": "a=" + "~x:" * RUN,
-    "printf format": "printf '%" + "l" * RUN + "'",
-    "blanks after coproc": "coproc" + " " * RUN + "!",
-    "huge numbers": f"shift {'0' * 5_000}; echo ${{{'9' * 5_000}}} ${{a[{'9' * 5_000}]}}",
-    "huge descriptor": f"ls {'9' * 5_000}>&{'9' * 5_000}",
+# The part between « and » is repeated, as often as the number says in the longest form.
+REPEATED = {
+    **{f"«{text}»": 100_000 for text in "a1 (;'\\`$"},
+    **{f"ls «{text}»": 100_000 for text in "*[~/"},
+    "echo $((« »))": 100_000,
+    "echo $((«+»))": 100_000,
+    "a=«~x:»": 100_000,
+    "printf '%«l»'": 100_000,
+    "coproc« »!": 100_000,
+    "shift «0»; echo ${«9»} ${a[«9»]}": 5_000,
+    "ls «9»>&«9»": 5_000,
+    "echo« $?»": 2_000,
+    "«cat README.md; »": 2_000,
+    "«true | »true": 2_000,
+}
+
+ODD = {
     "stars in a pattern": f"a={'x' * 900}; echo ${{a##{'*x' * 100}y}}",
-    "optional words": "echo" + " $?" * 2_000,
     "branches": "".join(f"ls && a{n}=1\n" for n in range(300)),
     "lone surrogate": "echo \ud800 $'\ud800' ~\ud800 \ud800* > \ud800; cd \ud800",
 }
 
 
-@pytest.fixture
-def judge(machine):
-    return lambda text: decide(Call.shell(text), load_policy(), Context.detect())
+def repeated(template, times):
+    return re.sub("«(.*?)»", lambda part: part[1] * times, template)
+
+
+def steps(work):
+    """The lines of Python that it runs. What happens inside one built-in call is not seen."""
+    count = 0
+
+    def trace(*_):
+        nonlocal count
+        count += 1
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(before)
+    return count
+
+
+def grows_linearly(work):
+    """Doubling the size adds twice what the last doubling did. A square adds four times."""
+    work(400)  # Fills the caches.
+    small, medium, large = (steps(partial(work, size)) for size in (100, 200, 400))
+    return large - medium <= 2.2 * max(medium - small, 100)
 
 
 @pytest.mark.parametrize("name", JUDGED)
@@ -115,6 +144,20 @@ def test_past_a_limit_the_refusal_names_it(judge, name):
     assert "past the limit of" in decision.message
 
 
-@pytest.mark.parametrize("name", ANSWERED)
+@pytest.mark.parametrize("name", ODD)
 def test_odd_text_gets_an_answer(judge, name):
-    assert judge(ANSWERED[name]).reason != "internal_error"
+    assert judge(ODD[name]).reason != "internal_error"
+
+
+@pytest.mark.parametrize(("template", "times"), REPEATED.items())
+def test_work_grows_no_faster_than_the_text(judge, template, times):
+    assert grows_linearly(lambda size: judge(repeated(template, size)))
+    assert judge(repeated(template, times)).reason != "internal_error"
+
+
+def test_quadratic_work_would_be_noticed(judge):
+    def comparing_all_pairs(size):
+        effects = judge("cat " + " ".join(map(str, range(size)))).effects
+        return [a for a in effects for b in effects if a is b]
+
+    assert not grows_linearly(comparing_all_pairs)

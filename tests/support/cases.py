@@ -4,9 +4,10 @@ import json
 
 from support import DATA
 
-CASES = [
-    json.loads(line)
-    for name in ("design.jsonl", "reported.jsonl")
-    for line in (DATA / name).read_text().splitlines()
-]
-ONE_LINERS = [line for line in (DATA / "outcomes.txt").read_text().splitlines() if line[0] != "#"]
+
+def _lines(file):
+    return [line for line in file.read_text().split("\n") if line and not line.startswith("#")]
+
+
+CASES = [json.loads(line) for file in sorted(DATA.glob("cases/*.jsonl")) for line in _lines(file)]
+ONE_LINERS = _lines(DATA / "outcomes.txt")

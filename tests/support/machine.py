@@ -14,7 +14,7 @@ FILES = [
 ]
 
 
-@dataclass
+@dataclass(eq=False)
 class Machine:
     """A throwaway home folder with a git project in it, and the installed command."""
 
@@ -54,5 +54,5 @@ def make_machine(root):
         "TMPDIR": str(temp),
         "LANG": "C.UTF-8",
     }
-    subprocess.run(["git", "init", "-q"], cwd=home / "project", env=env, check=True)
+    subprocess.run(["git", "init", "-qb", "main"], cwd=home / "project", env=env, check=True)
     return Machine(home, home / "project", state, temp, env)

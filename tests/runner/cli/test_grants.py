@@ -1,6 +1,5 @@
 """`trust-verb`, `list` and `revoke`."""
 
-import json
 import subprocess
 import time
 from contextlib import closing
@@ -14,9 +13,10 @@ from approvals.rules import Call
 from approvals.runner import Gate
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.store import StoreError, open_store
-from support import DATA
+from support.cases import CASES
 from support.commands import outcome, run, run_json
 from support.fix_trial import fault_in_fix
+from support.judging import SETTING
 
 pytest_plugins = ["support.postgres"]
 pytestmark = pytest.mark.usefixtures("machine")
@@ -51,10 +51,9 @@ def test_the_round_trip(machine):
 
 
 def test_every_fix_lifts_its_refusal():
-    files = sorted(DATA.glob("*.jsonl"))
     results = []
     with closing(Resolver()) as resolver:
-        for case in (json.loads(line) for f in files for line in f.read_text().splitlines()):
+        for case in (case for case in CASES if case.keys().isdisjoint(SETTING)):
             call = Call(case.get("tool", "shell"), case.get("input", case))
             allow = tuple(map(Grant, case.get("allow", ())))
             terms = Terms(audience=case.get("audience"), allow=allow, yolo=case.get("yolo", False))

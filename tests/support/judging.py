@@ -1,0 +1,105 @@
+"""Judges calls on a throwaway machine. A call is only ever judged, never run."""
+
+import json
+import os
+import subprocess
+from dataclasses import replace
+from functools import cache
+from unittest.mock import patch
+
+from approvals.policy import Grant, locations
+from approvals.policy.loading.layers import merge_layers, read_layers
+from approvals.rules import Call, Context
+from approvals.rules.decide import judge_call
+from support.machine import make_machine
+
+COMMITTED = "README.md Makefile .env.example src docs"
+SETTING = ("presets", "policy", "files", "git", "start", "host")
+CIRCUMSTANCES = ("audience", "cwd", "allow", "yolo", "unattended")
+
+
+class Judge:
+    """`judge(call, policy, …)` gives the decision. `in_full` lists what it takes."""
+
+    def __init__(self, find_machine, load_policy):
+        self._find_machine, self._load_policy = find_machine, load_policy
+
+    @classmethod
+    def on(cls, machine):
+        """Sees each change that the test makes to the machine, and to the environment."""
+        machine = replace(machine, env=os.environ)
+        return cls(lambda files, git: _furnish(machine, files, git), _load_policy)
+
+    @classmethod
+    def on_shared_machines(cls, new_folder):
+        """Much quicker: each machine is made, and each policy loaded, only once."""
+
+        @cache
+        def find_machine(files, git):
+            return _furnish(make_machine(new_folder()), files, git or ("status",))
+
+        return cls(find_machine, cache(_load_policy))
+
+    def __call__(self, call, policy="", **options):
+        return self.in_full(call, policy, **options).decision
+
+    def case(self, case):
+        """The decision on a line of tests/data/cases."""
+        call = Call(case["tool"], case["input"]) if "tool" in case else case["command"]
+        return self(call, **{key: case[key] for key in SETTING + CIRCUMSTANCES if key in case})
+
+    def in_full(
+        self,
+        call,
+        policy="",
+        *,
+        presets=(),
+        system="",
+        files=None,
+        git=(),
+        start=".",
+        cwd=".",
+        host=None,
+        allow=(),
+        **context,
+    ):
+        """The judgement on a call or a shell command.
+
+        `policy` is a policy file's text or keys, and `system` the system layer's text. First the
+        `files` are written in the project, and the `git` commands are run there. The agent starts
+        in the folder `start`, and makes the call in `cwd`.
+        """
+        assert host is None, "hosts have no quirks yet"
+        machine = self._find_machine(tuple((files or {}).items()), tuple(git))
+        context = Context.detect(
+            cwd=machine.project / start / cwd,
+            environ=machine.env,
+            grants=[Grant(phrase) for phrase in allow],
+            **context,
+        )
+        text = policy if isinstance(policy, str) else json.dumps(policy)
+        loaded = self._load_policy(machine, context.workspace, tuple(presets), text, system)
+        return judge_call(Call.shell(call) if isinstance(call, str) else call, loaded, context)
+
+
+def _furnish(machine, files, git):
+    for name, text in files:
+        path = machine.project / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        if text.startswith("#!"):
+            path.chmod(0o755)
+    for line in (f"add {COMMITTED}", "commit --allow-empty -m Start", *git) if git else ():
+        command = f"git -c user.name=dev -c user.email=dev@example.com {line}".split()
+        subprocess.run(
+            command, cwd=machine.project, env=machine.env, check=True, capture_output=True
+        )
+    return machine
+
+
+def _load_policy(machine, workspace, presets, given, system):
+    (machine.temp / "given.yaml").write_text(given)
+    (machine.temp / "system.yaml").write_text(system)
+    with patch.object(locations, "SYSTEM_POLICY", machine.temp / "system.yaml"):
+        sources = read_layers([*presets, str(machine.temp / "given.yaml")], workspace, machine.env)
+        return merge_layers(sources, (), machine.env)

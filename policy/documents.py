@@ -1,24 +1,21 @@
-"""Reads YAML into a pydantic model, and reports each fault with its file and line."""
+"""Reads YAML into a record, and reports each fault with its file and line."""
 
-import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from approvals.policy.errors import PolicyError
+from approvals.policy.errors import nearest as nearest
+from approvals.policy.records import Record
+from approvals.policy.validation import Fault, Invalid, Location, build
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 500_000
-
-Model = TypeVar("Model", bound=BaseModel)
-Location = tuple[str | int, ...]
 
 
 def read_text(path: Path) -> str:
@@ -62,22 +59,22 @@ class Document:
 
     def where(self, *location: str | int) -> str:
         """`file:line` of the value at `location`, or of the nearest one that holds it."""
-        return f"{self.name}:{self._lines.get(self._present(location), 1)}"
+        return f"{self.name}:{self._line(location)}"
 
-    def validate(self, model: type[Model]) -> Model:
+    def validate(self, kind: type[Record]) -> Record:
         try:
-            return model.model_validate(self.data or {})
-        except ValidationError as error:
-            faults: dict[Location, str] = {}
-            # A union reports once per member; the deepest, most specific report is the useful one.
-            for fault in sorted(error.errors(), key=lambda fault: fault["type"].endswith("_type")):
-                location = self._present(fault["loc"])
-                deeper = any(known[: len(location)] == location for known in faults)
-                if not deeper or fault["type"] == "missing":
-                    faults.setdefault(location, _explain(fault, location, model))
-            ordered = sorted(faults, key=lambda location: self._lines.get(location, 1))
-            report = (f"{self.where(*location)}: {faults[location]}" for location in ordered)
-            raise PolicyError("\n".join(report)) from error
+            return build(kind, self.data or {})
+        except Invalid as error:
+            ordered = sorted(error.faults, key=lambda fault: self._line(fault.location))
+            report = (f"{self.where(*fault.location)}: {self._explain(fault)}" for fault in ordered)
+            raise PolicyError("\n".join(dict.fromkeys(report))) from error
+
+    def _explain(self, fault: Fault) -> str:
+        keys = [step for step in self._present(fault.location) if isinstance(step, str)]
+        return fault.cause if fault.names_key else f"{['the file', *keys][-1]}: {fault.cause}"
+
+    def _line(self, location: Location) -> int:
+        return self._lines.get(self._present(location), 1)
 
     def _present(self, location: Location) -> Location:
         found: Location = ()
@@ -145,31 +142,3 @@ def _syntax_fault(error: YAMLError, text: str, name: str) -> str:
     elif "\t" in "".join(text.split("\n")[line : line + 1]):
         hint = "; indent with spaces, not tabs"
     return f"{name}:{line + 1}: not valid YAML: {problem}{hint}"
-
-
-def _explain(fault: ErrorDetails, location: Location, model: type[BaseModel]) -> str:
-    key = next((step for step in reversed(location) if isinstance(step, str)), "the file")
-    match fault["type"]:
-        case "extra_forbidden":
-            schema = model.model_json_schema()
-            shapes = [schema, *schema.get("$defs", {}).values()]
-            keys = [name for shape in shapes for name in shape.get("properties", ()) if name != key]
-            return f"unknown key `{key}`{nearest(key, keys)}"
-        case "missing":
-            return f"`{fault['loc'][-1]}` is missing"
-        case "enum" | "literal_error":
-            expected = str(fault["ctx"]["expected"])
-            choices = expected.replace(" or ", ", ").replace("'", "").split(", ")
-            given = str(fault["input"])
-            return f"{key}: `{given}` is not one of {', '.join(choices)}{nearest(given, choices)}"
-        case "value_error":
-            return f"{key}: {fault['ctx']['error']}"
-        case "model_type" | "dict_type":
-            return f"{key}: expected keys and values"
-    return f"{key}: {fault['msg'][0].lower()}{fault['msg'][1:]}"
-
-
-def nearest(word: str, choices: list[str]) -> str:
-    """The tail of a message that offers the closest valid spelling, if one is close."""
-    close = difflib.get_close_matches(word.lower(), choices, n=1)
-    return f"; did you mean `{close[0]}`?" if close else ""

@@ -1,21 +1,13 @@
 """The schema of a policy file. docs/policy.md is its manual."""
 
-from typing import Annotated, Any, Literal, Self
-
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    model_validator,
-)
+from typing import Annotated, Any, Literal
 
 from approvals.policy.catalog.entries import Program
 from approvals.policy.grants import Grant
 from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import parse_pattern
 from approvals.policy.phrases import check_host, split_phrase
+from approvals.policy.records import Check, Shorthand, key, record
 
 VERSION = 1
 
@@ -30,6 +22,12 @@ def _check_version(version: int) -> int:
     if version != VERSION:
         raise ValueError(f"this release reads version {VERSION}; upgrade approvals or mend it")
     return version
+
+
+def _check_id(name: str) -> str:
+    if name.split() != [name]:
+        raise ValueError(f"`{name}` must be one word, with no spaces")
+    return name
 
 
 def _check_phrase(phrase: str) -> str:
@@ -54,52 +52,44 @@ def _check_folder(pattern: str) -> str:
     return pattern
 
 
-_ONE_OR_MORE = BeforeValidator(
-    lambda value: [value] if isinstance(value, str) else value,
-    json_schema_input_type=str | list[str],
-)
+_ONE_OR_MORE = Shorthand(lambda text: [text])
+RuleId = Annotated[str, Check(_check_id)]
 Names = Annotated[list[str], _ONE_OR_MORE]
-Phrases = Annotated[list[Annotated[str, AfterValidator(_check_phrase)]], _ONE_OR_MORE]
-Hosts = Annotated[list[Annotated[str, AfterValidator(check_host)]], _ONE_OR_MORE]
-Folders = Annotated[list[Annotated[str, AfterValidator(_check_folder)]], _ONE_OR_MORE]
+Phrases = Annotated[list[Annotated[str, Check(_check_phrase)]], _ONE_OR_MORE]
+Hosts = Annotated[list[Annotated[str, Check(check_host)]], _ONE_OR_MORE]
+Folders = Annotated[list[Annotated[str, Check(_check_folder)]], _ONE_OR_MORE]
 Patterns = Annotated[
-    list[Annotated[str, AfterValidator(_check_pattern)]],
+    list[Annotated[str, Check(_check_pattern)]],
     _ONE_OR_MORE,
-    AfterValidator(_check_something_matches),
+    Check(_check_something_matches),
 ]
 GrantPhrases = Annotated[
-    list[Annotated[str, AfterValidator(lambda phrase: Grant(phrase).phrase)]], _ONE_OR_MORE
+    list[Annotated[str, Check(lambda phrase: Grant(phrase).phrase)]], _ONE_OR_MORE
 ]
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class RuleEntry(Strict):
-    id: str = Field(pattern=r"^\S+$", description="Names the rule in decisions and in `disable`.")
+@record
+class RuleEntry:
+    id: RuleId = key(pattern=r"^\S+$", description="Names the rule in decisions and in `disable`.")
     outcome: Outcome
-    message: str = Field("", description="Shown to the model when the rule refuses.")
-    audiences: Names = Field([], description="Only these, and the audiences based on them.")
-    command: Phrases = Field([], description="Verb phrases; flags match in any order and spelling.")
-    except_: Phrases = Field([], alias="except", description="Phrases that `command` leaves out.")
-    script: Patterns = Field([], description="Running a script or program file at these paths.")
+    message: str = key("", "Shown to the model when the rule refuses.")
+    audiences: Names = key([], "Only these, and the audiences based on them.")
+    command: Phrases = key([], "Verb phrases; flags match in any order and spelling.")
+    except_: Phrases = key([], "Phrases that `command` leaves out.")
+    script: Patterns = key([], "Running a script or program file at these paths.")
     read: Patterns = []
     write: Patterns = []
     delete: Patterns = []
-    tree: Folders = Field([], description="Changing, moving or deleting these folders whole.")
+    tree: Folders = key([], "Changing, moving or deleting these folders whole.")
     connect: Hosts = []
-    tool: Names = Field([], description="Tool names; `*` matches any text.")
-    effect: Annotated[list[Kind], _ONE_OR_MORE] = Field(
-        [], description="Any effect of these kinds."
-    )
-    content_only: bool = Field(False, description="`read` leaves names and metadata alone.")
-    operands: bool = Field(True, description="False: allowing `command` covers only the verb.")
-    recursive: bool = Field(True, description="False: allowing `delete` covers no `destroy`.")
-    network: bool = Field(False, description="The sandbox gives an allowed `command` the network.")
+    tool: Names = key([], "Tool names; `*` matches any text.")
+    effect: Annotated[list[Kind], _ONE_OR_MORE] = key([], "Any effect of these kinds.")
+    content_only: bool = key(False, "`read` leaves names and metadata alone.")
+    operands: bool = key(True, "False: allowing `command` covers only the verb.")
+    recursive: bool = key(True, "False: allowing `delete` covers no `destroy`.")
+    network: bool = key(False, "The sandbox gives an allowed `command` the network.")
 
-    @model_validator(mode="after")
-    def _is_coherent(self) -> Self:
+    def __post_init__(self) -> None:
         paths = self.script or self.read or self.write or self.delete or self.tree
         if not (paths or self.command or self.connect or self.tool or self.effect):
             raise ValueError(
@@ -115,24 +105,21 @@ class RuleEntry(Strict):
             raise ValueError(f"`{self.id}`: `network` is for rules that allow a `command`")
         if self.outcome is Outcome.HARD_DENY and self.audiences:
             raise ValueError(f"`{self.id}`: a hard_deny binds every audience; use `deny`")
-        return self
 
 
-class PathDefaults(Strict):
+@record
+class PathDefaults:
     inside: Default | None = None
     outside: Default | None = None
 
 
 BothSides = Annotated[
-    PathDefaults,
-    BeforeValidator(
-        lambda value: {"inside": value, "outside": value} if isinstance(value, str) else value,
-        json_schema_input_type=Default | PathDefaults,
-    ),
+    PathDefaults, Shorthand(lambda text: {"inside": text, "outside": text}, Default)
 ]
 
 
-class Defaults(Strict):
+@record
+class Defaults:
     read: BothSides = PathDefaults()
     write: BothSides = PathDefaults()
     delete: BothSides = PathDefaults()
@@ -144,24 +131,27 @@ class Defaults(Strict):
     unknown: Literal["needs_approval", "deny"] | None = None
 
 
-class AudienceEntry(Strict):
-    base: str | None = Field(None, description="The audience that a new one starts from.")
+@record
+class AudienceEntry:
+    base: str | None = key(None, "The audience that a new one starts from.")
     defaults: Defaults = Defaults()
     yolo: Yolo | None = None
-    shell: bool | None = Field(None, description="Whether the `shell` tool is offered.")
-    task: bool | None = Field(None, description="Whether the `task` tool is offered.")
+    shell: bool | None = key(None, "Whether the `shell` tool is offered.")
+    task: bool | None = key(None, "Whether the `task` tool is offered.")
     temp_is_inside: bool | None = None
-    sandbox: bool | None = Field(None, description="Run every shell command in the sandbox.")
+    sandbox: bool | None = key(None, "Run every shell command in the sandbox.")
 
 
-class Lock(Strict):
-    audience: str | None = Field(None, description="The only audience that may be used.")
+@record
+class Lock:
+    audience: str | None = key(None, "The only audience that may be used.")
     yolo: bool = True
     grants: bool = True
-    allow_rules: bool = Field(True, description="False: only this layer's allow rules count.")
+    allow_rules: bool = key(True, "False: only this layer's allow rules count.")
 
 
-class PolicyTest(Strict):
+@record
+class PolicyTest:
     command: str | None = None
     tool: str | None = None
     input: dict[str, Any] = {}
@@ -171,20 +161,19 @@ class PolicyTest(Strict):
     yolo: bool = False
     unattended: bool = False
 
-    @model_validator(mode="after")
-    def _holds_one_call(self) -> Self:
+    def __post_init__(self) -> None:
         if (self.command is None) == (self.tool is None):
             raise ValueError("a test holds either `command` or `tool`")
-        return self
 
 
-class PolicyFile(Strict):
-    version: Annotated[int, AfterValidator(_check_version)] = VERSION
-    extends: Names = Field([], description="Presets, or paths to other policy files.")
-    disable: Names = Field([], description="Ids of default or preset rules.")
+@record
+class PolicyFile:
+    version: Annotated[int, Check(_check_version)] = VERSION
+    extends: Names = key([], "Presets, or paths to other policy files.")
+    disable: Names = key([], "Ids of default or preset rules.")
     audiences: dict[str, AudienceEntry] = {}
     rules: list[RuleEntry] = []
     programs: dict[str, Program] = {}
     tests: list[PolicyTest] = []
-    lock: Lock | None = Field(None, description="System layer only.")
-    store: str | None = Field(None, description="System layer only: a PostgreSQL URL.")
+    lock: Lock | None = key(None, "System layer only.")
+    store: str | None = key(None, "System layer only: a PostgreSQL URL.")

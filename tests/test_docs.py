@@ -14,6 +14,7 @@ from typer.core import TyperCommand
 
 from approvals.policy import locations
 from approvals.policy.catalog.entries import Program
+from approvals.policy.validation import build
 from approvals.rules import Call, Reason
 from approvals.runner import Gate
 from approvals.runner.agent.script import scripted_model
@@ -127,7 +128,7 @@ def test_yaml_loads_and_policies_pass_their_tests(page, machine, cli, monkeypatc
                 [test["found"] for test in results] == [test["expected"] for test in results] != []
             )
         elif text.startswith("-"):
-            Program(options=content)
+            build(Program, {"options": content})
         else:
             with monkeypatch.context() as patch:
                 if text.startswith(f"# {locations.SYSTEM_POLICY}"):

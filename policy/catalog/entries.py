@@ -1,9 +1,9 @@
 """The schema of a catalog entry. docs/catalog.md explains each field by example."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from approvals.policy.records import Check, record
 
 PATH_ROLES = frozenset(
     {"list", "list-tree", "read", "read-tree", "read-follow", "write", "write-tree"}
@@ -50,19 +50,18 @@ def spellings_in(groups: str) -> list[str]:
     return [spelling.removesuffix("?") for spelling in groups.replace("|", " ").split()]
 
 
-Regex = Annotated[str, AfterValidator(_check_regex)]
-Spellings = Annotated[str, AfterValidator(_check_spellings)]
-Roles = Annotated[str, AfterValidator(_check_roles)]
+Regex = Annotated[str, Check(_check_regex)]
+Spellings = Annotated[str, Check(_check_spellings)]
+Roles = Annotated[str, Check(_check_roles)]
 Meaning = Roles | dict[Regex, Roles]
 Input = Literal["shell", "code", "patch"] | dict[Regex, Roles]
 VerbEffect = Literal["none", "query", "execute", "destroy", "unknown"]
 Output = Literal["number", "name", "paths", "lines", "cwd", "repository", "temp-path"]
 
 
-class Behaviour(BaseModel):
+@record
+class Behaviour:
     """What a command does. A form that applies replaces the fields that it sets."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     effect: VerbEffect | None = None
     operands: list[Meaning] | None = None
@@ -73,6 +72,7 @@ class Behaviour(BaseModel):
     prints: Output | None = None
 
 
+@record
 class Form(Behaviour):
     """A use of a command that behaves differently, and the conditions that select it."""
 
@@ -86,6 +86,7 @@ class Form(Behaviour):
     options: dict[Spellings, Meaning] = {}
 
 
+@record
 class Program(Behaviour):
     """A program, or one of its subcommands."""
 
@@ -104,10 +105,8 @@ class Program(Behaviour):
     filter: bool = False
     examples: list[str] = []
 
-    @model_validator(mode="after")
-    def _options_are_declared_once(self) -> Self:
+    def __post_init__(self) -> None:
         declared = spellings_in(" ".join([self.flags, *self.options]))
-        twice = sorted({spelling for spelling in declared if declared.count(spelling) > 1})
-        if twice:
+        if len(set(declared)) < len(declared):
+            twice = sorted({spelling for spelling in declared if declared.count(spelling) > 1})
             raise ValueError(f"declared twice: {' '.join(twice)}")
-        return self

@@ -6,18 +6,14 @@ from fnmatch import translate
 from functools import cache
 from typing import Generic, TypeVar
 
-from pydantic import RootModel
-
 from approvals.policy.catalog.entries import Program
 from approvals.policy.documents import Document
 from approvals.policy.locations import DATA
+from approvals.policy.validation import build
 
 Entry = TypeVar("Entry")
 
 _ENTRY = re.compile(r"^(?P<names>[^\s#][^\n]*?):(?= |$).*\n(?:[ #].*\n|\n)*", re.MULTILINE)
-
-
-_Entry = RootModel[dict[str, Program]]
 
 
 class NameTable(Generic[Entry]):
@@ -73,5 +69,5 @@ def built_in_names() -> NameTable[tuple[str, str]]:
 
 @cache
 def parse_entry(file: str, text: str) -> Program:
-    [program] = Document.parse(text, file, shipped=True).validate(_Entry).root.values()
-    return program
+    [entry] = Document.parse(text, file, shipped=True).data.values()
+    return build(Program, entry)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
-from pydantic import ValidationError
-
 from approvals.policy.catalog.entries import WRAPPER_ROLES, Program
 from approvals.policy.catalog.lookup import Catalog, NameTable
 from approvals.policy.outcome import Outcome
 from approvals.policy.schema import RuleEntry
+from approvals.policy.validation import Invalid, build
 from approvals.policy.writing import Fields, policy_text
 
 Key = Literal["command", "read", "write", "connect", "tool"]
@@ -74,9 +73,9 @@ class Conversion:
             self.drop(original, "it holds an invisible character, such as a no-break space", key)
             return
         try:
-            RuleEntry.model_validate({"id": "trial", "outcome": original.outcome, key: value})
-        except ValidationError as error:
-            self.drop(original, error.errors()[0]["msg"].removeprefix("Value error, "), key)
+            build(RuleEntry, {"id": "trial", "outcome": original.outcome, key: value})
+        except Invalid as error:
+            self.drop(original, str(error), key)
         else:
             self._clauses.append(_Clause(original, key, value))
 

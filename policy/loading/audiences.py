@@ -7,6 +7,7 @@ from approvals.policy.documents import nearest
 from approvals.policy.errors import PolicyError
 from approvals.policy.model import Audience, Source
 from approvals.policy.outcome import Outcome
+from approvals.policy.records import as_written
 from approvals.policy.schema import AudienceEntry, Lock
 
 Settings = dict[str, Any]
@@ -82,8 +83,8 @@ def _resolve(lineage: Sequence[str], sources: Sequence[Source]) -> Settings:
 
 
 def _flatten(entry: AudienceEntry) -> Settings:
-    settings = entry.model_dump(exclude_none=True, include=set(_SWITCHES))
-    for kind, value in entry.defaults.model_dump(exclude_none=True).items():
+    settings = {key: value for key, value in as_written(entry).items() if key in _SWITCHES}
+    for kind, value in as_written(entry.defaults).items():
         if isinstance(value, dict):
             settings |= {f"{kind}.{side}": outcome for side, outcome in value.items()}
         else:

@@ -5,6 +5,7 @@ import os
 import sys
 import sysconfig
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -212,7 +213,7 @@ def _protect(rule: Rule, sources: Sequence[Source], environ: Mapping[str, str]) 
         Path(sys.prefix, "pyvenv.cfg"),
     ]
     write = rule.entry.write + [f"/{literal_pattern(str(path))}" for path in paths]
-    return Rule(rule.entry.model_copy(update={"write": write}), rule.where, rule.layer)
+    return Rule(replace(rule.entry, write=write), rule.where, rule.layer)
 
 
 def _check_audience_names(sources: Sequence[Source], known: list[str]) -> None:

@@ -13,6 +13,7 @@ import typer
 from approvals.policy import locations
 from approvals.policy.loading.layers import merge_layers, read_layers, system_store
 from approvals.policy.model import Policy, Source, contents
+from approvals.policy.records import json_schema
 from approvals.policy.schema import PolicyFile
 from approvals.rules.model.call import Context
 from approvals.rules.review.lint import lint as find_problems
@@ -166,7 +167,7 @@ def trust(
 def schema(as_json: options.Json = False) -> None:
     """Print the JSON Schema of a policy file, for editors."""
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    print(json.dumps(dialect | PolicyFile.model_json_schema(), indent=None if as_json else 2))
+    print(json.dumps(dialect | json_schema(PolicyFile), indent=None if as_json else 2))
 
 
 def _trust(folder: str, *, yes: bool) -> tuple[bool, list[str]]:

@@ -1,11 +1,14 @@
 """Describes a merged policy, and what trusting a workspace's file would change in it."""
 
+import json
 from collections.abc import Iterator
+from dataclasses import asdict, replace
 from typing import Any
 
 from approvals.policy.catalog.entries import Program
 from approvals.policy.model import Audience, Policy, Rule, contents
 from approvals.policy.outcome import Outcome
+from approvals.policy.records import as_written
 
 _NOT_MATCHERS = {"id", "outcome", "message"}
 
@@ -35,7 +38,7 @@ def describe(policy: Policy) -> dict[str, Any]:
             }
             for rule in merged.rules
         ],
-        "lock": merged.lock.model_dump(),
+        "lock": asdict(merged.lock),
     }
 
 
@@ -86,11 +89,12 @@ def _spelled(value: object) -> str:
 
 
 def _matchers(rule: Rule) -> dict[str, Any]:
-    return rule.entry.model_dump(by_alias=True, exclude_defaults=True, exclude=_NOT_MATCHERS)
+    return {key: value for key, value in as_written(rule.entry).items() if key not in _NOT_MATCHERS}
 
 
 def _claims(program: Program) -> str:
-    return program.model_dump_json(exclude_defaults=True, exclude={"examples"})
+    claims = as_written(replace(program, examples=[]))
+    return json.dumps(claims, ensure_ascii=False, separators=(",", ":"))
 
 
 def _as_written(audience: Audience) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from approvals.policy.documents import Document
 from approvals.policy.loading.layers import merge_layers
 from approvals.policy.model import Policy, Source, contents
 from approvals.policy.schema import PolicyFile
+from approvals.policy.validation import build
 from approvals.policy.writing import Fields, policy_text
 from approvals.rules.decide import decide
 from approvals.rules.model.call import Call
@@ -27,7 +28,7 @@ def with_rules(policy: Policy, suggestions: Sequence[Suggestion]) -> Policy:
         for suggestion in suggestions
         if merged.audiences.keys() >= set(suggestion.audiences)
     ]
-    source = Source(Document(_NAME), PolicyFile.model_validate({"rules": rules}), "given", None, "")
+    source = Source(Document(_NAME), build(PolicyFile, {"rules": rules}), "given", None, "")
     trusted = [] if merged.if_trusted else [merged.workspace_digest or ""]
     return merge_layers([*merged.sources, source], trusted)
 

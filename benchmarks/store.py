@@ -15,7 +15,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from approvals.runner.masking import mask
-from approvals.runner.store import Store, open_store, records, sql
+from approvals.runner.store import Store, chains, open_store, sql
 from support import postgres, store_writers
 
 COMMAND = str(Path(sys.executable).with_name("approvals"))
@@ -66,7 +66,7 @@ def fill(store: Store, count: int) -> None:
     with store.database.transaction() as connection:
         for number in range(count - 1):
             run = {"run": f"run-{number // 100}"}
-            records.append(store.database, connection, "decision", content | run)
+            chains.append(store.database, connection, "decision", content | run)
 
 
 def measure_large_audit(folder: str, count: int) -> Iterator[bool]:

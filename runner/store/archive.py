@@ -11,9 +11,7 @@ from pathlib import Path
 from approvals.runner.durations import timestamp
 from approvals.runner.errors import Failure
 from approvals.runner.store import sql
-from approvals.runner.store.database import Connection, Database
-from approvals.runner.store.excerpts import excerpt
-from approvals.runner.store.records import (
+from approvals.runner.store.chains import (
     Chain,
     Record,
     append,
@@ -23,6 +21,8 @@ from approvals.runner.store.records import (
     record_id,
     to_row,
 )
+from approvals.runner.store.database import Connection, Database
+from approvals.runner.store.excerpts import excerpt
 from approvals.runner.store.verification import Verification
 
 # Wraps a long stream of records, to show progress.

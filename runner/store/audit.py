@@ -8,9 +8,9 @@ from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
 from approvals.runner.durations import timestamp
 from approvals.runner.store import sql
+from approvals.runner.store.chains import Record, append, from_row, label, parse_object, record_id
 from approvals.runner.store.database import Database
 from approvals.runner.store.excerpts import describe_call, describe_decision, excerpt
-from approvals.runner.store.records import Record, append, from_row, label, parse_object, record_id
 
 _NO_LIMIT = 2**63 - 1
 

@@ -13,6 +13,7 @@ from approvals.policy.grants import Grant
 from approvals.runner.durations import timestamp
 from approvals.runner.masking import mask
 from approvals.runner.store import sql
+from approvals.runner.store.chains import append, label
 from approvals.runner.store.database import (
     Connection,
     Database,
@@ -22,7 +23,6 @@ from approvals.runner.store.database import (
     storable,
 )
 from approvals.runner.store.excerpts import excerpt
-from approvals.runner.store.records import append, label
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from approvals.runner.store.records import Chain, Record, record_hash, record_id
+from approvals.runner.store.chains import Chain, Record, record_hash, record_id
 
 _PROBLEMS_LISTED = 20
 _REQUIRED = {"chain": str, "number": int, "time": str, "kind": str, "hash": str}

@@ -9,13 +9,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from approvals.runner.masking import mask
-from approvals.runner.store import Store, chains, open_store, sql
+from approvals.runner.store import Store, chains, open_store
 from support import postgres, store_writers
 
 COMMAND = str(Path(sys.executable).with_name("approvals"))
@@ -61,12 +62,9 @@ def fill(store: Store, count: int) -> None:
     """Copies one real record, in one transaction."""
     store_writers.record(store, "make", store_writers.effect(), store_writers.effect())
     [sample] = store.audit.records(limit=1, newest_first=True)
-    skipped = {*sql.RECORD_COLUMNS, "id", "exit_code"} - {"audience", "outcome"}
-    content = {key: value for key, value in sample.items() if key not in skipped}
     with store.database.transaction() as connection:
         for number in range(count - 1):
-            run = {"run": f"run-{number // 100}"}
-            chains.append(store.database, connection, "decision", content | run)
+            chains.append(store.database, connection, replace(sample, run=f"run-{number // 100}"))
 
 
 def measure_large_audit(folder: str, count: int) -> Iterator[bool]:

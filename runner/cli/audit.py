@@ -19,8 +19,9 @@ from approvals.runner.durations import local_time, parse_moment
 from approvals.runner.errors import Failure
 from approvals.runner.reports.overview import Overview
 from approvals.runner.reports.page import render_page
-from approvals.runner.reports.runs import RunReport, call_text, report_runs, tally
+from approvals.runner.reports.runs import RunReport, report_runs, tally
 from approvals.runner.store import Record, Selection, Store, open_store, verify_export
+from approvals.runner.store.records import DecisionRecord, GrantRecord
 from approvals.runner.terminal import abridged, visible
 
 app = typer.Typer(name="audit", help="Review, verify, export and prune the record of decisions.")
@@ -66,7 +67,7 @@ def list_records(
         latest = list(store.audit.records(selection, newest_first=True, limit=limit + 1))
     records, more = latest[:limit][::-1], len(latest) > limit
     if as_json:
-        print_json({"records": records, "more": more})
+        print_json({"records": _listed(records), "more": more})
     elif records:
         headings = ("TIME", "WHO", "RUN", "AUDIENCE", "OUTCOME", "WHY", "EXIT", "WHAT")
         print_table(headings, map(_row, records))
@@ -83,14 +84,14 @@ def show(
 ) -> None:
     """Show each decision of one run, with its effects."""
     with _open() as store:
-        rest = store.audit.records(Selection(run=run))
+        rest = store.audit.decisions(Selection(run=run))
         first = next(rest, None)
         if first is None:
             raise UnknownRun(f"the audit has no run `{run}`: see `approvals audit list`")
         if as_json:
-            print_json({"run": run, "records": [first, *rest]})
+            print_json({"run": run, "records": _listed([first, *rest])})
             return
-        say(f"Run {run}: {first['origin']}, by {_author(first)}, audience {first['audience']}")
+        say(f"Run {run}: {first.origin}, by {first.author}, audience {first.audience}")
         for record in chain([first], rest):
             _print_decision(record)
 
@@ -108,14 +109,12 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Sum up each run: what was refused or ran only by yolo, with the fixes."""
-    selection = Selection(
-        kind="decision", since=since, run=run, audience=audience, machine=machine, user=user
-    )
+    selection = Selection(since=since, run=run, audience=audience, machine=machine, user=user)
     if html:
         _write_page(html, selection, as_json)
         return
     with _open() as store:
-        runs = report_runs(_counted(store.audit.records(selection)))
+        runs = report_runs(_counted(store.audit.decisions(selection)))
     outcomes = sum((each.outcomes for each in runs), Counter[str]())
     notable = [each for each in runs if each.findings]
     if as_json:
@@ -203,12 +202,12 @@ def _open() -> Store:
 
 def _write_page(file: Path, selection: Selection, as_json: bool) -> None:
     with _open() as store:
-        overview = Overview(_counted(store.audit.records(selection)))
+        overview = Overview(_counted(store.audit.decisions(selection)))
         grants = store.grants.list(selection.audience)
     filters = [
         f"{name} {local_time(value) if name == 'since' else value}"
         for name, value in vars(selection).items()
-        if value and name != "kind"
+        if value
     ]
     scope = ", ".join([_count(len(overview.runs), "run"), *filters])
     file.write_text(render_page(overview, grants, scope), encoding="utf-8")
@@ -224,46 +223,29 @@ def _write_page(file: Path, selection: Selection, as_json: bool) -> None:
         say(f"Wrote {_count(overview.outcomes.total(), 'decision')} to {file}.")
 
 
+def _listed(records: Iterable[Record]) -> list[object]:
+    return [{"id": record.id, **record.to_dict()} for record in records]
+
+
 def _row(record: Record) -> list[object]:
-    cells = (
-        *(local_time(record["time"]), _author(record), record.get("run"), record.get("audience")),
-        *(record.get("outcome"), _why(record), record.get("exit_code"), abridged(_what(record))),
-    )
+    middle: list[object] = [None] * 5
+    if isinstance(record, DecisionRecord):
+        middle = [record.run, record.audience, record.outcome, record.why, record.exit_code]
+    elif isinstance(record, GrantRecord):
+        middle[1] = record.audience
+    cells = (local_time(record.time), record.author, *middle, abridged(record.summary()))
     return ["-" if cell is None else cell for cell in cells]
 
 
-def _author(record: Record) -> str:
-    return f"{record['user']}@{record['machine']}"
-
-
-def _why(record: Record) -> str | None:
-    return record.get("allowed_by") or record.get("reason")
-
-
-def _what(record: Record) -> str:
-    match record["kind"]:
-        case "decision":
-            return call_text(record)
-        case "grant" | "revoke" as kind:
-            return f"({kind} {record['grant']['id']}) {record['grant']['phrase']}"
-        case "trust" | "untrust" as kind:
-            return f"({kind}) {record['workspace']}"
-        case kind:
-            return f"({kind}) {_count(record.get('records', 0), 'record')}"
-
-
-def _print_decision(record: Record) -> None:
-    facts = [f"{record['outcome']} ({_why(record)})", f"in {record['cwd']}"]
-    if record["sandboxed"]:
+def _print_decision(record: DecisionRecord) -> None:
+    facts = [f"{record.outcome} ({record.why})", f"in {record.cwd}"]
+    if record.sandboxed:
         facts.append("sandboxed")
-    if record["exit_code"] is not None:
-        facts.append(f"exit {record['exit_code']}")
-    say(f"\n{local_time(record['time'])}  {visible(', '.join(facts), one_line=True)}")
-    effects = [
-        f"  {e['kind']} {e['target']}: {e['outcome']} ({e['rule'] or e['source']})"
-        for e in record["effects"]
-    ]
-    _print_indented([call_text(record), *effects, *(f"  fix: {fix}" for fix in record["fixes"])])
+    if record.exit_code is not None:
+        facts.append(f"exit {record.exit_code}")
+    say(f"\n{local_time(record.time)}  {visible(', '.join(facts), one_line=True)}")
+    effects = [f"  {e.kind} {e.target}: {e.outcome} ({e.rule or e.source})" for e in record.effects]
+    _print_indented([record.summary(), *effects, *(f"  fix: {fix}" for fix in record.fixes)])
 
 
 def _print_run(run: RunReport) -> None:

@@ -8,7 +8,7 @@ import sys
 from typing import Literal
 
 from approvals.runner.agent.journal import Event
-from approvals.runner.reports.runs import call_text
+from approvals.runner.store.records import call_text
 from approvals.runner.terminal import abridged, visible
 
 _WIDEST_CALL = 160
@@ -101,7 +101,7 @@ def _call(event: Event) -> str:
     tool, given = event["tool"], event["input"]
     subject = given.get("pattern") or given.get("path") or given.get("url")
     is_plain = isinstance(subject, str) and not tool.startswith("mcp__")
-    return abridged(f"{tool} {subject}" if is_plain else call_text(event), _WIDEST_CALL)
+    return abridged(f"{tool} {subject}" if is_plain else call_text(tool, given), _WIDEST_CALL)
 
 
 def _usage(run: Event) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from approvals.rules.model.call import Call
 from approvals.runner.masking import mask
-from approvals.runner.reports.runs import call_text
+from approvals.runner.store.records import call_text
 from approvals.runner.terminal import abridged
 
 
@@ -20,4 +20,4 @@ class Entry(NamedTuple):
 
     def shown(self, width: int = 100) -> str:
         """One line, without secrets."""
-        return abridged(mask(call_text({"tool": self.call.tool, "input": self.call.input})), width)
+        return abridged(mask(call_text(self.call.tool, self.call.input)), width)

@@ -14,9 +14,8 @@ from approvals.runner.errors import Failure
 from approvals.runner.gate.batch import BadLine, numbered_lines, parse_object, parse_request
 from approvals.runner.history.entries import Entry
 from approvals.runner.history.transcripts import Transcript
-from approvals.runner.store import Record, Selection, Store
-
-_OTHER_RECORDS = ("exit", "grant", "revoke", "trust", "untrust", "prune", "import", "end")
+from approvals.runner.store import Selection, Store
+from approvals.runner.store.records import DecisionRecord
 
 
 class EmptyHistory(Failure):
@@ -66,12 +65,12 @@ class History:
         ]
 
     def _of_audit(self) -> Iterator[Entry]:
-        selection = Selection(kind="decision", run=self._run, audience=self._audience)
-        for record in self._store.audit.records(selection):
+        selection = Selection(run=self._run, audience=self._audience)
+        for record in self._store.audit.decisions(selection):
             try:
                 yield _of_record(record)
             except BadLine as fault:
-                self._skip(fault, f"record {record['id']}")
+                self._skip(fault, f"record {record.id}")
 
     def _of_files(self) -> Iterator[Entry]:
         for path in self._paths:
@@ -95,10 +94,9 @@ class History:
 
 def _of_line(fields: dict[str, Any], transcript: Transcript) -> list[Entry]:
     try:
-        if fields.get("kind") in _OTHER_RECORDS and ("chain" in fields or "chains" in fields):
-            return []
-        if fields.get("kind") == "decision" and "chain" in fields:
-            return [_of_record(fields)]
+        if "kind" in fields and ("chain" in fields or "chains" in fields):
+            is_decision = fields["kind"] == DecisionRecord.KIND
+            return [_of_record(DecisionRecord.from_dict(fields))] if is_decision else []
         if (entries := transcript.read(fields)) is not None:
             return entries
         request = parse_request(fields)
@@ -108,16 +106,16 @@ def _of_line(fields: dict[str, Any], transcript: Transcript) -> list[Entry]:
     return [Entry(request.call, cwd, audience=request.audience)]
 
 
-def _of_record(record: Record) -> Entry:
-    if record["truncated"]:
+def _of_record(record: DecisionRecord) -> Entry:
+    if record.truncated:
         raise BadLine("not recorded whole")
     return Entry(
-        Call(record["tool"], record["input"]),
-        record["cwd"],
-        record["workspace"],
-        record["audience"],
-        record["run"],
-        declined=record["reason"] == Reason.DENIED_BY_PERSON,
+        Call(record.tool, record.input),
+        record.cwd,
+        record.workspace,
+        record.audience,
+        record.run,
+        declined=record.reason == Reason.DENIED_BY_PERSON,
     )
 
 

@@ -1,13 +1,12 @@
 """Sums up the audit by run: what was refused, what was asked, and what only yolo let through."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from approvals.policy.outcome import Outcome
-from approvals.runner.store import Record
+from approvals.runner.store.records import DecisionRecord
 
 _SECTIONS = ("refused", "asked", "yolo")
 
@@ -32,11 +31,11 @@ class RunReport:
     outcomes: Counter[str] = field(default_factory=Counter)
     findings: dict[tuple[str, str, str], Finding] = field(default_factory=dict)
 
-    def add(self, record: Record) -> None:
-        self.outcomes[record["outcome"]] += 1
+    def add(self, record: DecisionRecord) -> None:
+        self.outcomes[record.outcome] += 1
         if section := _section(record):
-            call, reason = call_text(record), record["reason"]
-            first = Finding(call, record["outcome"], reason, record["fixes"])
+            call, reason = record.summary(), record.reason
+            first = Finding(call, record.outcome, reason, record.fixes)
             self.findings.setdefault((section, call, reason), first).count += 1
 
     def section(self, name: str) -> list[Finding]:
@@ -55,13 +54,13 @@ class RunReport:
         }
 
 
-def report_runs(decisions: Iterable[Record]) -> list[RunReport]:
+def report_runs(decisions: Iterable[DecisionRecord]) -> list[RunReport]:
     """A report for each run, in the order of their first decisions."""
     runs: dict[str, RunReport] = {}
     for record in decisions:
-        run = record["run"]
+        run = record.run
         if run not in runs:
-            runs[run] = RunReport(run, record["audience"], record["workspace"], record["time"])
+            runs[run] = RunReport(run, record.audience, record.workspace, record.time)
         runs[run].add(record)
     return list(runs.values())
 
@@ -71,15 +70,7 @@ def tally(outcomes: Mapping[Any, int]) -> dict[str, int]:
     return {outcome: outcomes.get(outcome, 0) for outcome in Outcome}
 
 
-def call_text(decision: Record) -> str:
-    """A shell command as it is; another tool by its name and input."""
-    tool, given = decision["tool"], decision["input"]
-    if tool == "shell" and isinstance(given, dict) and "command" in given:
-        return str(given["command"])
-    return f"{tool} {json.dumps(given, ensure_ascii=False)}"
-
-
-def _section(record: Record) -> str | None:
-    if record["outcome"] == "allow":
-        return "yolo" if record["allowed_by"] == "yolo" else None
-    return "asked" if record["outcome"] == "needs_approval" else "refused"
+def _section(record: DecisionRecord) -> str | None:
+    if record.outcome == "allow":
+        return "yolo" if record.allowed_by == "yolo" else None
+    return "asked" if record.outcome == "needs_approval" else "refused"

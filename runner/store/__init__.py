@@ -7,9 +7,9 @@ from typing import Self
 from approvals.policy import locations
 from approvals.runner.store.archive import Archive, verify_export
 from approvals.runner.store.audit import Audit, Selection
-from approvals.runner.store.chains import Record
 from approvals.runner.store.database import Database, StoreError
 from approvals.runner.store.grants import Grants, SavedGrant, Trust
+from approvals.runner.store.records import Record
 from approvals.runner.store.sessions import Session, SessionConflict, Sessions, SessionSummary
 from approvals.runner.store.sqlite import SQLite
 

@@ -5,28 +5,21 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import partial
 from itertools import groupby, islice
-from operator import itemgetter
+from operator import attrgetter
 from pathlib import Path
 
 from approvals.runner.durations import timestamp
 from approvals.runner.errors import Failure
 from approvals.runner.store import sql
-from approvals.runner.store.chains import (
-    Chain,
-    Record,
-    append,
-    from_row,
-    lock_chain,
-    parse_object,
-    record_id,
-    to_row,
-)
+from approvals.runner.store.chains import Chain, Link, append, lock_chain, parse_object
 from approvals.runner.store.database import Connection, Database
 from approvals.runner.store.excerpts import excerpt
+from approvals.runner.store.records import ImportRecord, PruneRecord, Record
+from approvals.runner.store.shapes import Json
 from approvals.runner.store.verification import Verification
 
 # Wraps a long stream of records, to show progress.
-Watch = Callable[[Iterable[Record]], Iterable[Record]]
+Watch = Callable[[Iterable[Link]], Iterable[Link]]
 
 _EXPORT_VERSION = 1
 _LINE_LIMIT = 128 * 2**20
@@ -45,16 +38,16 @@ class Archive:
     def verify(self, watch: Watch = iter) -> Verification:
         verification = Verification()
         with self._database.snapshot() as connection:
-            for record in watch(map(from_row, connection.stream(sql.RECORDS_BY_CHAIN))):
-                verification.add(record, f"row {verification.records + 1}")
+            for link in watch(map(Link.from_row, connection.stream(sql.RECORDS_BY_CHAIN))):
+                verification.add(link, f"row {verification.records + 1}")
             verification.finish(_chains(connection))
         return verification
 
     def export(self, watch: Watch = iter) -> Iterator[str]:
         """JSON Lines: the records chain by chain, then a line that says where each chain ends."""
         with self._database.snapshot() as connection:
-            for record in watch(map(from_row, connection.stream(sql.RECORDS_BY_CHAIN))):
-                yield json.dumps(record)
+            for link in watch(map(Link.from_row, connection.stream(sql.RECORDS_BY_CHAIN))):
+                yield json.dumps(link.fields)
             chains = [c._asdict() for c in _chains(connection) if c.length != c.pruned]
         yield json.dumps({"kind": "end", "version": _EXPORT_VERSION, "chains": chains})
 
@@ -65,7 +58,7 @@ class Archive:
         _require_intact(path, verify_export(path, watch))
         again, added = Verification(), 0
         try:
-            for _, chain in groupby(watch(_read_export(path, again)), itemgetter("chain")):
+            for _, chain in groupby(watch(_read_export(path, again)), attrgetter("chain")):
                 while batch := list(islice(chain, _BATCH)):
                     _require_intact(path, again)
                     with self._database.transaction() as connection:
@@ -73,7 +66,7 @@ class Archive:
             _require_intact(path, again)
         finally:
             if added:
-                self._note("import", {"file": excerpt(str(path)), "records": added})
+                self._note(ImportRecord(file=excerpt(str(path)), records=added))
         return added
 
     def prunable(self, before: datetime) -> int:
@@ -84,7 +77,7 @@ class Archive:
         cuts = self._cuts(before)
         count = sum(cut - pruned for _, pruned, cut in cuts)
         if count:
-            self._note("prune", {"before": timestamp(before), "records": count})
+            self._note(PruneRecord(before=timestamp(before), records=count))
         for name, pruned, cut in cuts:
             for start in range(pruned, cut, _BATCH):
                 end = min(start + _BATCH, cut)
@@ -98,35 +91,35 @@ class Archive:
             rows = connection.run(sql.PRUNABLE, [timestamp(before)])
         return [(name, pruned, cut) for name, pruned, cut in rows if cut > pruned]
 
-    def _note(self, kind: str, content: Record) -> None:
+    def _note(self, record: Record) -> None:
         with self._database.transaction(durable=True) as connection:
             # Writes nothing, but stops a role that may only append before it claims a deed.
             connection.run(sql.SET_PRUNED, [0, "", 0])
-            append(self._database, connection, kind, content)
+            append(self._database, connection, record)
 
-    def _extend(self, connection: Connection, batch: list[Record]) -> int:
+    def _extend(self, connection: Connection, batch: list[Link]) -> int:
         first = batch[0]
-        chain = lock_chain(self._database, connection, first["chain"])
+        chain = lock_chain(self._database, connection, first.chain)
         if not chain.length:
-            start = first["number"] - 1
-            chain = Chain(chain.name, start, start, first.get("previous"))
+            start = first.number - 1
+            chain = Chain(chain.name, start, start, first.previous)
             connection.run(sql.START_CHAIN, chain)
-        if first["number"] > chain.length + 1:
+        if first.number > chain.length + 1:
             raise InvalidExport(
                 f"the store has chain {chain.name} up to record {chain.length}, and the file "
-                f"from record {first['number']}: import an export of those between them first"
+                f"from record {first.number}: import an export of those between them first"
             )
         # A hash covers all that came before it, so one record stands for the batch.
-        known = [record for record in batch if record["number"] <= chain.length]
+        known = [link for link in batch if link.number <= chain.length]
         new = batch[len(known) :]
-        if new and new[0].get("previous") != chain.head:
+        if new and new[0].previous != chain.head:
             raise _diverges(new[0])
         if known:
-            stored = connection.run(sql.RECORD_HASH, [chain.name, known[-1]["number"]])
-            if stored and stored[0][0] != known[-1]["hash"]:
+            stored = connection.run(sql.RECORD_HASH, [chain.name, known[-1].number])
+            if stored and stored[0][0] != known[-1].hash:
                 raise _diverges(known[-1])
-        for record in new:
-            connection.run(sql.ADD_RECORD, to_row(record))
+        for link in new:
+            connection.run(sql.ADD_RECORD, link.to_row())
         return len(new)
 
 
@@ -137,28 +130,28 @@ def verify_export(path: Path, watch: Watch = iter) -> Verification:
     return verification
 
 
-def _read_export(path: Path, verification: Verification) -> Iterator[Record]:
+def _read_export(path: Path, verification: Verification) -> Iterator[Link]:
     """Yields each record after `verification` has seen it."""
     ended = False
     with path.open("rb") as file:
         for number, line in enumerate(iter(partial(file.readline, _LINE_LIMIT), b""), 1):
             if not line.strip():
                 continue
-            record = parse_object(line)
+            link = Link(parse_object(line))
             if ended:
                 verification.report(f"line {number} comes after the export's closing line")
-            elif record.get("kind") == "end":
-                verification.finish(_listed_chains(path, record))
+            elif link.fields.get("kind") == "end":
+                verification.finish(_listed_chains(path, link.fields))
                 ended = True
             else:
-                verification.add(record, f"line {number}")
+                verification.add(link, f"line {number}")
                 if verification.ok:
-                    yield record
+                    yield link
     if not ended:
         verification.report("the closing line is missing: the file is cut short, or no export")
 
 
-def _listed_chains(path: Path, end: Record) -> list[Chain]:
+def _listed_chains(path: Path, end: Json) -> list[Chain]:
     if end.get("version") != _EXPORT_VERSION:
         raise InvalidExport(
             f"{path} has export version {end.get('version')}, and this release reads "
@@ -182,7 +175,7 @@ def _require_intact(path: Path, verification: Verification) -> None:
         raise InvalidExport(f"{path} does not verify: {verification.problems[0]}")
 
 
-def _diverges(record: Record) -> InvalidExport:
+def _diverges(link: Link) -> InvalidExport:
     return InvalidExport(
-        f"the file and the store hold different histories, at or before record {record_id(record)}"
+        f"the file and the store hold different histories, at or before record {link.id}"
     )

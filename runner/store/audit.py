@@ -1,16 +1,17 @@
-"""Adds decisions to the audit, and finds them again."""
+"""Adds records to the audit, and finds them again."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
 from approvals.runner.durations import timestamp
-from approvals.runner.store import sql
-from approvals.runner.store.chains import Record, append, from_row, label, parse_object, record_id
+from approvals.runner.store import excerpts, sql
+from approvals.runner.store.chains import Link, append, parse_object
 from approvals.runner.store.database import Database
-from approvals.runner.store.excerpts import describe_call, describe_decision, excerpt
+from approvals.runner.store.excerpts import ITEM_LIMIT, excerpt, label
+from approvals.runner.store.records import DecisionRecord, ExitRecord, Record, parse_record
 
 _NO_LIMIT = 2**63 - 1
 
@@ -32,6 +33,11 @@ class Audit:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def add(self, record: Record) -> str:
+        """Returns the record's id once it is committed."""
+        with self._database.transaction() as connection:
+            return append(self._database, connection, record).id
+
     def record_decision(
         self,
         call: Call,
@@ -44,28 +50,40 @@ class Audit:
         origin: str,
         sandboxed: bool = False,
     ) -> str:
-        """Returns the record's id once it is committed. An allowed call counts as a grant's use."""
-        content = {
-            "run": label(run),
-            "audience": label(decision.audience),
-            "origin": label(origin),
-            "cwd": excerpt(cwd),
-            "workspace": workspace and excerpt(workspace),
-            **describe_call(call),
-            **describe_decision(decision),
-            "policy_digest": policy_digest,
-            "sandboxed": sandboxed,
-        }
+        """As `add`. An allowed call also counts as a use of its grants."""
+        effects = excerpts.kept_effects(decision)
+        record = DecisionRecord(
+            run=label(run),
+            audience=label(decision.audience),
+            origin=label(origin),
+            cwd=excerpt(cwd),
+            workspace=workspace and excerpt(workspace),
+            tool=excerpt(str(call.tool)),
+            input=excerpts.kept_input(call),
+            truncated=excerpts.is_truncated(call),
+            outcome=decision.outcome.value,
+            reason=decision.reason.value,
+            allowed_by=excerpts.allowed_by(decision),
+            message=excerpt(decision.message),
+            effects=effects,
+            effects_omitted=len(decision.effects) - len(effects),
+            fixes=[excerpt(fix) for fix in decision.fixes[:ITEM_LIMIT]],
+            policy_digest=policy_digest,
+            sandboxed=sandboxed,
+        )
         used = {effect.grant for effect in decision.effects} - {None} if decision.allowed else ()
         with self._database.transaction() as connection:
-            record = append(self._database, connection, "decision", content)
+            link = append(self._database, connection, record)
             for grant in used:
-                connection.run(sql.COUNT_USE, [grant, record["chain"], record["time"]])
-        return record_id(record)
+                connection.run(sql.COUNT_USE, [grant, link.chain, link.fields["time"]])
+        return link.id
 
     def record_exit(self, id: str, status: int) -> None:
-        with self._database.transaction() as connection:
-            append(self._database, connection, "exit", {"decision": id, "exit_code": status})
+        self.add(ExitRecord(decision=id, exit_code=status))
+
+    def decisions(self, selection: Selection | None = None) -> Iterator[DecisionRecord]:
+        found = self.records(replace(selection or Selection(), kind=DecisionRecord.KIND))
+        return (record for record in found if isinstance(record, DecisionRecord))
 
     def records(
         self,
@@ -74,7 +92,7 @@ class Audit:
         newest_first: bool = False,
         limit: int | None = None,
     ) -> Iterator[Record]:
-        """Streams records by time, each with its `id`. A decision comes with its `exit_code`."""
+        """Streams records by time. A decision comes with its `exit_code`."""
         wanted = {
             name: timestamp(value) if name == "since" else label(str(value))
             for name, value in asdict(selection or Selection()).items()
@@ -86,12 +104,13 @@ class Audit:
         )
         values = [*wanted.values(), _NO_LIMIT if limit is None else min(limit, _NO_LIMIT)]
         with self._database.snapshot() as connection:
-            for row in connection.stream(statement, values):
-                record, ending = from_row(row[:-1]), row[-1]
-                if "unreadable" in record:
-                    raise self._database.failure(
-                        f"record {record_id(record)} is corrupt. Run `approvals audit verify`"
-                    )
-                if record["kind"] == "decision":
-                    record["exit_code"] = ending and parse_object(ending).get("exit_code")
-                yield {"id": record_id(record), **record}
+            for *row, ending in connection.stream(statement, values):
+                link = Link.from_row(tuple(row))
+                if link.fields["kind"] == DecisionRecord.KIND:
+                    link.fields["exit_code"] = ending and parse_object(ending).get("exit_code")
+                try:
+                    record = parse_record(link.fields)
+                except TypeError:
+                    cause = f"record {link.id} is corrupt. Run `approvals audit verify`"
+                    raise self._database.failure(cause) from None
+                yield record

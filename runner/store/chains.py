@@ -1,18 +1,16 @@
-"""An audit record: how it is hashed, stored and added to its chain."""
+"""How a record is hashed, stored and added to its chain."""
 
 import hashlib
 import json
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 from approvals.runner.durations import timestamp
-from approvals.runner.masking import mask
 from approvals.runner.store import sql
-from approvals.runner.store.database import Connection, Database, Row, storable
+from approvals.runner.store.database import Connection, Database, Row
+from approvals.runner.store.records import Record
+from approvals.runner.store.shapes import Json
 
-Record = dict[str, Any]
-
-_LABEL_LIMIT = 200
+_REQUIRED = {"chain": str, "number": int, "time": str, "kind": str, "hash": str}
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 _compact = json.JSONEncoder(separators=(",", ":")).encode
@@ -27,34 +25,41 @@ class Chain(NamedTuple):
     head: str | None = None
 
 
-def record_id(record: Record) -> str:
-    return f"{record['chain']}:{record['number']}"
+class Link:
+    """A record of any kind as it is hashed and exported. It may be damaged: see `is_whole`."""
+
+    def __init__(self, fields: Json) -> None:
+        self.fields = fields
+        self.chain: str = fields.get("chain", "")
+        self.number: int = fields.get("number", 0)
+        self.previous: str | None = fields.get("previous")
+        self.hash: str = fields.get("hash", "")
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        *values, details = row
+        pairs = zip(sql.RECORD_COLUMNS, values, strict=True)
+        columns = {column: value for column, value in pairs if value is not None}
+        return cls(columns | parse_object(details) | columns)
+
+    def to_row(self) -> list[object]:
+        details = {k: v for k, v in self.fields.items() if k not in sql.RECORD_COLUMNS}
+        return [*map(self.fields.get, sql.RECORD_COLUMNS), _compact(details)]
+
+    @property
+    def id(self) -> str:
+        return f"{self.chain}:{self.number}"
+
+    def is_whole(self) -> bool:
+        has_all = all(type(self.fields.get(key)) is kind for key, kind in _REQUIRED.items())
+        return has_all and not any(isinstance(value, bytes) for value in self.fields.values())
+
+    def was_edited(self) -> bool:
+        return self.hash != _hash({k: v for k, v in self.fields.items() if k != "hash"})
 
 
-def record_hash(record: Record) -> str:
-    content = {key: value for key, value in record.items() if key != "hash"}
-    return hashlib.sha256(_canonical(content).encode()).hexdigest()
-
-
-def label(text: str) -> str:
-    """A run's or an audience's name, as an indexed column holds it."""
-    return storable(mask(text)[:_LABEL_LIMIT])
-
-
-def to_row(record: Record) -> list[object]:
-    details = {key: value for key, value in record.items() if key not in sql.RECORD_COLUMNS}
-    return [*map(record.get, sql.RECORD_COLUMNS), _compact(details)]
-
-
-def from_row(row: Row) -> Record:
-    """Damaged details are kept as `unreadable`, where they fail the hash check."""
-    *values, details = row
-    pairs = zip(sql.RECORD_COLUMNS, values, strict=True)
-    columns = {column: value for column, value in pairs if value is not None}
-    return columns | parse_object(details) | columns
-
-
-def parse_object(text: str | bytes) -> Record:
+def parse_object(text: str | bytes) -> Json:
+    """Damaged text becomes a key that no hash covers."""
     try:
         parsed = json.loads(text)
     except (ValueError, RecursionError):
@@ -68,23 +73,24 @@ def lock_chain(database: Database, connection: Connection, name: str) -> Chain:
     return Chain(*rows[0]) if rows else Chain(name)
 
 
-def append(
-    database: Database, connection: Connection, kind: str, content: Mapping[str, Any]
-) -> Record:
+def append(database: Database, connection: Connection, record: Record) -> Link:
     """Adds to the chain of this user on this machine, so that no other has to wait."""
     name = hashlib.sha256(f"{database.id} {database.author}".encode()).hexdigest()[:16]
     chain = lock_chain(database, connection, name)
-    record = {
+    fields = record.to_dict() | {
         "chain": name,
         "number": chain.length + 1,
         "time": timestamp(),
-        "kind": kind,
+        "kind": record.KIND,
         "machine": database.machine,
         "user": database.user,
-        **content,
     }
     if chain.head:
-        record["previous"] = chain.head
-    record["hash"] = record_hash(record)
-    connection.run(sql.ADD_RECORD, to_row(record))
-    return record
+        fields["previous"] = chain.head
+    link = Link(fields | {"hash": _hash(fields)})
+    connection.run(sql.ADD_RECORD, link.to_row())
+    return link
+
+
+def _hash(fields: Json) -> str:
+    return hashlib.sha256(_canonical(fields).encode()).hexdigest()

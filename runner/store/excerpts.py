@@ -3,6 +3,8 @@
 import json
 import math
 from collections.abc import Mapping
+from dataclasses import fields, replace
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -12,11 +14,13 @@ from approvals.rules.model.decision import Decision
 from approvals.rules.model.limits import MAX_CHARACTERS
 from approvals.runner.masking import MASK, mask
 from approvals.runner.store.database import storable
+from approvals.runner.store.records import RecordedEffect
 
 COMMAND_LIMIT = MAX_CHARACTERS  # Whatever can be judged, and so can run, is kept whole.
 INPUT_LIMIT = 262_144
 TEXT_LIMIT = 4096
 ITEM_LIMIT = 200
+_LABEL_LIMIT = 200
 _DEPTH_LIMIT = 8
 
 # What an agent writes into a file is the file's business, however short.
@@ -31,41 +35,46 @@ def excerpt(text: str, limit: int = TEXT_LIMIT) -> str:
     return mask(text[: max(text.rfind(space, 0, limit) for space in " \n") + 1]) + "…"
 
 
-def describe_call(call: Call) -> dict[str, Any]:
-    """`truncated` says that a shell command is not whole, and so cannot be replayed."""
+def label(text: str) -> str:
+    """A run's or an audience's name, as an indexed column holds it."""
+    return storable(mask(text)[:_LABEL_LIMIT])
+
+
+def kept_input(call: Call) -> Any:
     kept = _kept(call.input)
     if len(json.dumps(kept)) > INPUT_LIMIT:
         kept = _kept(call.input, depth=_DEPTH_LIMIT - 1)
-    command = call.input.get("command") if isinstance(call.input, Mapping) else None
-    truncated = False
-    if call.tool == "shell" and isinstance(command, str):
+    if command := _command(call):
         kept["command"] = excerpt(command, COMMAND_LIMIT)
-        truncated = len(command) > COMMAND_LIMIT
-    return {"tool": excerpt(str(call.tool)), "input": kept, "truncated": truncated}
+    return kept
 
 
-def describe_decision(decision: Decision) -> dict[str, Any]:
+def is_truncated(call: Call) -> bool:
+    return len(_command(call)) > COMMAND_LIMIT
+
+
+def kept_effects(decision: Decision) -> list[RecordedEffect]:
+    """The strictest ones. They are masked before `to_dict` abridges what they repeat."""
     effects = decision.effects
     if len(effects) > ITEM_LIMIT:
         by_weight = sorted(effects, key=lambda e: (e.outcome, _WEAKEST_FIRST.index(e.decided_by)))
         effects = tuple(by_weight[-ITEM_LIMIT:])
-    texts = {text for effect in effects for text in effect.to_dict().values() if type(text) is str}
-    masked = {text: excerpt(text) for text in texts}
-    return {
-        "outcome": decision.outcome.value,
-        "reason": decision.reason.value,
-        "allowed_by": _allowed_by(decision),
-        "message": excerpt(decision.message),
-        "effects": [
-            {key: masked.get(value, value) for key, value in effect.to_dict().items()}
-            for effect in effects
-        ],
-        "effects_omitted": len(decision.effects) - len(effects),
-        "fixes": [excerpt(fix) for fix in decision.fixes[:ITEM_LIMIT]],
-    }
+    masked_once = cache(excerpt)
+
+    def masked(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(masked, value))
+        return masked_once(value) if type(value) is str else value
+
+    effects = tuple(
+        replace(effect, **{f.name: masked(getattr(effect, f.name)) for f in fields(effect)})
+        for effect in effects
+    )
+    listed = replace(decision, effects=effects).to_dict()["effects"]
+    return [RecordedEffect.from_dict(effect) for effect in listed]
 
 
-def _allowed_by(decision: Decision) -> str | None:
+def allowed_by(decision: Decision) -> str | None:
     """The most deliberate approval that any of the effects needed."""
     if not decision.allowed:
         return None
@@ -74,13 +83,18 @@ def _allowed_by(decision: Decision) -> str | None:
     return "catalog" if strongest == "default" else strongest
 
 
+def _command(call: Call) -> str:
+    command = call.input.get("command") if isinstance(call.input, Mapping) else None
+    return command if call.tool == "shell" and isinstance(command, str) else ""
+
+
 def _kept(value: object, name: str = "", depth: int = 0) -> Any:
     """A tool's input as JSON, with a size in place of what is bulky."""
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, Mapping) and depth < _DEPTH_LIMIT:
-        fields = ((storable(excerpt(str(key), 200)), item) for key, item in value.items())
-        return {key: _kept(item, key, depth + 1) for key, item in islice(fields, ITEM_LIMIT)}
+        items = ((storable(excerpt(str(key), 200)), item) for key, item in value.items())
+        return {key: _kept(item, key, depth + 1) for key, item in islice(items, ITEM_LIMIT)}
     if isinstance(value, list | tuple) and depth < _DEPTH_LIMIT and len(value) <= ITEM_LIMIT:
         return [_kept(item, name, depth + 1) for item in value]
     if isinstance(value, Mapping | list | tuple):

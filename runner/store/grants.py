@@ -13,7 +13,7 @@ from approvals.policy.grants import Grant
 from approvals.runner.durations import timestamp
 from approvals.runner.masking import mask
 from approvals.runner.store import sql
-from approvals.runner.store.chains import append, label
+from approvals.runner.store.chains import append
 from approvals.runner.store.database import (
     Connection,
     Database,
@@ -22,7 +22,15 @@ from approvals.runner.store.database import (
     random_id,
     storable,
 )
-from approvals.runner.store.excerpts import excerpt
+from approvals.runner.store.excerpts import excerpt, label
+from approvals.runner.store.records import (
+    GrantRecord,
+    Record,
+    RecordedGrant,
+    RevokeRecord,
+    TrustRecord,
+    UntrustRecord,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +112,7 @@ class Grants:
             saved = find(phrase)
             assert saved
             if saved != before:
-                _record_change(self._database, connection, "grant", _described(saved))
+                _record_change(self._database, connection, _described(GrantRecord, saved))
             return saved
 
         with _changing(self._database) as connection:
@@ -127,7 +135,7 @@ class Grants:
             revoked = [_saved(row) for id in wanted for row in connection.run(sql.GRANT, [id])]
             for grant in revoked:
                 connection.run(sql.DELETE_GRANT, [grant.id])
-                _record_change(self._database, connection, "revoke", _described(grant))
+                _record_change(self._database, connection, _described(RevokeRecord, grant))
                 connection.run(sql.DELETE_USES, [grant.id])
         return revoked
 
@@ -143,8 +151,8 @@ class Trust:
         _require_storable(workspace, digest)
         with _changing(self._database) as connection:
             if connection.run(sql.TRUST, [workspace, digest]):
-                change = {"workspace": excerpt(workspace), "digests": [digest]}
-                _record_change(self._database, connection, "trust", change)
+                change = TrustRecord(workspace=excerpt(workspace), digests=[digest])
+                _record_change(self._database, connection, change)
 
     def remove(self, workspace: str) -> bool:
         """Returns whether anything was trusted there."""
@@ -152,8 +160,8 @@ class Trust:
             return False
         with _changing(self._database) as connection:
             digests = sorted(digest for (digest,) in connection.run(sql.UNTRUST, [workspace]))
-            change = {"workspace": excerpt(workspace), "digests": digests}
-            _record_change(self._database, connection, "untrust", change)
+            change = UntrustRecord(workspace=excerpt(workspace), digests=digests)
+            _record_change(self._database, connection, change)
         return True
 
     def digests(self, workspace: str) -> set[str]:
@@ -169,16 +177,14 @@ def _changing(database: Database) -> Iterator[Connection]:
         yield connection
 
 
-def _record_change(
-    database: Database, connection: Connection, kind: str, change: dict[str, Any]
-) -> None:
+def _record_change(database: Database, connection: Connection, change: Record) -> None:
     connection.run(sql.SET_REVISION, [random_id()])
-    append(database, connection, kind, change)
+    append(database, connection, change)
 
 
-def _described(grant: SavedGrant) -> dict[str, Any]:
+def _described(kind: type[GrantRecord], grant: SavedGrant) -> GrantRecord:
     fields = {k: excerpt(v) if isinstance(v, str) else v for k, v in grant.to_dict().items()}
-    return {"audience": label(grant.audience), "grant": fields}
+    return kind(audience=label(grant.audience), grant=RecordedGrant.from_dict(fields))
 
 
 def _require_storable(*texts: str | None) -> None:

@@ -37,7 +37,8 @@ RECORDS_BY_CHAIN = f"SELECT {_RECORD} FROM records r ORDER BY chain, number"
 RECORD_HASH = "SELECT hash FROM records WHERE chain = ? AND number = ?"
 RECORDS_BY_TIME = f"""
     SELECT {_RECORD}, (
-        SELECT e.details FROM records e WHERE e.decision = r.chain || ':' || r.number LIMIT 1
+        SELECT e.details FROM records e
+        WHERE e.decision = r.chain || ':' || r.number AND e.kind = 'exit' LIMIT 1
     )
     FROM records r WHERE {{conditions}} ORDER BY time {{order}}, number {{order}} LIMIT ?"""
 NOT_AN_EXIT = "kind <> 'exit'"

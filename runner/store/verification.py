@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from approvals.runner.store.chains import Chain, Record, record_hash, record_id
+from approvals.runner.store.chains import Chain, Link
 
 _PROBLEMS_LISTED = 20
-_REQUIRED = {"chain": str, "number": int, "time": str, "kind": str, "hash": str}
 
 
 @dataclass
@@ -28,24 +27,24 @@ class Verification:
         if len(self.problems) < _PROBLEMS_LISTED:
             self.problems.append(problem)
 
-    def add(self, record: Record, place: str) -> None:
+    def add(self, link: Link, place: str) -> None:
         """`place` tells where to find a record that is too damaged to name itself."""
         self.records += 1
-        if not _is_record(record):
+        if not link.is_whole():
             self.report(f"{place} is not an audit record")
             return
-        name, number = record["chain"], record["number"]
-        chain = self._seen.get(name) or Chain(name, number - 1, number - 1, record.get("previous"))
-        if record_hash(record) != record["hash"]:
-            self.report(f"record {record_id(record)} was edited")
+        name, number = link.chain, link.number
+        chain = self._seen.get(name) or Chain(name, number - 1, number - 1, link.previous)
+        if link.was_edited():
+            self.report(f"record {link.id} was edited")
         if number <= chain.length or (name != self._current and name in self._seen):
-            self.report(f"record {record_id(record)} is repeated or out of order")
+            self.report(f"record {link.id} is repeated or out of order")
         elif number > chain.length + 1:
             self.report(f"{_span(name, chain.length, number - 1)} missing or out of order")
-        elif record.get("previous") != chain.head:
-            self.report(f"record {record_id(record)} does not follow from the one before it")
+        elif link.previous != chain.head:
+            self.report(f"record {link.id} does not follow from the one before it")
         if number > chain.length:
-            self._seen[name] = Chain(name, chain.pruned, number, record["hash"])
+            self._seen[name] = Chain(name, chain.pruned, number, link.hash)
         self._current = name
 
     def finish(self, chains: Iterable[Chain]) -> None:
@@ -67,12 +66,6 @@ class Verification:
             self.report(f"{_span(name, seen.length, expected.length)} missing")
         elif seen != expected:
             self.report(f"chain {name} does not start and end where it should")
-
-
-def _is_record(record: Record) -> bool:
-    return all(type(record.get(key)) is kind for key, kind in _REQUIRED.items()) and not any(
-        isinstance(value, bytes) for value in record.values()
-    )
 
 
 def _span(chain: str, after: int, last: int) -> str:

@@ -62,7 +62,7 @@ def heard(host, status, stdout, stderr):
 
 def audit(environ):
     with open_store(environ=environ) as store:
-        return list(store.audit.records())
+        return [each.to_dict() for each in store.audit.records()]
 
 
 def wait_until(condition):

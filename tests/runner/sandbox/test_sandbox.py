@@ -433,7 +433,7 @@ def test_exec_passes_on_signals_and_the_exit_code_and_marks_the_audit(shell, mac
         process.terminate()
     assert process.returncode == 7
     [record] = shell.resolver.current_store(os.environ).audit.records()
-    assert (record["sandboxed"], record["exit_code"]) == (True, 7)
+    assert (record.sandboxed, record.exit_code) == (True, 7)
     assert shell.run(shell.script("kill -KILL $$")).returncode == 128 + signal.SIGKILL
 
 

@@ -41,7 +41,7 @@ def test_a_bwrap_that_cannot_run_refuses_before_anyone_is_asked(broken_bwrap, ma
         assert pipeline.admit(Call.shell("cat .env")).decision.reason is Reason.DENIED_BY_RULE
     assert decision.reason is Reason.SANDBOX_UNAVAILABLE
     assert "No permissions to create a namespace" in decision.message
-    assert (record["outcome"], record["sandboxed"]) == ("deny", False)
+    assert (record.outcome, record.sandboxed) == ("deny", False)
 
 
 def test_an_audience_that_demands_the_sandbox_gets_no_shell_from_the_gate(machine):
@@ -52,7 +52,7 @@ def test_an_audience_that_demands_the_sandbox_gets_no_shell_from_the_gate(machin
     assert decision.reason is Reason.SANDBOX_UNAVAILABLE
     assert "only `approvals exec` and `approvals run`" in decision.message
     with open_store() as store:
-        assert [record["sandboxed"] for record in store.audit.records()] == [False, False]
+        assert [record.sandboxed for record in store.audit.records()] == [False, False]
 
 
 @pytest.mark.parametrize("rule", ["outcome: deny, command: make", "outcome: allow, write: a"])

@@ -8,9 +8,10 @@ import pytest
 
 from approvals.policy import Outcome
 from approvals.rules import Call
-from approvals.runner.store import Selection, archive, open_store, verify_export
+from approvals.runner.store import Selection, StoreError, archive, open_store, verify_export
 from approvals.runner.store.archive import InvalidExport
 from approvals.runner.store.excerpts import COMMAND_LIMIT
+from approvals.runner.store.records import Record, TrustRecord
 from support.store_writers import effect, pose_as, record
 
 pytest_plugins = ["support.postgres"]
@@ -28,7 +29,11 @@ def source(tmp_path):
 
 def latest(store):
     [newest] = store.audit.records(newest_first=True, limit=1)
-    return newest
+    return {"id": newest.id, **newest.to_dict()}
+
+
+def listed(store, selection=None):
+    return [each.to_dict() for each in store.audit.records(selection)]
 
 
 def saved(path, lines):
@@ -99,9 +104,32 @@ def test_any_text_or_value_can_be_recorded(store, tmp_path):
     record(store, odd, effect(target=odd), run=odd, audience=odd * 999)
     record(store, Call(odd, {odd: float("nan"), 1: b"x", "loop": loop, "big": 1e300}))
     [found] = store.audit.records(Selection(run=odd))
-    assert found["input"] == {"command": odd}
+    assert found.input == {"command": odd}
     assert store.archive.verify().problems == []
     assert verify_export(saved(tmp_path / "e", store.archive.export())).problems == []
+
+
+def test_a_later_release_may_add_kinds_and_keys(source):
+    class Later(Record):
+        KIND = "later"
+        detail: int
+        unset: str | None = None
+
+    class LaterTrust(TrustRecord):
+        detail: int
+
+    source.audit.add(Later(detail=1))
+    assert (latest(source)["detail"], "unset" in latest(source)) == (1, False)
+    source.audit.add(LaterTrust(workspace="/w", digests=[], detail=2))
+    assert latest(source)["detail"] == 2
+    assert [each.summary() for each in source.audit.records()][-2:] == ["(later)", "(trust) /w"]
+
+
+def test_a_record_with_a_part_missing_is_named(store, tamper):
+    id = record(store)
+    tamper("UPDATE records SET details = '{}'")
+    with pytest.raises(StoreError, match=f"record {id} is corrupt"):
+        latest(store)
 
 
 def test_records_are_selected(store):
@@ -111,8 +139,8 @@ def test_records_are_selected(store):
     second = record(store, run="b", outcome="deny", audience="team")
     wanted = {"since": middle, "run": "b", "outcome": Outcome.DENY, "audience": "team"}
     for name, value in (wanted | {"machine": "box", "user": "builder"}).items():
-        assert [each["id"] for each in store.audit.records(Selection(**{name: value}))] == [second]
-    assert [each["id"] for each in store.audit.records()] == [first, second]
+        assert [each.id for each in store.audit.records(Selection(**{name: value}))] == [second]
+    assert [each.id for each in store.audit.records()] == [first, second]
 
 
 @pytest.mark.parametrize(
@@ -176,7 +204,7 @@ def test_verify_holds_after_prune(store, tamper, tmp_path, monkeypatch):
     cutoff = datetime.now(UTC)
     record(store)
     assert (store.archive.prune(cutoff), store.archive.prune(cutoff)) == (6, 0)
-    assert [each["kind"] for each in store.audit.records()] == ["decision", "prune"]
+    assert [each.kind for each in store.audit.records()] == ["decision", "prune"]
     assert verify_export(saved(tmp_path / "e", store.archive.export())).problems == []
     pose_as(store, "a")
     record(store)
@@ -192,7 +220,7 @@ def test_import_adds_only_what_is_new(store, source, tmp_path, monkeypatch):
     assert (store.archive.import_file(path), store.archive.import_file(path)) == (6, 0)
     source.audit.record_exit(record(source), 7)
     assert store.archive.import_file(saved(path, source.archive.export())) == 2
-    assert list(store.audit.records(Selection(user="ci"))) == list(source.audit.records())
+    assert listed(store, Selection(user="ci")) == listed(source)
     assert store.archive.verify().problems == []
     store.archive.prune(datetime.now(UTC))
     assert store.archive.import_file(path) == 0

@@ -14,7 +14,7 @@ pytest_plugins = ["support.postgres"]
 
 
 def kinds(store):
-    return [each["kind"] for each in store.audit.records()]
+    return [each.kind for each in store.audit.records()]
 
 
 def test_a_grant_is_saved_once_for_each_audience_and_scope(store):

@@ -38,7 +38,7 @@ def start_writers(env, processes, count, **options):
 def verified_ids(env):
     with open_store(environ=env) as store:
         assert store.archive.verify().problems == []
-        return {each["id"] for each in store.audit.records()}
+        return {each.id for each in store.audit.records()}
 
 
 def test_sixteen_writers_race_to_create_a_store_and_lose_nothing(store_env):

@@ -15,8 +15,8 @@ from approvals.runner.cli.shared_terms import require_audience
 from approvals.runner.errors import Failure
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks.answering import locate_policy
-from approvals.runner.hosts import settings
-from approvals.runner.hosts.table import HOSTS, Host
+from approvals.runner.hosts import HOSTS, settings
+from approvals.runner.hosts.host import Host
 
 app = typer.Typer(name="hook", help="Apply the policy to Claude Code, Codex or Gemini CLI.")
 
@@ -50,7 +50,7 @@ def install(
     words += ["--audience", audience] if audience else []
     words += ["--unattended"] if unattended else []
     path, command = _settings_file(agent, project), shlex.join(words)
-    changed = settings.install(agent, path, command)
+    changed = agent.install(path, command)
     steps = [agent.next_step, "Check it with `approvals doctor`."]
     if as_json:
         outcome = {"host": host, "path": str(path), "changed": changed}
@@ -64,7 +64,7 @@ def install(
 def uninstall(host: HostName, project: Project = False, as_json: options.Json = False) -> None:
     """Take the hook out of the agent's settings."""
     path = _settings_file(HOSTS[host], project)
-    changed = settings.uninstall(path)
+    changed = HOSTS[host].uninstall(path)
     if as_json:
         print_json({"host": host, "path": str(path), "changed": changed})
     else:

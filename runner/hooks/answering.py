@@ -5,24 +5,23 @@ import json
 import os
 from dataclasses import replace
 from functools import lru_cache
-from typing import Literal, NoReturn
+from typing import NoReturn
 
 from approvals.policy.loading.layers import preset_names
 from approvals.policy.locations import find_workspace
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
-from approvals.rules.model.decision import Decision, Reason
+from approvals.rules.model.decision import Reason
 from approvals.runner.gate.asking import Caller, HostPrompt
 from approvals.runner.gate.pipeline import Pipeline
+from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Resolver, Terms
-from approvals.runner.hooks.client import BLOCKS, Reply, Request
-from approvals.runner.hosts.payloads import BadInput, Payload, calls_of, folder_of, read_payload
-from approvals.runner.hosts.table import GEMINI, HOSTS, PERMISSION_REQUEST, Host
+from approvals.runner.hooks.client import BLOCKS, MAX_INPUT_BYTES, Reply, Request
+from approvals.runner.hosts import HOSTS
+from approvals.runner.hosts.events import BadInput, Event, Fields, Stage
+from approvals.runner.hosts.host import Host, Permission, home_of
 from approvals.runner.store.database import storable
 
-Permission = Literal["allow", "ask", "deny"]
-
-_SILENCE: Reply = (0, "", "")
 _YES = ("1", "true", "t", "yes", "y", "on")
 
 
@@ -34,12 +33,14 @@ def answer(request: Request, resolver: Resolver) -> Reply:
         options = parse_options(tuple(arguments))
         host = HOSTS[options.host]
         caller = replace(caller, origin=host.name)
-        payload = read_payload(data, host)
-        can_ask = host.can_ask or payload.hook_event_name == PERMISSION_REQUEST
-        prompt = HostPrompt(host.title, can_ask, lambda call: call.tool in host.foreign_shells)
-        caller = replace(caller, run=payload.session_id, host=prompt)
-        terms = _terms(options, payload, folder, environ)
-        return _answer_calls(Pipeline(caller, terms, resolver), host, payload)
+        event = host.read(_fields(data))
+        prompt = HostPrompt(
+            host.title, host.can_ask(event), lambda call: call.tool in host.foreign_shells
+        )
+        caller = replace(caller, run=event.session, host=prompt)
+        terms = _terms(options, host, event, folder, environ)
+        rulings = map(Pipeline(caller, terms, resolver).admit, host.calls(event))
+        return _reply(host, event, list(rulings))
     except BadInput as fault:
         reason, cause = Reason.INVALID_REQUEST, str(fault)
     except Exception as error:
@@ -73,60 +74,49 @@ def locate_policy(name: str, folder: str) -> str:
     return name if name in preset_names() else os.path.join(folder, os.path.expanduser(name))
 
 
+def _fields(data: bytes) -> Fields:
+    if len(data) > MAX_INPUT_BYTES:
+        raise BadInput(f"the hook's input is past the limit of {MAX_INPUT_BYTES:,} bytes")
+    try:
+        fields = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"the hook's input is not JSON: {error}") from error
+    if not isinstance(fields, dict):
+        raise BadInput("the hook's input is not a JSON object")
+    return fields
+
+
 def _terms(
-    options: argparse.Namespace, payload: Payload, folder: str, environ: dict[str, str]
+    options: argparse.Namespace, host: Host, event: Event, folder: str, environ: dict[str, str]
 ) -> Terms:
-    host = HOSTS[options.host]
-    # Codex names no project folder, but starts the hook in it.
-    given = environ.get(host.project_variable) or payload.cwd if host.project_variable else "."
-    project = os.path.realpath(os.path.join(folder, given))
-    home = os.path.realpath(environ.get("HOME") or os.path.expanduser("~"))
+    project = os.path.realpath(os.path.join(folder, host.project(event, environ)))
     return Terms(
         policies=tuple(locate_policy(name, project) for name in options.policy),
         audience=options.audience,
-        cwd=folder_of(payload, host),
-        workspace=find_workspace(project, home) or project,
+        cwd=host.folder(event),
+        workspace=find_workspace(project, os.path.realpath(home_of(environ))) or project,
         yolo=wants_yolo(environ),
         unattended=options.unattended,
         environ=environ,
     )
 
 
-def _answer_calls(pipeline: Pipeline, host: Host, payload: Payload) -> Reply:
-    event = payload.hook_event_name
-    is_prompting = event == PERMISSION_REQUEST
-    rulings = [pipeline.admit(call) for call in calls_of(payload, host)]
-    if not rulings:
-        return _SILENCE
-    strictest = max(rulings, key=lambda ruling: (ruling.decision.outcome, ruling.insists))
-    decision = strictest.decision
-    if decision.allowed:
-        # The host's prompt for these is about something that we did not judge.
-        beyond_us = payload.tool_target_is_remote or payload.tool_input.get(
-            "dangerouslyDisableSandbox"
-        )
-        skips_prompt = (host.can_allow or is_prompting) and not beyond_us
-        return _reply(host, event, "allow", decision) if skips_prompt else _SILENCE
-    if decision.outcome is not Outcome.NEEDS_APPROVAL:
-        return _reply(host, event, "deny", decision)
-    if strictest.insists and not is_prompting:
-        return _reply(host, event, "ask", decision)
-    return _SILENCE
+def _reply(host: Host, event: Event, rulings: list[Ruling]) -> Reply:
+    permission, reason = None, ""
+    if rulings:
+        strictest = max(rulings, key=lambda ruling: (ruling.decision.outcome, ruling.insists))
+        permission, decision = _permission(host, event, strictest), strictest.decision
+        reason = f"approvals: {decision.message}"
+        if decision.fixes:
+            reason += f" The user can allow it with: {' or '.join(decision.fixes)}"
+    # Codex lets a call run if the reason holds half a surrogate pair.
+    output = host.reply(event, permission, storable(reason))
+    return 0, "" if output is None else json.dumps(output) + "\n", ""
 
 
-def _reply(host: Host, event: str, permission: Permission, decision: Decision) -> Reply:
-    """With no other key than these: Codex lets a call run if it meets one."""
-    reason = f"approvals: {decision.message}"
-    if decision.fixes:
-        reason += f" The user can allow it with: {' or '.join(decision.fixes)}"
-    reason = storable(reason)  # Nor can it read half a surrogate pair.
-    if host is GEMINI:
-        return 0, json.dumps({"decision": permission, "reason": reason}) + "\n", ""
-    output: dict[str, object] = {"hookEventName": event}
-    if event != PERMISSION_REQUEST:
-        output |= {"permissionDecision": permission, "permissionDecisionReason": reason}
-    elif permission == "allow":
-        output["decision"] = {"behavior": "allow"}
-    else:
-        output["decision"] = {"behavior": "deny", "message": reason}
-    return 0, json.dumps({"hookSpecificOutput": output}) + "\n", ""
+def _permission(host: Host, event: Event, ruling: Ruling) -> Permission | None:
+    if ruling.decision.allowed:
+        return "allow" if host.can_allow(event) else None
+    if ruling.decision.outcome is not Outcome.NEEDS_APPROVAL:
+        return "deny"
+    return "ask" if ruling.insists and event.stage is Stage.BEFORE else None

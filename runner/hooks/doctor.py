@@ -17,8 +17,8 @@ from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks import channel
 from approvals.runner.hooks.answering import wants_yolo
 from approvals.runner.hooks.service import tell_services
-from approvals.runner.hosts import settings, switches
-from approvals.runner.hosts.table import HOSTS, TIMEOUT_SECONDS, Host
+from approvals.runner.hosts import HOSTS, settings
+from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host
 from approvals.runner.sandbox import sandbox_fault
 from approvals.runner.store import StoreError
 from approvals.runner.terminal import abridged
@@ -48,9 +48,9 @@ def examine(policies: tuple[str, ...], environ: dict[str, str]) -> Iterator[Chec
     probed = False
     for host in HOSTS.values():
         try:
-            setup = switches.read_setup(host, context.workspace or context.cwd, environ)
+            setup = host.setup(context.workspace or context.cwd, environ)
             probed = probed or bool(setup.hooks)
-            yield from _host(setup)
+            yield from _host(host, setup)
         except (Failure, OSError) as error:
             yield Check(host.name, "failure", str(error))
     yield _service(environ, probed)
@@ -93,8 +93,8 @@ def _sandbox(policy: Policy | None) -> Check:
     return Check("sandbox", "note", f"{fault} (no audience demands it)")
 
 
-def _host(setup: switches.Setup) -> Iterator[Check]:
-    name = setup.host.name
+def _host(host: Host, setup: settings.Setup) -> Iterator[Check]:
+    name = host.name
     if not setup.hooks:
         yield Check(name, "note", f"no hook: `approvals hook install {name}` adds it")
         return
@@ -104,14 +104,14 @@ def _host(setup: switches.Setup) -> Iterator[Check]:
             other = abridged(shlex.join(entry.launcher))
             yield Check(name, "warning", f"{path}: not probed, as {other} is not this installation")
         else:
-            yield _probe(setup, path, entry)
-    for warning in dict.fromkeys(switches.warnings(setup)):
+            yield _probe(host, setup, path, entry)
+    for warning in dict.fromkeys(host.warnings(setup)):
         yield Check(name, "warning", warning)
 
 
-def _probe(setup: switches.Setup, path: Path, entry: settings.Entry) -> Check:
+def _probe(host: Host, setup: settings.Setup, path: Path, entry: settings.Entry) -> Check:
     """Only a refusal by the guard shows that the engine was reached: a broken hook blocks too."""
-    host, subject = setup.host, f"the {entry.event} hook in {path}"
+    subject = f"the {entry.event} hook in {path}"
     project = {host.project_variable: setup.project} if host.project_variable else {}
     command = entry.launcher + entry.arguments
     if not (setup.is_from_project(path) or "args" in entry.handler):
@@ -119,7 +119,7 @@ def _probe(setup: switches.Setup, path: Path, entry: settings.Entry) -> Check:
     try:
         result = subprocess.run(
             command,
-            input=json.dumps(_forbidden_call(host, entry.event, setup.project)),
+            input=json.dumps({**host.probe(entry.event, setup.project), "session_id": PROBE_RUN}),
             cwd=setup.project,
             env={**setup.environ, **project},
             capture_output=True,
@@ -133,24 +133,6 @@ def _probe(setup: switches.Setup, path: Path, entry: settings.Entry) -> Check:
         return Check(host.name, "ok", f"{subject} refused a probe, as it should")
     said = abridged((result.stdout or result.stderr).strip(), 500) or "nothing"
     return Check(host.name, "failure", f"{subject} did not judge a probe. It said: {said}")
-
-
-def _forbidden_call(host: Host, event: str, project: str) -> dict[str, object]:
-    """A change to the host's own settings. It is judged and recorded, and never made."""
-    path = str(host.project_settings(project))
-    name, tool = next(
-        (name, tool)
-        for name, tool in host.tools.items()
-        if tool.name in ("write_file", "apply_patch")
-    )
-    values = {"path": path, "patch": f"*** Begin Patch\n*** Delete File: {path}\n*** End Patch\n"}
-    return {
-        "session_id": PROBE_RUN,
-        "cwd": project,
-        "hook_event_name": event,
-        "tool_name": name,
-        "tool_input": {theirs: values[ours] for ours, theirs in tool.inputs.items()},
-    }
 
 
 def _is_guards_refusal(output: str) -> bool:

@@ -1,1 +1,8 @@
-"""The agents that we can be hooked into."""
+"""The agents that we can be hooked into. Each is one module, with one subclass of `Host`."""
+
+from approvals.runner.hosts.claude import Claude
+from approvals.runner.hosts.codex import Codex
+from approvals.runner.hosts.gemini import Gemini
+from approvals.runner.hosts.host import Host
+
+HOSTS: dict[str, Host] = {host.name: host for host in (Claude(), Codex(), Gemini())}

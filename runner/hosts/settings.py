@@ -8,12 +8,11 @@ import shutil
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from approvals.runner.errors import Failure
-from approvals.runner.hosts.table import Host
 
 PROGRAM = "approvals-hook"
 
@@ -38,6 +37,23 @@ class Entry(NamedTuple):
     arguments: list[str]
 
 
+class Setup(NamedTuple):
+    """A host's settings files that exist, as seen from one project."""
+
+    project: str
+    environ: Mapping[str, str]
+    files: dict[Path, Settings]
+    user: Path
+    managed: list[Path]
+
+    @property
+    def hooks(self) -> list[tuple[Path, Entry]]:
+        return [(path, entry) for path, file in self.files.items() for entry in entries(file)]
+
+    def is_from_project(self, path: Path) -> bool:
+        return path != self.user and path not in self.managed
+
+
 def launcher() -> list[str]:
     """The words that start this installation's hook, whatever the host's PATH is."""
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
@@ -54,6 +70,21 @@ def read_settings(path: Path) -> Settings:
     return _parse(_without_comments(_read(path)), path)
 
 
+def read_toml(path: Path) -> Settings:
+    import tomllib
+
+    try:
+        return tomllib.loads(_read(path))
+    except ValueError as error:
+        raise BadSettings(f"{path}: not TOML: {error}") from error
+
+
+def at(settings: Any, *keys: str) -> Any:
+    for key in keys:
+        settings = settings.get(key) if isinstance(settings, dict) else None
+    return settings
+
+
 def entries(settings: Settings) -> Iterator[Entry]:
     for event, groups in settings.get("hooks", {}).items():
         for index, group in _objects(groups):
@@ -65,37 +96,51 @@ def entries(settings: Settings) -> Iterator[Entry]:
                     yield Entry(event, (index, place), group, handler, words[:end], words[end:])
 
 
-def install(host: Host, path: Path, command: str) -> bool:
-    """Whether the file changed. An entry keeps its place, by which Codex remembers its trust."""
+def install(path: Path, handlers: Mapping[str, Settings]) -> bool:
+    """Makes these our only handlers, by event, and tells whether the file changed.
+
+    An entry keeps its place, by which Codex remembers its trust.
+    """
     text = _read(path)
     settings = _parse(_without_comments(text), path)
-    handler = {"type": "command", "command": command, **host.handler_options}
-    missing, surplus = list(host.events), []
+    missing, surplus = dict(handlers), []
     for entry in list(entries(settings)):
-        if entry.event in missing and matches_every_tool(entry.group):
-            missing.remove(entry.event)
+        if entry.event in missing and _matches_every_tool(entry.group):
             entry.handler.clear()
-            entry.handler.update(handler)
+            entry.handler.update(missing.pop(entry.event))
         else:
             surplus.append(entry)
-    for event in missing:
+    for event, handler in missing.items():
         groups = settings.setdefault("hooks", {}).setdefault(event, [])
         if not isinstance(groups, list):
             raise BadSettings(f"{path}: `hooks.{event}` is not a list")
         groups.append({"matcher": "*", "hooks": [handler]})
     _remove(settings, surplus)
-    return _save(path, text, settings, f"add this under `hooks.{host.events[0]}` by hand", handler)
+    if settings == _parse(_without_comments(text), path):
+        return False
+    if _without_comments(text) != text:
+        ours = {event: [{"matcher": "*", "hooks": [one]}] for event, one in handlers.items()}
+        by_hand = f"add this to `hooks`: {json.dumps(ours)}" if ours else f"remove {PROGRAM}"
+        raise BadSettings(f"{path} has comments, which would be lost. Delete them, or {by_hand}")
+    _save(path, text, settings)
+    return True
 
 
-def uninstall(path: Path) -> bool:
-    """Whether the file changed."""
-    text = _read(path)
-    settings = _parse(_without_comments(text), path)
-    _remove(settings, list(entries(settings)))
-    return _save(path, text, settings, f"remove the entries for {PROGRAM} by hand")
+def faults(entry: Entry, options: Mapping[str, Any]) -> Iterator[str]:
+    """How an entry falls short of one that has these options."""
+    if not _matches_every_tool(entry.group):
+        yield "the matcher hides other tools from the hook"
+    if "onFailure" in options and entry.handler.get("onFailure") != "block":
+        yield 'without "onFailure": "block", a failed hook lets a call run'
+    timeout = entry.handler.get("timeout")
+    if isinstance(timeout, int | float) and timeout < options["timeout"] / 2:
+        yield "the timeout can end the hook before it refuses"
+    for key in ("async", "if"):
+        if entry.handler.get(key):
+            yield f"`{key}` lets calls run without the hook's answer"
 
 
-def matches_every_tool(group: Settings) -> bool:
+def _matches_every_tool(group: Settings) -> bool:
     return group.get("matcher") in (None, "", "*", ".*")
 
 
@@ -150,17 +195,8 @@ def _parse(text: str, path: Path) -> Settings:
     return settings
 
 
-def _save(
-    path: Path, old: str, settings: Settings, by_hand: str, handler: Settings | None = None
-) -> bool:
+def _save(path: Path, old: str, settings: Settings) -> None:
     """Keeps the file's indentation, line endings and mode, and any link that leads to it."""
-    if settings == _parse(_without_comments(old), path):
-        return False
-    if _without_comments(old) != old:
-        entry = f": {json.dumps({'matcher': '*', 'hooks': [handler]})}" if handler else ""
-        raise BadSettings(
-            f"{path} has comments, which would be lost. Delete them, or {by_hand}{entry}"
-        )
     indent = re.search(r"^[ \t]+(?=\")", old, re.MULTILINE)
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
     target = path.resolve()
@@ -171,4 +207,3 @@ def _save(
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
-    return True

@@ -7,15 +7,16 @@ import shlex
 import pytest
 
 from approvals.runner.hooks import doctor
-from approvals.runner.hosts import settings, switches
-from approvals.runner.hosts.table import CLAUDE, CODEX, GEMINI, HOSTS
+from approvals.runner.hosts import HOSTS, settings
 
 pytest_plugins = ["support.hooking"]
+
+CLAUDE, CODEX, GEMINI = HOSTS["claude"], HOSTS["codex"], HOSTS["gemini"]
 
 
 def install(machine, host, path=None, command=None):
     path = path or host.user_settings(machine.env)
-    settings.install(host, path, command or shlex.join([*settings.launcher(), host.name]))
+    host.install(path, command or shlex.join([*settings.launcher(), host.name]))
     return path
 
 
@@ -30,8 +31,8 @@ def trust_in_codex(machine):
 
 
 def warnings(machine, host, **env):
-    setup = switches.read_setup(host, str(machine.project), machine.env | env)
-    return "\n".join(switches.warnings(setup))
+    setup = host.setup(str(machine.project), machine.env | env)
+    return "\n".join(host.warnings(setup))
 
 
 def found(environ, status):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from approvals.runner.hosts.table import HOSTS
+from approvals.runner.hosts import HOSTS
 from support import ROOT
 from support.hooking import audit
 

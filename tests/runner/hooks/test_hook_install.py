@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from approvals.runner.hosts import settings
-from approvals.runner.hosts.table import CLAUDE, CODEX, GEMINI, HOSTS
+from approvals.runner.hosts import HOSTS, settings
 from support.hooking import shell
 
 pytest_plugins = ["support.hooking"]
 
+CLAUDE, CODEX, GEMINI = HOSTS["claude"], HOSTS["codex"], HOSTS["gemini"]
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo approvals-hook"}]}
 COMMAND = "/opt/bin/approvals-hook claude"
 
@@ -29,17 +29,17 @@ def test_uninstall_undoes_any_number_of_installs(path, host, indent, newline):
     path.write_text(text, "utf-8", newline=newline)
     path.chmod(0o600)
     before = path.read_bytes()
-    assert settings.install(host, path, COMMAND + " --unattended")
-    assert [settings.install(host, path, COMMAND) for _ in range(2)] == [True, False]
+    assert host.install(path, COMMAND + " --unattended")
+    assert [host.install(path, COMMAND) for _ in range(2)] == [True, False]
     ours = list(settings.entries(settings.read_settings(path)))
     assert [(e.event, e.arguments) for e in ours] == [(e, ["claude"]) for e in host.events]
-    assert [settings.uninstall(path) for _ in range(2)] == [True, False]
+    assert [host.uninstall(path) for _ in range(2)] == [True, False]
     assert path.read_bytes() == before and path.stat().st_mode & 0o777 == 0o600
 
 
 def test_each_host_gets_its_fail_closed_options(tmp_path):
     def options(host):
-        settings.install(host, tmp_path / host.name, COMMAND)
+        host.install(tmp_path / host.name, COMMAND)
         [entry, *_] = settings.entries(settings.read_settings(tmp_path / host.name))
         return entry.handler["timeout"], entry.handler.get("onFailure")
 
@@ -49,14 +49,14 @@ def test_each_host_gets_its_fail_closed_options(tmp_path):
 def test_a_narrowed_entry_is_widened_without_widening_its_neighbour(path):
     narrowed = THEIRS | {"hooks": [{"command": COMMAND}, *THEIRS["hooks"]]}
     path.write_text(json.dumps({"hooks": {"PreToolUse": [narrowed]}}), "utf-8-sig")
-    settings.install(CLAUDE, path, COMMAND)
+    CLAUDE.install(path, COMMAND)
     theirs, ours = json.loads(path.read_text())["hooks"]["PreToolUse"]
     assert theirs == THEIRS and ours["matcher"] == "*"
 
 
 def test_a_linked_file_stays_linked(path, tmp_path):
     path.symlink_to(tmp_path / "dotfiles.json")
-    settings.install(CLAUDE, path, COMMAND)
+    CLAUDE.install(path, COMMAND)
     assert path.is_symlink() and COMMAND in path.read_text()
 
 
@@ -72,7 +72,7 @@ def test_a_linked_file_stays_linked(path, tmp_path):
 def test_a_file_that_cannot_be_kept_whole_is_left_alone(path, text, cause):
     path.write_text(text)
     with pytest.raises(settings.BadSettings, match=cause):
-        settings.install(GEMINI, path, COMMAND)
+        GEMINI.install(path, COMMAND)
     assert path.read_text() == text
 
 
@@ -84,7 +84,7 @@ def test_the_hosts_variables_move_their_settings():
 
 def test_an_interpreter_that_no_shebang_can_name_is_spelt_out(machine, monkeypatch, path):
     monkeypatch.setattr(sys, "executable", "/Application Support/bin/python")
-    settings.install(CLAUDE, path, shlex.join([*settings.launcher(), "claude"]))
+    CLAUDE.install(path, shlex.join([*settings.launcher(), "claude"]))
     [entry] = settings.entries(settings.read_settings(path))
     assert (entry.launcher[0], entry.arguments) == (sys.executable, ["claude"])
 

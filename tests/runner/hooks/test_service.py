@@ -77,8 +77,8 @@ def test_an_upgrade_holds_from_the_next_call(machine, hook):
         shutil.copytree(installed / package, copy / package)
     hook.env["PYTHONPATH"] = str(machine.temp)
     assert hook("ls") == "allow"
-    old, code = hook.pid(), copy / "runner/hosts/table.py"
-    code.write_text(code.read_text().replace("can_allow=True", "can_allow=False"))
+    old, code = hook.pid(), copy / "runner/hosts/claude.py"
+    code.write_text(code.read_text().replace("return not event.input", "return event.input"))
     assert hook("ls") == "silence"
     assert hook.pid() != old
     wait_until(lambda: not is_running(old))

@@ -1,0 +1,90 @@
+"""Codex. Before a call it takes `ask` and `allow` for a failed hook, so only prompts get them."""
+
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from urllib.parse import unquote
+
+from approvals.runner.hosts.events import Event, Fields, PastCall, Session, Stage
+from approvals.runner.hosts.host import Host, Tool
+from approvals.runner.hosts.settings import Setup, at, read_toml
+
+_TRUST_KEYS = {"PreToolUse": "pre_tool_use", "PermissionRequest": "permission_request"}
+_HOW_TO_TRUST = "start `codex` and trust it; `codex exec` skips it until then"
+
+
+class Codex(Host):
+    name = "codex"
+    title = "Codex"
+    stages = {"PreToolUse": Stage.BEFORE, "PermissionRequest": Stage.PROMPT}
+    tools = {
+        "Bash": Tool("shell", command="command"),
+        "apply_patch": Tool("apply_patch", patch="command"),
+        "view_image": Tool("read_file", path="path"),
+        "spawn_agent": Tool("task", prompt="message"),
+    }
+    bookkeeping = frozenset(
+        {"update_plan", "request_user_input", "tool_search", "wait_agent", "close_agent"}
+    )
+    settings_name = "hooks.json"
+    folder_variable = "CODEX_HOME"
+    managed_settings = ("/etc/codex/hooks.json",)
+    events = tuple(stages)
+    next_step = (
+        "Start `codex` and trust the hooks when it asks. "
+        "Until then, `codex exec` skips them without a word."
+    )
+
+    def project(self, event: Event, environ: Mapping[str, str]) -> str:
+        return "."  # Codex names no project folder, but starts the hook in it.
+
+    def can_allow(self, event: Event) -> bool:
+        return event.stage is Stage.PROMPT and not event.fields.get("tool_target_is_remote")
+
+    def warnings(self, setup: Setup) -> Iterator[str]:
+        yield from super().warnings(setup)
+        user = setup.user.with_name("config.toml")
+        configs = {p: read_toml(p) for p in (user, Path(setup.project, ".codex/config.toml"))}
+        for path, config in configs.items():
+            for feature in ("hooks", "codex_hooks"):
+                if at(config, "features", feature) is False:
+                    yield f"{path}: `features.{feature} = false` turns the hook off"
+        for path, entry in setup.hooks:
+            if path in setup.managed:
+                continue
+            key = ":".join(map(str, (path, _TRUST_KEYS.get(entry.event), *entry.position)))
+            if at(configs[user], "hooks", "state", key, "enabled") is False:
+                yield f"{user}: the {entry.event} hook is disabled"
+            elif not at(configs[user], "hooks", "state", key, "trusted_hash"):
+                yield f"Codex does not trust the {entry.event} hook: {_HOW_TO_TRUST}"
+            elif path.stat().st_mtime > user.stat().st_mtime:
+                yield f"{path} changed after Codex trusted it: {_HOW_TO_TRUST}"
+            project_trust = at(configs[user], "projects", setup.project, "trust_level")
+            if setup.is_from_project(path) and project_trust != "trusted":
+                yield f"Codex does not trust this project, so it ignores {path}"
+
+    def past_calls(self, line: Fields, session: Session) -> list[PastCall] | None:
+        """A command appears as a call, as a finished item, or as both under one id."""
+        if not (line.get("type") and isinstance(payload := line.get("payload"), dict)):
+            return None
+        if line["type"] in ("session_meta", "turn_context"):
+            session.run = session.run or payload.get("id")
+            session.move_to(payload.get("cwd"))
+        match payload:
+            case {"type": "function_call", "name": "exec_command", "call_id": id}:
+                given = json.loads(payload["arguments"])
+                return [PastCall(id, "Bash", {"command": given["cmd"]}, given.get("workdir"))]
+            case {"type": "function_call", "name": name, "call_id": id} if name != "write_stdin":
+                return [PastCall(id, name, json.loads(payload["arguments"]))]
+            case {"type": "custom_tool_call", "name": "apply_patch", "call_id": id}:
+                return [PastCall(id, "apply_patch", {"command": payload["input"]})]
+            case {"type": "item_completed", "item": {"type": "CommandExecution", "id": id} as item}:
+                folder = unquote(item["cwd"].removeprefix("file://"))
+                return [PastCall(id, "Bash", {"command": _shell_text(item["command"])}, folder)]
+        return []
+
+
+def _shell_text(words: list[str]) -> str:
+    is_script = len(words) == 3 and words[1] in ("-c", "-lc") and words[0].endswith("sh")
+    return words[2] if is_script else shlex.join(words)

@@ -8,92 +8,13 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
 
 import pytest
 
 from approvals.policy import locations
-from approvals.policy.grants import Grant
-from approvals.rules.model.call import Call
-from approvals.runner.gate.asking import Answer, Caller
-from approvals.runner.gate.pipeline import Pipeline
-from approvals.runner.gate.process import launching
-from approvals.runner.gate.terms import Resolver, Terms
-from approvals.runner.sandbox import mounts, sandbox_fault, search
+from approvals.runner.sandbox import mounts, search
 
-pytest_plugins = ["support.agent_runs"]
-pytestmark = pytest.mark.skipif(sandbox_fault() is not None, reason=str(sandbox_fault()))
-
-IDENTITY = "[user]\nname = Test\nemail = test@example.com\n"
-
-
-class Shell:
-    """Runs commands as `exec --sandbox --policy coding` would, with every question answered yes."""
-
-    def __init__(self, machine):
-        self.machine, self.resolver, self.policies = machine, Resolver(), ("coding",)
-        (machine.home / ".gitconfig").write_text(IDENTITY)
-
-    def add_policy(self, text):
-        file = self.machine.project / "extra.yaml"
-        file.write_text(text)
-        self.policies += (str(file),)
-
-    @contextmanager
-    def start(self, command, allow=(), **terms):
-        terms = Terms(policies=self.policies, sandbox=True, allow=tuple(map(Grant, allow)), **terms)
-        pipeline = Pipeline(
-            Caller("exec", "test", launches=True, ask=lambda _: Answer.ONCE), terms, self.resolver
-        )
-        ruling = pipeline.admit(Call.shell(command))
-        assert ruling.decision.allowed, ruling.decision.message
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        with (
-            launching(ruling, os.environ) as launch,
-            subprocess.Popen(
-                launch.argv,
-                cwd=launch.cwd,
-                env=launch.env,
-                pass_fds=launch.pass_fds,
-                process_group=0,
-                text=True,
-                **pipes,
-            ) as process,
-        ):
-            yield process
-
-    def run(self, command, **terms):
-        with self.start(command, **terms) as process:
-            output = process.communicate(timeout=60)
-        return subprocess.CompletedProcess(command, process.returncode, *output)
-
-    def succeeds(self, command, **terms):
-        ended = self.run(command, **terms)
-        assert ended.returncode == 0, ended.stderr
-        return ended.stdout
-
-    def script(self, text):
-        """A command whose inside the engine cannot see."""
-        file = self.machine.project / "script.sh"
-        file.write_text(text + "\n")
-        return f"bash {file}"
-
-    def possible(self, *attempts, after="true", **terms):
-        """Those of the attempts that succeed inside a script."""
-        lines = (f"({text}) >/dev/null 2>&1 && echo {n}" for n, text in enumerate(attempts))
-        script = self.script("\n".join([*lines, "true"]))
-        numbers = self.succeeds(f"{{ {after}; }} >/dev/null && {script}", **terms).split()
-        return [attempts[int(number)] for number in numbers]
-
-    def check(self, *, can=(), cannot=(), **terms):
-        assert self.possible(*cannot, *can, **terms) == list(can)
-
-
-@pytest.fixture
-def shell(machine):
-    shell = Shell(machine)
-    with closing(shell.resolver):
-        yield shell
+pytest_plugins = ["support.agent_runs", "support.sandboxes"]
 
 
 @pytest.fixture
@@ -145,6 +66,7 @@ def test_what_the_policy_refuses_to_read_is_masked(shell, machine):
     (machine.project / "alias").symlink_to(".env")
     secrets = [".env", "a/b/c/.env.local", "a/Server.KEY", "new*/.env", "alias", "keys/id_ed25519"]
     secrets += ["b/.git/moved/.env"]
+    shell.succeeds("true")  # Makes the store.
     secrets += ["~/.ssh/id_ed25519", "~/.aws/credentials", "~/.env", "$APPROVALS_HOME/store.db"]
     shell.check(
         can=["grep text .env.example", "grep text a/cert.pem", "mv a moved"],
@@ -155,8 +77,9 @@ def test_what_the_policy_refuses_to_read_is_masked(shell, machine):
 def test_a_folder_that_was_made_unlistable_keeps_its_secrets(shell, machine):
     put(machine.project, "a/.env")
     (machine.project / "a").chmod(0)
-    shell.check(cannot=["chmod 700 a; cat a/.env"])
-    (machine.project / "a").chmod(0o700)
+    attempt = "chmod 700 a; cat a/.env"
+    assert not shell.possible(attempt)
+    subprocess.run(["bash", "-c", attempt], check=True)
 
 
 def test_a_remembered_listing_never_hides_a_new_secret(tmp_path, monkeypatch):
@@ -263,7 +186,8 @@ def test_an_approved_change_happens_and_opens_no_neighbour(shell, machine, comma
     put(machine.project, ".github/workflows/ci.yml", ".github/workflows/other.yml")
     neighbours = [".github/workflows/other.yml", "~/notes.txt", "~/.bashrc", "~/.zshrc"]
     neighbours.append(".gemini/settings.json")
-    shell.check(cannot=[f"echo x >> {file}" for file in neighbours], after=command)
+    attempts = [f"mkdir -p $(dirname {file}); echo x >> {file}" for file in neighbours]
+    shell.check(cannot=attempts, after=command)
     file = machine.home / path
     assert (file.read_text() if file.exists() else None) == content
 
@@ -287,7 +211,7 @@ def test_rules_and_grants_open_paths_outside(shell, machine):
     )
     shell.check(
         can=["touch ~/out/new", "touch ~/.cache/a/new", "touch ~/granted/new"],
-        cannot=["touch ~/out/kept/new", "touch ~/.cache/b", "touch ~/linked/new"],
+        cannot=["touch ~/out/kept/new", "mkdir -p ~/.cache/b", "touch ~/linked/new"],
         allow=["write:~/granted/"],
     )
 
@@ -320,9 +244,9 @@ def test_git_commits_without_masks_or_placeholders(shell):
 def test_git_may_commit_but_not_arm_itself(shell, machine, in_worktree):
     git("commit", "--allow-empty", "-qm", "One")
     folder, common = machine.project, machine.project / ".git"
+    git("worktree", "add", "-q", str(machine.home / "other"))
     if in_worktree:
         folder = machine.home / "other"
-        git("worktree", "add", "-q", str(folder))
     cannot = [f"touch {common}/hooks/pre-commit", "git config a.b c", "mv .git moved"]
     cannot += [f"mv {common}/hooks {common}/old", f"echo x >> {common}/worktrees/other/commondir"]
     shell.check(
@@ -396,7 +320,7 @@ def test_the_stores_url_and_password_are_out_of_reach(shell, machine, monkeypatc
     monkeypatch.setattr(shell.resolver, "_store", lambda *_: store)
     monkeypatch.setattr(locations, "SYSTEM_POLICY", system)
     monkeypatch.setenv("PGPASSWORD", "secret")
-    shell.check(cannot=[f"cat {system}", "grep -a secret /proc/*/environ"])
+    shell.check(cannot=[f"cat {system}", "grep -qa secret /proc/*/environ"])
 
 
 @pytest.mark.parametrize("ending", ["exit", "kill"])

@@ -4,8 +4,10 @@ import os
 import stat
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import platformdirs
+if TYPE_CHECKING:
+    from platformdirs import PlatformDirsABC
 
 DATA = Path(__file__).parent / "data"
 SYSTEM_POLICY = Path("/etc/approvals/policy.yaml")
@@ -18,14 +20,18 @@ _AGENT_SETTINGS = {
 
 
 def config_folder(environ: Mapping[str, str] = os.environ) -> Path:
-    return Path(
-        environ.get("APPROVALS_HOME") or platformdirs.user_config_dir("approvals")
-    ).resolve()
+    return Path(os.path.realpath(environ.get("APPROVALS_HOME") or _platform().user_config_dir))
 
 
 def state_folder(environ: Mapping[str, str] = os.environ) -> Path:
-    """Holds the store and the service's socket."""
-    return Path(environ.get("APPROVALS_HOME") or platformdirs.user_data_dir("approvals")).resolve()
+    """Holds the store, the cache and the service's socket."""
+    return Path(os.path.realpath(environ.get("APPROVALS_HOME") or _platform().user_data_dir))
+
+
+def _platform() -> "PlatformDirsABC":
+    from platformdirs import PlatformDirs
+
+    return PlatformDirs("approvals")
 
 
 def user_policy(environ: Mapping[str, str] = os.environ) -> Path:

@@ -1,7 +1,10 @@
 """A loaded policy: every layer merged, ready for `decide`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from hashlib import sha256
 from typing import Literal
 
 from approvals.policy.catalog.lookup import Catalog
@@ -12,6 +15,17 @@ from approvals.policy.schema import Lock, PolicyFile, RuleEntry, Yolo
 Layer = Literal["built-in", "system", "user", "workspace", "given"]
 
 
+class BuiltInAudience(StrEnum):
+    """The audiences that builtin.yaml defines."""
+
+    PERSONAL = "personal"
+    TEAM = "team"
+    PUBLIC = "public"
+
+
+DEFAULT_AUDIENCE: str = BuiltInAudience.PERSONAL.value
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """One file of the policy. `path` is None for the built-in file and presets."""
@@ -20,7 +34,11 @@ class Source:
     content: PolicyFile
     layer: Layer
     path: str | None
-    digest: str
+    text: str = field(repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of([self.text])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,3 +91,7 @@ class Policy:
 def contents(policy: Policy) -> Contents:
     """The inside of a policy, for this package alone: its shape is no promise to users."""
     return policy._contents
+
+
+def digest_of(parts: Iterable[str]) -> str:
+    return sha256("\0".join(parts).encode()).hexdigest()

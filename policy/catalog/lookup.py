@@ -1,10 +1,12 @@
 """Finds a program's catalog entry. Each built-in entry is parsed only when first needed."""
 
 import re
+import threading
 from collections.abc import Iterable, Iterator, Mapping
-from fnmatch import translate
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
 
 from approvals.policy.catalog.entries import Program
 from approvals.policy.documents import Document
@@ -13,7 +15,10 @@ from approvals.policy.validation import build
 
 Entry = TypeVar("Entry")
 
-_ENTRY = re.compile(r"^(?P<names>[^\s#][^\n]*?):(?= |$).*\n(?:[ #].*\n|\n)*", re.MULTILINE)
+_ENTRY = re.compile(r"\n(?=[^\s#])")
+_NAMES = re.compile(r".+?(?=:\s)")
+_IN_USE: "WeakValueDictionary[str, Catalog]" = WeakValueDictionary()
+_LOCK = threading.Lock()
 
 
 class NameTable(Generic[Entry]):
@@ -21,14 +26,14 @@ class NameTable(Generic[Entry]):
 
     def __init__(self, entries: Iterable[tuple[str, Entry]]) -> None:
         self.exact: dict[str, tuple[str, Entry]] = {}
-        self._globs: list[tuple[re.Pattern[str], str | None, Entry]] = []
+        self._globs: list[tuple[str, str, str | None, Entry]] = []
         for names, entry in entries:
             for spellings in (group.split("|") for group in names.split()):
                 first = spellings[0]
                 for spelling in spellings:
                     if "*" in spelling:
                         name = None if "*" in first else first
-                        self._globs.append((re.compile(translate(spelling)), name, entry))
+                        self._globs.append((re.split(r"[*?[]", spelling)[0], spelling, name, entry))
                     else:
                         self.exact[spelling] = (first, entry)
 
@@ -36,18 +41,30 @@ class NameTable(Generic[Entry]):
         """The word's first spelling, and its entry."""
         if word in self.exact:
             return self.exact[word]
-        return next(((name or word, e) for glob, name, e in self._globs if glob.match(word)), None)
+        for start, glob, name, entry in self._globs:
+            # Trying the start first spares most globs from being compiled.
+            if word.startswith(start) and fnmatchcase(word, glob):
+                return name or word, entry
+        return None
 
 
 class Catalog:
-    """The built-in programs, and those that policy files add."""
+    """The built-in programs, and those that policy files add.
 
-    def __init__(self, added: Mapping[str, Program]) -> None:
-        self._added = NameTable(added.items())
+    Catalogs that add the same programs are one object, so `is` says whether an analysis holds.
+    """
+
+    _added: NameTable[Program]
+
+    def __new__(cls, added: Mapping[str, Program]) -> "Catalog":
+        fresh = super().__new__(cls)
+        fresh._added = NameTable(added.items())
+        with _LOCK:
+            return _IN_USE.setdefault(repr(list(added.items())), fresh)
 
     def find(self, name: str) -> tuple[str, Program] | None:
         if found := built_in_names().find(name):
-            return found[0], parse_entry(*found[1])
+            return found[0], parse_entry(*found[1], checked=False)  # The tests check them.
         return self._added.find(name)
 
     def first_name(self, name: str) -> str:
@@ -58,8 +75,9 @@ class Catalog:
 def built_in_entries() -> Iterator[tuple[str, tuple[str, str]]]:
     """The names of each entry, with its file's name and its text."""
     for path in sorted((DATA / "catalog").glob("*.yaml")):
-        for entry in _ENTRY.finditer(path.read_text(encoding="utf-8") + "\n"):
-            yield entry["names"], (path.name, entry[0])
+        for text in _ENTRY.split(path.read_text(encoding="utf-8")):
+            if not text.startswith("#") and (names := _NAMES.match(text)):
+                yield names[0], (path.name, text + "\n")
 
 
 @cache
@@ -68,6 +86,6 @@ def built_in_names() -> NameTable[tuple[str, str]]:
 
 
 @cache
-def parse_entry(file: str, text: str) -> Program:
+def parse_entry(file: str, text: str, *, checked: bool = True) -> Program:
     [entry] = Document.parse(text, file, shipped=True).data.values()
-    return build(Program, entry)
+    return build(Program, entry, checked=checked)

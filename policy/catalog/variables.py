@@ -1,9 +1,9 @@
 """Which environment variables change the code that a command runs."""
 
 import re
-from fnmatch import translate
 from functools import cache
 
+from approvals.policy.catalog.lookup import NameTable
 from approvals.policy.documents import Document
 from approvals.policy.locations import DATA
 
@@ -12,24 +12,27 @@ _PLAIN_WORD = re.compile(r"(?:\w[\w.,:+-]*)?")
 
 def changes_code(name: str, value: str | None) -> bool:
     """For an exported variable. `value` is None when it is known only at run time."""
-    lists = _lists()
-    if lists["harmless"].match(name) or lists["harmless_settings"].match(f"{name}={value}"):
+    if _is_listed("harmless", name) or _is_listed("harmless_settings", f"{name}={value}"):
         return False
     return is_known_risk(name) or value is None or not _PLAIN_WORD.fullmatch(value)
 
 
 def is_known_risk(name: str) -> bool:
     """Whether the name alone says so, whatever the value."""
-    return is_usually_exported(name) or _lists()["risky"].match(name.upper()) is not None
+    return is_usually_exported(name) or _is_listed("risky", name.upper())
 
 
 def is_usually_exported(name: str) -> bool:
     """Whether a plain assignment, with no `export`, is likely to reach commands."""
-    return _lists()["inherited"].match(name) is not None
+    return _is_listed("inherited", name)
+
+
+def _is_listed(key: str, word: str) -> bool:
+    return _lists()[key].find(word) is not None
 
 
 @cache
-def _lists() -> dict[str, re.Pattern[str]]:
+def _lists() -> dict[str, NameTable[None]]:
     text = (DATA / "variables.yaml").read_text(encoding="utf-8")
     lists = Document.parse(text, "variables.yaml", shipped=True).data
-    return {key: re.compile("|".join(map(translate, lists[key].split()))) for key in lists}
+    return {key: NameTable([(names, None)]) for key, names in lists.items()}

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from approvals.policy.documents import nearest
-from approvals.policy.errors import PolicyError
+from approvals.policy.errors import PolicyError, nearest
 from approvals.policy.model import Audience, Source
 from approvals.policy.outcome import Outcome
 from approvals.policy.records import as_written

@@ -22,6 +22,7 @@ from approvals.rules.syntax.nodes import (
     Unparsed,
     While,
 )
+from approvals.rules.syntax.tables import load_bashlex
 
 _LONGEST_CACHED = 400
 Expected = TypeVar("Expected")
@@ -36,8 +37,7 @@ def parse_skeleton(tokens: Items[str], leaves: Items[Leaf]) -> Script:
 
 
 def _tree(skeleton: str) -> Any:
-    import bashlex  # Builds its tables on import, which only shell calls should wait for.
-
+    bashlex = load_bashlex()
     try:
         # As one group, the text is parsed in one pass.
         [group] = bashlex.parse("{ " + skeleton + "\n}")

@@ -10,7 +10,7 @@ from typing import TypeVar
 from approvals.policy import locations
 from approvals.policy.grants import Grant
 from approvals.policy.loading.layers import merge_layers, read_layers, system_store
-from approvals.policy.model import Policy, Source, contents
+from approvals.policy.model import DEFAULT_AUDIENCE, Policy, contents
 from approvals.rules.model.call import Context
 from approvals.runner.repository import identity_of
 from approvals.runner.store import STORE_VARIABLE, Store, open_store
@@ -45,7 +45,7 @@ class Setting:
 
     @property
     def audience(self) -> str:
-        return self.context.audience or contents(self.policy).lock.audience or "personal"
+        return self.context.audience or contents(self.policy).lock.audience or DEFAULT_AUDIENCE
 
 
 class Resolver:
@@ -55,7 +55,6 @@ class Resolver:
         self._create_store = create_store
         self._lock = threading.Lock()
         self._stores: dict[Hashable, Store] = {}
-        self._policies: dict[Hashable, Policy] = {}
         self._grants: dict[Hashable, tuple[tuple[Grant, ...], datetime | None]] = {}
 
     def resolve(self, terms: Terms) -> Setting:
@@ -76,7 +75,8 @@ class Resolver:
         trusted = store.trust.digests(workspace) if workspace and has_own else set()
         shared = bool(url or terms.environ.get(STORE_VARIABLE))
         repository = identity_of(workspace, shared=shared) if workspace else None
-        setting = Setting(self._policy(sources, trusted, terms), context, store, repository)
+        policy = merge_layers(sources, trusted, terms.environ)
+        setting = Setting(policy, context, store, repository)
         return replace(setting, context=replace(context, grants=self._grants_for(setting, terms)))
 
     def current_store(self, environ: Mapping[str, str]) -> Store:
@@ -94,13 +94,6 @@ class Resolver:
         with self._lock:
             while self._stores:
                 self._stores.popitem()[1].close()
-
-    def _policy(self, sources: list[Source], trusted: set[str], terms: Terms) -> Policy:
-        files = tuple((source.layer, source.path, source.digest) for source in sources)
-        guarded = terms.environ.get("APPROVALS_HOME"), locations.moved_agent_settings(terms.environ)
-        key = (files, frozenset(trusted), guarded)
-        policy = self._policies.get(key)
-        return policy or _keep(self._policies, key, merge_layers(sources, trusted, terms.environ))
 
     def _grants_for(self, setting: Setting, terms: Terms) -> tuple[Grant, ...]:
         store, workspace = setting.store, setting.context.workspace

@@ -1,5 +1,6 @@
 """Replays a history under two policies, and groups the calls whose outcome changes."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -35,10 +36,13 @@ class Change:
 
 def policies_to_compare(names: Sequence[str]) -> list[Policy]:
     """Each over the built-in and system layers alone, so that every reviewer sees the same."""
-    return [
-        merge_layers([source for source in read_layers([name], None) if source.layer != "user"])
-        for name in names
-    ]
+    layers = (read_layers([] if _is_empty_file(name) else [name], None) for name in names)
+    return [merge_layers([each for each in sources if each.layer != "user"]) for sources in layers]
+
+
+def _is_empty_file(name: str) -> bool:
+    """It stands for the defaults here, where nothing is enforced."""
+    return os.path.isfile(name) and not os.path.getsize(name)
 
 
 def compare(

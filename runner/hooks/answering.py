@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NoReturn
 
-from approvals.policy.loading.layers import preset_names
+from approvals.policy.loading.sources import preset_names
 from approvals.policy.locations import find_workspace
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from approvals.policy.errors import PolicyError
-from approvals.policy.loading.layers import SELF_APPROVAL, merge_layers, read_layers
+from approvals.policy.loading.layers import merge_layers, read_layers
+from approvals.policy.loading.self_approval import SELF_APPROVAL
 from approvals.policy.model import Policy, contents
 from approvals.rules.model.call import Context
 from approvals.runner.errors import Failure

@@ -41,8 +41,8 @@ def test_a_file_reads_like_a_clean_one(machine, saved):
     assert decide(Call.shell("npm run test:e2e"), policy, context).outcome == "allow"
 
 
-@pytest.mark.parametrize("content", ["", "# nothing yet\n", "---\n"])
-def test_an_empty_file_adds_nothing(machine, content):
+@pytest.mark.parametrize("content", ["\n", "# nothing yet\n", "---\n"])
+def test_a_file_with_no_keys_adds_nothing(machine, content):
     assert (
         decide(Call.shell("make"), load(machine, content), Context.detect()).outcome
         == "needs_approval"
@@ -81,6 +81,15 @@ def rule(fields):
             rule("command: ls") + "  - {id: a, outcome: deny, command: rm}\n",
             "6: the id `a` is used twice",
         ),
+        ("", " the file is empty"),
+        (
+            rule("command: ls\n    content_only: maybe"),
+            "6: content_only: `maybe` is not one of true",
+        ),
+        (rule("command: {a: b}"), "5: command: expected a list"),
+        (rule("command: ls").replace("id: a", "id: a b"), "3: id: `a b` must be one word"),
+        ("version: one\n", "1: version: expected a whole number"),
+        ("programs:\n  x: {last: [read]}\n", "2: last: expected text, or keys and values"),
         ("version: 2\n", "1: version: this release reads version 1"),
         ("extends: [codin]\n", "1: no preset or file `codin`; did you mean `coding`?"),
         ("disable: [ci-confg]\n", "did you mean `ci-config`?"),

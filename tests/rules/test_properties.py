@@ -11,6 +11,7 @@ import pytest
 from approvals.policy import Grant, Outcome, load_policy, locations
 from approvals.rules import Call, Context, decide
 from support.cases import CASES, ONE_LINERS
+from support.judging import write_settled
 
 COMMANDS = [case["command"] for case in CASES if "command" in case]
 COMMANDS += [line.partition(": ")[2] for line in ONE_LINERS]
@@ -53,7 +54,7 @@ class World:
         paths = [self.machine.state / f"{n}.yaml" for n in range(len(files))]
         self.machine.state.mkdir(exist_ok=True)
         for path, content in zip(paths, files, strict=True):
-            path.write_text(json.dumps(content))
+            write_settled(path, json.dumps(content))
         return load_policy(*paths)
 
     def trials(self, count=120):

@@ -97,9 +97,15 @@ def _furnish(machine, files, git):
     return machine
 
 
+def write_settled(path, text):
+    """Backdated, so that loading it does not wait to see whether it is still changing."""
+    path.write_text(text)
+    os.utime(path, (0, 0))
+
+
 def _load_policy(machine, workspace, presets, given, system):
-    (machine.temp / "given.yaml").write_text(given)
-    (machine.temp / "system.yaml").write_text(system)
+    write_settled(machine.temp / "given.yaml", given or "version: 1")
+    write_settled(machine.temp / "system.yaml", system or "version: 1")
     with patch.object(locations, "SYSTEM_POLICY", machine.temp / "system.yaml"):
         sources = read_layers([*presets, str(machine.temp / "given.yaml")], workspace, machine.env)
         return merge_layers(sources, (), machine.env)

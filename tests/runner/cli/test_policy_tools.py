@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from approvals.policy.loading.layers import preset_names
+from approvals.policy.loading.sources import preset_names
 from support.commands import outcome, run, run_json
 
 pytestmark = pytest.mark.usefixtures("machine")

@@ -1,0 +1,41 @@
+"""The paths of the self-approval guard that are known only on this machine."""
+
+import sys
+import sysconfig
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from approvals.policy import locations
+from approvals.policy.model import Rule
+from approvals.policy.patterns import literal_pattern
+
+SELF_APPROVAL = "self-approval"
+
+
+def settings_paths(environ: Mapping[str, str]) -> tuple[Path, ...]:
+    """Those that the environment, or a link on the way, can move."""
+    return (
+        locations.config_folder(environ),
+        locations.state_folder(environ),
+        *locations.moved_agent_settings(environ),
+    )
+
+
+def protecting(rule: Rule, paths: Iterable[str | Path]) -> Rule:
+    """If the rule is the guard, it gains these paths and those of our own code."""
+    if rule.layer != "built-in" or rule.entry.id != SELF_APPROVAL:
+        return rule
+    added = [f"/{literal_pattern(str(path))}" for path in (*paths, *_code_paths())]
+    return replace(rule, entry=replace(rule.entry, write=rule.entry.write + added))
+
+
+def _code_paths() -> list[str | Path]:
+    packages = {Path(__file__).parents[2], Path(__file__).resolve().parents[2]}
+    scripts = Path(sysconfig.get_path("scripts"))
+    return [
+        *(package / name for package in sorted(packages) for name in ("policy", "rules", "runner")),
+        sysconfig.get_path("purelib"),  # Our libraries, and the `.pth` files that Python runs.
+        *(scripts / name for name in ("approvals", "approvals-hook")),
+        Path(sys.prefix, "pyvenv.cfg"),
+    ]

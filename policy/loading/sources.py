@@ -1,0 +1,64 @@
+"""Reads policy files and presets, with all that they extend."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from approvals.policy import locations
+from approvals.policy.documents import Document, read_text
+from approvals.policy.errors import PolicyError, nearest
+from approvals.policy.loading.settling import is_present, read_settled
+from approvals.policy.model import Layer, Source
+from approvals.policy.schema import PolicyFile
+from approvals.policy.sharing import shared
+
+MAX_FILES = 64
+
+
+def built_in_source() -> Source:
+    return _parse(read_text(locations.DATA / "builtin.yaml"), "built-in", "built-in", None)
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in (locations.DATA / "presets").glob("*.yaml"))
+
+
+def read_with_extends(names: Sequence[str], layer: Layer) -> list[Source]:
+    found: dict[str, Source] = {}
+    pending = [(name, Path(), "") for name in names]
+    presets = preset_names() if pending else []
+    while pending:
+        name, folder, where = pending.pop(0)
+        is_preset = name in presets
+        path = locations.DATA / "presets" / f"{name}.yaml" if is_preset else _locate(name, folder)
+        if str(path) in found:
+            continue
+        if not is_present(path):
+            raise PolicyError(f"{where}no preset or file `{name}`{nearest(name, presets)}")
+        if len(found) == MAX_FILES:
+            raise PolicyError(f"{where}more than {MAX_FILES} files extend each other")
+        label, kept = (f"preset {name}", None) if is_preset else (str(path), str(path))
+        text = read_text(path) if is_preset else read_settled(path)
+        source = found[str(path)] = _parse(text, label, layer, kept)
+        for index, extended in enumerate(source.content.extends):
+            pending.append((extended, path.parent, source.document.where("extends", index) + ": "))
+    return list(found.values())
+
+
+def _locate(name: str, folder: Path) -> Path:
+    return Path(os.path.abspath(folder / os.path.expanduser(name)))
+
+
+@shared(most=2 * MAX_FILES)
+def _parse(text: str, name: str, layer: Layer, path: str | None) -> Source:
+    document = Document.parse(text, name, shipped=path is None)
+    content = document.validate(PolicyFile)
+    seen = set()
+    for index, rule in enumerate(content.rules):
+        if rule.id in seen:
+            raise PolicyError(f"{document.where('rules', index)}: the id `{rule.id}` is used twice")
+        seen.add(rule.id)
+    for key in ("lock", "store"):
+        if layer != "system" and getattr(content, key) is not None:
+            raise PolicyError(f"{document.where(key)}: only the system layer may set `{key}`")
+    return Source(document, content, layer, path, text)

@@ -17,7 +17,7 @@ Lines = tuple[int, dict[str, "Lines"]]
 
 
 def parse_yaml(text: str, name: str, *, shipped: bool) -> tuple[tuple[Any, Lines], bool]:
-    """The data and its lines; and whether it is free of aliases, which can make it vast.
+    """The data and its lines; and whether it is fit to keep: aliases can make a file vast.
 
     The fast C parser is only for `shipped` files: it rejects `[npm run test:e2e]`.
     """
@@ -34,7 +34,7 @@ def parse_yaml(text: str, name: str, *, shipped: bool) -> tuple[tuple[Any, Lines
                 parsed = builder.build(event, 0)
     except YAMLError as error:
         raise PolicyError(_syntax_fault(error, text, name)) from error
-    return parsed, not builder.has_aliases
+    return parsed, shipped or not builder.has_aliases
 
 
 class _Builder:

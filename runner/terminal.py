@@ -1,12 +1,15 @@
 """Shows text to a person so that it stays text."""
 
+import os
 import re
-from functools import cache
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Iterable
+from typing import Literal
 
-if TYPE_CHECKING:
-    from rich.console import Console
+Style = Literal["bold", "dim", "red", "green", "yellow"]
 
+_CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
+_STYLING = re.compile(r"\x1b\[[\d;]*m")
 _NOT_PLAIN = re.compile(r"[^\n -~]")
 
 
@@ -22,9 +25,25 @@ def abridged(text: str, width: int = 100) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
-@cache
-def console(*, stderr: bool = False) -> "Console":
-    """Markup is off: style with `rich.text.Text`, and pass users' text through `visible`."""
-    from rich.console import Console
+def width_of(text: str) -> int:
+    """The columns that visible text takes."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len  # Rich takes longer to import than a call does to judge.
 
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    return cell_len(text)
+
+
+def styled(text: str, *styles: Style) -> str:
+    """For `show`. Pass users' text through `visible` first."""
+    codes = ";".join(str(_CODES[style]) for style in styles)
+    return f"\x1b[{codes}m{text}\x1b[0m" if styles else text
+
+
+def show(lines: Iterable[str], *, stderr: bool = False) -> None:
+    """Styles reach only a terminal that wants them."""
+    stream, text = sys.stderr if stderr else sys.stdout, "\n".join(lines)
+    is_capable = stream.isatty() and os.environ.get("TERM") != "dumb"
+    if os.environ.get("NO_COLOR") or not (is_capable or os.environ.get("FORCE_COLOR")):
+        text = _STYLING.sub("", text)
+    print(text, file=stream, flush=True)

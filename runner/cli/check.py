@@ -7,34 +7,34 @@ from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from typing import Annotated
 
-import typer
-
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
 from approvals.runner.cli import options
-from approvals.runner.cli.output import print_json, print_table, with_progress
+from approvals.runner.cli.display import show_decision
+from approvals.runner.cli.output import UsageError, print_json, print_table, with_progress
+from approvals.runner.cli.parameters import Argument, Option
 from approvals.runner.cli.shared_terms import command_text, terms_from
 from approvals.runner.gate.batch import decide_batch
 from approvals.runner.gate.ruling import rule_on
 from approvals.runner.gate.terms import Resolver
 
-app = typer.Typer()
-
 _EXIT_CODES = {Outcome.ALLOW: 0, Outcome.NEEDS_APPROVAL: 3, Outcome.DENY: 4, Outcome.HARD_DENY: 5}
 
 
-@app.command()
 def check(
     command: Annotated[
-        list[str] | None, typer.Argument(metavar="COMMAND", help="Shell text. Put `--` before it.")
+        list[str] | None, Argument(metavar="COMMAND", help="Shell text. Put `--` before it.")
     ] = None,
-    tool: Annotated[str | None, typer.Option(metavar="NAME", help="Judge a tool call.")] = None,
-    input: Annotated[str | None, typer.Option(metavar="JSON", help="The tool's input.")] = None,
+    tool: Annotated[str | None, Option("--tool", metavar="NAME", help="Judge a tool call.")] = None,
+    input: Annotated[
+        str | None, Option("--input", metavar="JSON", help="The tool's input.")
+    ] = None,
     batch: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Judge JSON Lines; `-` is standard input.")
+        str | None,
+        Option("--batch", metavar="FILE", help="Judge JSON Lines; `-` is standard input."),
     ] = None,
-    summary: Annotated[bool, typer.Option("--summary", help="Print a batch's totals.")] = False,
+    summary: Annotated[bool, Option("--summary", help="Print a batch's totals.")] = False,
     audience: options.Audience = None,
     policy: options.Policies = None,
     cwd: options.Cwd = None,
@@ -49,9 +49,9 @@ def check(
     Exits 0 for allow, 3 for needs_approval, 4 for deny and 5 for hard_deny.
     """
     if [bool(command), tool is not None, batch is not None].count(True) != 1:
-        raise typer.BadParameter("give one of COMMAND, --tool NAME and --batch FILE")
+        raise UsageError("give one of COMMAND, --tool NAME and --batch FILE")
     if (summary and batch is None) or (input is not None and tool is None):
-        raise typer.BadParameter("--summary goes with --batch, and --input with --tool")
+        raise UsageError("--summary goes with --batch, and --input with --tool")
     terms = terms_from(
         policies=policy,
         audience=audience,
@@ -64,15 +64,19 @@ def check(
     with closing(Resolver(create_store=False)) as resolver:
         if batch is not None:
             with nullcontext(sys.stdin.buffer) if batch == "-" else open(batch, "rb") as lines:
-                _print_batch(decide_batch(lines, batch, terms, resolver), summary, as_json)
+                decisions = decide_batch(lines, batch, terms, resolver)
+                if summary or not sys.stdout.isatty():
+                    decisions = with_progress(decisions, "calls judged")
+                if summary:
+                    _print_summary(decisions, as_json)
+                else:
+                    _print_each(decisions, at_once=not lines.seekable())
             return 0
         call = Call.shell(command_text(command)) if command else _tool_call(tool or "", input)
         decision = rule_on(call, terms, resolver).decision
     if as_json:
         print_json(decision.to_dict())
     else:
-        from approvals.runner.cli.display import show_decision  # Scripts need not wait for rich.
-
         show_decision(call, decision)
     return _EXIT_CODES[decision.outcome]
 
@@ -81,19 +85,22 @@ def _tool_call(tool: str, text: str | None) -> Call:
     try:
         given = json.loads(text or "{}")
     except (ValueError, RecursionError) as error:
-        raise typer.BadParameter(f"not JSON: {error}", param_hint="'--input'") from error
+        raise UsageError(f"not JSON: {error}", "--input") from error
     if not isinstance(given, dict):
-        raise typer.BadParameter("not a JSON object", param_hint="'--input'")
+        raise UsageError("not a JSON object", "--input")
     return Call(tool, given)
 
 
-def _print_batch(decisions: Iterator[Decision], summary: bool, as_json: bool) -> None:
-    if summary or not sys.stdout.isatty():
-        decisions = with_progress(decisions, "calls judged")
-    if not summary:
-        for decision in decisions:
-            print(json.dumps(decision.to_dict()), flush=True)
-        return
+def _print_each(decisions: Iterator[Decision], *, at_once: bool) -> None:
+    """Whoever writes calls to a pipe may wait for each answer."""
+    encode = json.JSONEncoder(check_circular=False).encode
+    for decision in decisions:
+        sys.stdout.write(encode(decision.to_dict()) + "\n")
+        if at_once:
+            sys.stdout.flush()
+
+
+def _print_summary(decisions: Iterator[Decision], as_json: bool) -> None:
     outcomes, reasons = Counter(dict.fromkeys(Outcome, 0)), Counter[str]()
     for decision in decisions:
         outcomes[decision.outcome] += 1

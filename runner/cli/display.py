@@ -3,19 +3,16 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
-from rich.text import Text
-
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Effect
-from approvals.runner.terminal import abridged, console, visible
+from approvals.runner.terminal import Style, abridged, show, styled, visible, width_of
 
-_STYLES = {
-    Outcome.ALLOW: "green",
-    Outcome.NEEDS_APPROVAL: "yellow",
-    Outcome.DENY: "red",
-    Outcome.HARD_DENY: "bold red",
+_STYLES: dict[Outcome, tuple[Style, ...]] = {
+    Outcome.ALLOW: ("green",),
+    Outcome.NEEDS_APPROVAL: ("yellow",),
+    Outcome.DENY: ("red",),
+    Outcome.HARD_DENY: ("bold", "red"),
 }
 _MOST_LINES = 20
 _MOST_EFFECTS = 30
@@ -26,47 +23,44 @@ def show_decision(call: Call, decision: Decision, *, stderr: bool = False) -> No
     strictest = max((effect.outcome for effect in decision.effects), default=Outcome.ALLOW)
     deciding = [e for e in decision.effects if e.outcome is strictest is not Outcome.ALLOW]
     style = _STYLES[decision.outcome]
-    lines = [
-        Text.assemble((decision.outcome.value, f"bold {style}"), (f"  {decision.audience}", "dim"))
-    ]
+    audience = styled(visible(decision.audience), "dim")
+    lines = [f"{styled(decision.outcome, 'bold', *style)}  {audience}"]
     lines += _marked(call, deciding, style)
     lines += effect_lines(decision.effects)
     if not decision.allowed:
-        lines.append(Text(visible(decision.message)))
+        lines.append(visible(decision.message))
     elif not decision.effects:
-        lines.append(Text("  no effects", "dim"))
-    lines += (Text.assemble(("Fix: ", "bold"), visible(fix)) for fix in decision.fixes)
-    lines += (Text(f"Warning: {visible(warning)}", "yellow") for warning in decision.warnings)
-    console(stderr=stderr).print(Text("\n").join(lines))
+        lines.append(styled("  no effects", "dim"))
+    lines += (styled("Fix: ", "bold") + visible(fix) for fix in decision.fixes)
+    lines += (styled(f"Warning: {visible(warning)}", "yellow") for warning in decision.warnings)
+    show(lines, stderr=stderr)
 
 
-def effect_lines(effects: Sequence[Effect], most: int | None = _MOST_EFFECTS) -> Iterator[Text]:
+def effect_lines(effects: Sequence[Effect], most: int | None = _MOST_EFFECTS) -> Iterator[str]:
     """If there are more than `most`, the strictest are shown."""
     rows = list({(e.kind, e.target, e.recursive, e.source): e for e in effects}.values())
     if most and len(rows) > most:
         rows.sort(key=lambda effect: effect.outcome, reverse=True)
-    targets = [abridged(e.target, _WIDEST_LINE) + "/**" * e.recursive for e in rows[:most]]
+    targets = [
+        abridged(e.target, _WIDEST_LINE) + ("/**" if e.recursive else "") for e in rows[:most]
+    ]
     width = min(max(map(len, targets), default=0), 60)
     outcome_width = max((len(effect.outcome) for effect in rows), default=0)
     for effect, target in zip(rows, targets, strict=False):
         why = f"{effect.rule} ({effect.source})" if effect.rule else effect.source
         why += f": {effect.note}" if effect.note and effect.outcome is not Outcome.ALLOW else ""
-        yield Text.assemble(
-            (f"  {effect.outcome:{outcome_width}}", _STYLES[effect.outcome]),
-            f"  {effect.kind:7}  {target:{width}}  ",
-            (visible(why, one_line=True), "dim"),
-        )
+        outcome = styled(f"{effect.outcome:{outcome_width}}", *_STYLES[effect.outcome])
+        why = styled(visible(why, one_line=True), "dim")
+        yield f"  {outcome}  {effect.kind:7}  {target:{width}}  {why}"
     if len(rows) > len(targets):
-        yield Text(f"  and {len(rows) - len(targets):,} more", "dim")
+        yield styled(f"  and {len(rows) - len(targets):,} more", "dim")
 
 
-def _marked(call: Call, deciding: Sequence[Effect], style: str) -> Iterator[Text]:
+def _marked(call: Call, deciding: Sequence[Effect], style: Sequence[Style]) -> Iterator[str]:
     """The call, with carets under the parts that decided it."""
     text = call.input.get("command") if call.tool == "shell" else None
     if not isinstance(text, str):
-        yield Text(
-            f"  {abridged(f'{call.tool} {json.dumps(dict(call.input), ensure_ascii=False)}')}"
-        )
+        yield "  " + abridged(f"{call.tool} {json.dumps(dict(call.input), ensure_ascii=False)}")
         return
     parts = list(dict.fromkeys(effect.command for effect in deciding if effect.command))[
         :_MOST_LINES
@@ -89,12 +83,13 @@ def _marked(call: Call, deciding: Sequence[Effect], style: str) -> Iterator[Text
             (visible(char), any(a <= index < b for a, b in inside))
             for index, char in enumerate(line[:_WIDEST_LINE])
         ]
-        styled = ((piece, style if marked else "") for piece, marked in pieces)
-        yield Text.assemble("  ", *styled, "…" * (len(line) > _WIDEST_LINE))
-        if carets := "".join(" ^"[marked] * cell_len(piece) for piece, marked in pieces).rstrip():
-            yield Text(f"  {carets}", style)
+        painted = "".join(styled(piece, *style) if marked else piece for piece, marked in pieces)
+        yield f"  {painted}…" if len(line) > _WIDEST_LINE else f"  {painted}"
+        carets = "".join(("^" if marked else " ") * width_of(piece) for piece, marked in pieces)
+        if "^" in carets:
+            yield styled(f"  {carets.rstrip()}", *style)
     if len(rows) > len(shown):
-        yield Text(f"  ({len(rows) - len(shown):,} more lines)", "dim")
+        yield styled(f"  ({len(rows) - len(shown):,} more lines)", "dim")
 
 
 def _position(text: str, part: str) -> int:

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-import typer
+from approvals.runner.cli.parameters import Option
 
 Value = TypeVar("Value")
 
 
 def parser(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     """Makes the message of a ValueError that of a usage error."""
+
+    import typer
 
     def read(text: str) -> Value:
         try:
@@ -21,28 +23,24 @@ def parser(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     return read
 
 
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask for confirmation.")]
 Audience = Annotated[
-    str | None, typer.Option("--audience", metavar="NAME", help="Who asks. [default: personal]")
+    str | None, Option("--audience", metavar="NAME", help="Who asks. [default: personal]")
 ]
-OfAudience = Annotated[
-    str | None, typer.Option("--audience", metavar="NAME", help="Only this audience.")
-]
-OfRun = Annotated[str | None, typer.Option("--run", metavar="NAME", help="Only this run.")]
+OfAudience = Annotated[str | None, Option("--audience", metavar="NAME", help="Only this audience.")]
+OfRun = Annotated[str | None, Option("--run", metavar="NAME", help="Only this run.")]
 Limit = Annotated[
-    int, typer.Option("--limit", metavar="N", min=1, max=10_000, help="How many of the latest.")
+    int, Option("--limit", metavar="N", min=1, max=10_000, help="How many of the latest.")
 ]
 Policies = Annotated[
     list[str] | None,
-    typer.Option("--policy", metavar="FILE-OR-PRESET", help="Add a policy layer. Repeatable."),
+    Option("--policy", metavar="FILE-OR-PRESET", help="Add a policy layer. Repeatable."),
 ]
-Cwd = Annotated[
-    Path | None, typer.Option("--cwd", metavar="DIR", help="The folder that calls run in.")
-]
+Cwd = Annotated[Path | None, Option("--cwd", metavar="DIR", help="The folder that calls run in.")]
 Workspace = Annotated[
     Path | None,
-    typer.Option(
+    Option(
         "--workspace",
         metavar="DIR",
         help="The project's folder. [default: the git work tree, else the working folder]",
@@ -50,19 +48,17 @@ Workspace = Annotated[
 ]
 Yolo = Annotated[
     bool,
-    typer.Option(
+    Option(
         "--yolo", envvar="APPROVALS_YOLO", help="Lift routine prompts; never a deny or a guard."
     ),
 ]
-Unattended = Annotated[
-    bool, typer.Option("--unattended", help="Deny whatever would need approval.")
-]
+Unattended = Annotated[bool, Option("--unattended", help="Deny whatever would need approval.")]
 Sandbox = Annotated[
-    bool, typer.Option("--sandbox", help="Have the kernel hold each shell command to the policy.")
+    bool, Option("--sandbox", help="Have the kernel hold each shell command to the policy.")
 ]
 Allow = Annotated[
     list[str] | None,
-    typer.Option(
+    Option(
         "--allow",
         metavar="GRANT",
         help="Pre-approve a verb, read:PATTERN, write:PATTERN, connect:HOST or tool:NAME. "

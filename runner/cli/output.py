@@ -6,12 +6,24 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-import typer
-
 from approvals.runner.errors import Failure
-from approvals.runner.terminal import console, visible
+from approvals.runner.terminal import visible
 
 Item = TypeVar("Item")
+
+
+class UsageError(Failure):
+    kind = "usage"
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(f"Invalid value for '{option}': {message}" if option else message)
+
+
+class Aborted(Failure):
+    kind = "aborted"
+
+    def __init__(self) -> None:
+        super().__init__("cancelled")
 
 
 class ConfirmationNeeded(Failure):
@@ -50,11 +62,12 @@ def with_progress(items: Iterable[Item], label: str) -> Iterator[Item]:
     if not sys.stderr.isatty():
         yield from items
         return
+    from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     columns = (SpinnerColumn(), TextColumn(f"{{task.completed:,}} {label}"), TimeElapsedColumn())
     with Progress(
-        *columns, console=console(stderr=True), transient=True, redirect_stdout=False
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as progress:
         task = progress.add_task(label, total=None)
         for item in items:
@@ -70,4 +83,4 @@ def confirm(question: str, *, yes: bool, variable_counts: bool = True) -> None:
         raise ConfirmationNeeded(f"{question} There is no terminal to ask on: pass --yes.")
     print(visible(f"{question} [y/N] "), end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise typer.Abort
+        raise Aborted

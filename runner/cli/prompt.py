@@ -3,12 +3,10 @@
 import sys
 import termios
 
-from rich.text import Text
-
 from approvals.policy.outcome import Outcome
 from approvals.runner.cli.display import effect_lines
 from approvals.runner.gate.asking import Answer, Question
-from approvals.runner.terminal import console, visible
+from approvals.runner.terminal import show, styled, visible
 
 _CHOICES = {
     "o": (Answer.ONCE, "[o]nce"),
@@ -26,17 +24,19 @@ def can_ask() -> bool:
 def ask_on_terminal(question: Question) -> Answer:
     """Nothing that needs approval is cut short, since the answer covers all of it."""
     pending = [e for e in question.decision.effects if e.outcome is Outcome.NEEDS_APPROVAL]
-    lines = [Text("This needs your approval:", "bold yellow")]
+    lines = [styled("This needs your approval:", "bold", "yellow")]
     for part in dict.fromkeys(effect.command for effect in pending):
-        lines.append(Text(visible(part or question.call.tool), "bold"))
+        lines.append(styled(visible(part or question.call.tool), "bold"))
         lines += effect_lines([effect for effect in pending if effect.command == part], most=None)
     if question.grants:
-        lines.append(Text(visible(f'"Always" trusts: {", ".join(question.grants)}')))
-    lines += [Text(visible(f"Warning: {warning}"), "bold red") for warning in question.warnings]
+        lines.append(visible(f'"Always" trusts: {", ".join(question.grants)}'))
+    lines += [
+        styled(visible(f"Warning: {warning}"), "bold", "red") for warning in question.warnings
+    ]
     choices = {key: choice for key, choice in _CHOICES.items() if question.grants or key in "od"}
     # Keys typed before the question appeared must not answer it.
     termios.tcflush(sys.stdin, termios.TCIFLUSH)
-    console(stderr=True).print(Text("\n").join(lines))
+    show(lines, stderr=True)
     while True:
         print(
             f"Allow? {', '.join(label for _, label in choices.values())}: ", end="", file=sys.stderr

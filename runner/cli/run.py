@@ -16,6 +16,7 @@ from approvals.runner.agent.plan import Plan, Profile
 from approvals.runner.agent.secrecy import Secrets
 from approvals.runner.agent.stopping import Stopper
 from approvals.runner.cli import options, run_options
+from approvals.runner.cli.output import UsageError
 from approvals.runner.cli.prompt import ask_on_terminal, can_ask
 from approvals.runner.cli.run_output import Printer
 from approvals.runner.cli.shared_terms import require_folder, terms_from
@@ -121,7 +122,7 @@ def _carry_out(
         from approvals.runner.agent.running import run_agent
 
         asyncio.run(stopper.watch(run_agent(plan, terms, journal, ask)))
-    except typer.BadParameter:
+    except (typer.BadParameter, UsageError):
         raise
     except (Exception, asyncio.CancelledError) as error:
         return stopper.cause or failure_from(error)

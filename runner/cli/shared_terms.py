@@ -3,12 +3,11 @@
 import shlex
 from pathlib import Path
 
-import typer
-
 from approvals.policy.grants import Grant
 from approvals.policy.model import Policy
 from approvals.rules.analyse import InvalidCall
 from approvals.rules.decide import audience_of
+from approvals.runner.cli.output import UsageError
 from approvals.runner.gate.terms import Terms
 
 
@@ -37,14 +36,14 @@ def terms_from(
 
 def require_folder(cwd: Path | None) -> None:
     if cwd and not cwd.is_dir():
-        raise typer.BadParameter(f"{cwd} is not a folder", param_hint="'--cwd'")
+        raise UsageError(f"{cwd} is not a folder", "--cwd")
 
 
 def require_audience(policy: Policy, name: str | None) -> None:
     try:
         audience_of(policy, name)
     except InvalidCall as error:
-        raise typer.BadParameter(str(error), param_hint="'--audience'") from error
+        raise UsageError(str(error), "--audience") from error
 
 
 def command_text(words: list[str]) -> str:
@@ -56,4 +55,4 @@ def _grants(phrases: list[str]) -> tuple[Grant, ...]:
     try:
         return tuple(map(Grant, phrases))
     except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="'--allow'") from error
+        raise UsageError(str(error), "--allow") from error

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from json import loads
-from typing import IO, Any
-
-from pydantic import BaseModel, ConfigDict, ValidationError
+from types import UnionType
+from typing import IO, Any, NamedTuple
 
 from approvals.policy.grants import Grant
 from approvals.rules.decide import decide
@@ -29,21 +28,24 @@ class LongLine(BadLine):
     reason = Reason.TOO_LARGE
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(strict=True, frozen=True)
+class Request(NamedTuple):
+    call: Call
+    audience: str | None
+    cwd: str | None
+    allow: tuple[str, ...]
+    yolo: bool | None
+    unattended: bool | None
 
-    command: Any = None
-    tool: str | None = None
-    input: dict[str, Any] = {}
-    audience: str | None = None
-    cwd: str | None = None
-    allow: list[str] | str | None = None
-    yolo: bool | None = None
-    unattended: bool | None = None
 
-    @property
-    def call(self) -> Call:
-        return Call.shell(self.command) if self.tool is None else Call(self.tool, self.input)
+_TYPES: dict[str, tuple[type | UnionType, str]] = {
+    "tool": (str | None, "text"),
+    "input": (dict, "an object"),
+    "audience": (str | None, "text"),
+    "cwd": (str | None, "text"),
+    "allow": (str | list | None, "text, or a list of it"),
+    "yolo": (bool | None, "true or false"),
+    "unattended": (bool | None, "true or false"),
+}
 
 
 def numbered_lines(file: IO[bytes], name: str) -> Iterator[tuple[int, str | None]]:
@@ -68,7 +70,7 @@ def parse_object(line: str | None) -> dict[str, Any]:
     if line is None:
         raise LongLine(f"longer than the limit of {MAX_LINE:,} characters")
     try:
-        found = loads(line.encode())
+        found = loads(line if line.isascii() else line.encode())
     except UnicodeEncodeError as error:
         raise BadLine("not UTF-8 text") from error
     except (ValueError, RecursionError) as error:
@@ -80,16 +82,27 @@ def parse_object(line: str | None) -> dict[str, Any]:
 
 def parse_request(fields: dict[str, Any]) -> Request:
     """Raises BadLine."""
-    try:
-        request = Request.model_validate(fields)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise BadLine(f"`{fault['loc'][0]}`: {fault['msg'].lower()}") from error
-    if isinstance(request.command, str) == (request.tool is not None) or (
-        request.tool and request.command
-    ):
+    for key, value in fields.items():
+        if key in _TYPES and not isinstance(value, _TYPES[key][0]):
+            raise BadLine(f"`{key}`: expected {_TYPES[key][1]}")
+    command, tool, allow = fields.get("command"), fields.get("tool"), fields.get("allow")
+    grants = (allow,) if isinstance(allow, str) else tuple(allow or ())
+    if not all(isinstance(grant, str) for grant in grants):
+        raise BadLine(f"`allow`: expected {_TYPES['allow'][1]}")
+    if tool is None and isinstance(command, str):
+        call = Call.shell(command)
+    elif tool is not None and not (command or isinstance(command, str)):
+        call = Call(tool, fields.get("input", {}))
+    else:
         raise BadLine("a line holds either `command`, as text, or `tool` and `input`")
-    return request
+    return Request(
+        call,
+        fields.get("audience"),
+        fields.get("cwd"),
+        grants,
+        fields.get("yolo"),
+        fields.get("unattended"),
+    )
 
 
 def decide_batch(
@@ -120,7 +133,7 @@ def decide_batch(
             setting = setting_for(
                 request.audience or terms.audience,
                 request.cwd,
-                (request.allow,) if isinstance(request.allow, str) else tuple(request.allow or ()),
+                request.allow,
                 terms.yolo if request.yolo is None else request.yolo,
                 terms.unattended if request.unattended is None else request.unattended,
             )

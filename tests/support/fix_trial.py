@@ -7,11 +7,11 @@ from itertools import groupby
 
 import typer
 
-from approvals.runner.cli import grants
+from approvals.runner.cli.root import build
 from approvals.runner.errors import Failure
 from approvals.runner.gate.ruling import rule_on
 
-COMMAND = typer.main.get_command(grants.app)
+COMMAND = typer.main.get_command(build(["grants"]))
 
 
 def fault_in_fix(call, terms, resolver):

@@ -9,7 +9,8 @@ from typer.main import get_command
 
 from approvals.policy import load_policy
 from approvals.rules import Call, Context, decide
-from approvals.runner.cli import _build
+from approvals.runner.cli import _MODULES
+from approvals.runner.cli.root import build
 
 # The docs keep the rest of these types private.
 ONLY = {"Context": ["detect"], "Policy": ["digest"], "Grant": ["__init__", "phrase", "folder"]}
@@ -18,7 +19,7 @@ NEVER_BUILT_BY_USERS = {"Context", "Policy", "Decision", "Effect", "Question", "
 
 
 def surface():
-    return [*python_api(), *commands(get_command(_build([])), "approvals"), *keys()]
+    return [*python_api(), *commands(get_command(build(_MODULES.values())), "approvals"), *keys()]
 
 
 def python_api():

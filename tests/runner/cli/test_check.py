@@ -128,7 +128,7 @@ def test_a_summary_of_standard_input_shows_progress_on_a_terminal(machine):
     }
 
 
-def test_check_imports_none_of_the_agent_s_libraries(machine):
+def test_check_imports_no_slow_library(machine):
     code = "import sys; from approvals.runner.cli import main; main(); print(*sys.modules)"
     result = subprocess.run(
         [sys.executable, "-c", code, "check", "ls"], capture_output=True, text=True
@@ -136,6 +136,7 @@ def test_check_imports_none_of_the_agent_s_libraries(machine):
     modules = set(result.stdout.split())
     assert "bashlex" in modules
     assert not modules & {"pydantic_ai", "openai", "anthropic", "mcp", "psycopg"}
+    assert not modules & {"pydantic", "typer", "rich", "asyncio"}
 
 
 def test_a_rule_on_an_accented_path_holds_in_an_ascii_locale(machine):

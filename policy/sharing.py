@@ -15,18 +15,21 @@ class _Work:
     def __init__(self, compute: Callable[[], Any]) -> None:
         self._compute = compute
         self._lock = threading.Lock()
-        self._outcome: list[Any] = []
+        self._outcome: tuple[Any, str | None] | None = None
 
     def result(self) -> Any:
+        value, refusal = self._outcome or self._work_out()
+        if refusal is not None:
+            raise PolicyError(refusal)
+        return value
+
+    def _work_out(self) -> tuple[Any, str | None]:
         with self._lock:
-            if not self._outcome:
-                try:
-                    self._outcome.append(self._compute())
-                except PolicyError as refusal:
-                    self._outcome.append(PolicyError(str(refusal)))
-        if isinstance(outcome := self._outcome[0], PolicyError):
-            raise PolicyError(str(outcome))
-        return outcome
+            try:
+                self._outcome = self._outcome or (self._compute(), None)
+            except PolicyError as error:
+                self._outcome = None, str(error)
+            return self._outcome
 
 
 def shared(

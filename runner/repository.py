@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,7 +19,7 @@ def identity_of(workspace: str, *, shared: bool) -> str:
         if shared and (origin := _origin(git_folder / "config")):
             return origin + below
         place = str(git_folder.parent if git_folder.name == ".git" else git_folder) + below
-    return f"{socket.gethostname()}:{place}" if shared else place
+    return f"{os.uname().nodename}:{place}" if shared else place
 
 
 def common_folder(top: Path) -> Path | None:

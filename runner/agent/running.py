@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack, closing
 from dataclasses import replace
 from fnmatch import filter as matching
 
-from approvals.policy.documents import nearest
+from approvals.policy.errors import nearest
 from approvals.policy.model import Audience
 from approvals.rules.analyse import InvalidCall
 from approvals.rules.decide import audience_of

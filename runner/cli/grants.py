@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from approvals.policy.documents import nearest
+from approvals.policy.errors import nearest
 from approvals.policy.loading.layers import system_store
 from approvals.policy.locations import git_work_tree
 from approvals.runner.cli import options

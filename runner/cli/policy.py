@@ -12,7 +12,7 @@ import typer
 
 from approvals.policy import locations
 from approvals.policy.loading.layers import merge_layers, read_layers, system_store
-from approvals.policy.model import Policy, Source, contents
+from approvals.policy.model import DEFAULT_AUDIENCE, Policy, Source, contents
 from approvals.policy.records import json_schema
 from approvals.policy.schema import PolicyFile
 from approvals.rules.model.call import Context
@@ -80,7 +80,7 @@ def show(
             key,
             *("-" if each[key] is None else str(each[key]).lower() for each in audiences.values()),
         )
-        for key in audiences["personal"]
+        for key in audiences[DEFAULT_AUDIENCE]
     ]
     print_table(("AUDIENCE", *audiences), rows)
     if locked := {key: value for key, value in view["lock"].items() if value not in (True, None)}:

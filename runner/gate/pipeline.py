@@ -12,7 +12,6 @@ from approvals.runner.gate.asking import Answer, Ask, Caller, HostPrompt, Questi
 from approvals.runner.gate.pace import Blocking, Pace, Yielding, finish
 from approvals.runner.gate.ruling import Ruling, refusal_for, rule_on
 from approvals.runner.gate.terms import Resolver, Setting, Terms
-from approvals.runner.sandbox import sandbox_fault
 from approvals.runner.store import StoreError
 
 
@@ -60,6 +59,8 @@ class Pipeline:
 
     def _sandbox_fault(self) -> str | None:
         if self.caller.launches:
+            from approvals.runner.sandbox import sandbox_fault  # A hook need not wait for it.
+
             return sandbox_fault()
         return "only `approvals exec` and `approvals run` can start it there"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from approvals.policy.documents import Document
 from approvals.policy.loading.layers import merge_layers
-from approvals.policy.model import Policy, Source, contents
+from approvals.policy.model import DEFAULT_AUDIENCE, Policy, Source, contents
 from approvals.policy.schema import PolicyFile
 from approvals.policy.validation import build
 from approvals.policy.writing import Fields, policy_text
@@ -63,7 +63,7 @@ def _tests(suggestions: Sequence[Suggestion], setting: Setting) -> Iterator[Fiel
                 written.add(repr(call))
                 test: dict[str, Any] = dict(call.input)
                 test = test if call.tool == "shell" else {"tool": call.tool, "input": test}
-                test |= {"audience": audience} if audience != "personal" else {}
+                test |= {"audience": audience} if audience != DEFAULT_AUDIENCE else {}
                 yield test | {"expect": decision.outcome.value}
 
 

@@ -1,11 +1,23 @@
 """A grant: an operator's standing approval of one verb, path, host or tool."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from approvals.policy.patterns import parse_pattern
 from approvals.policy.phrases import check_host, split_phrase
 
-_PREFIXES = ("read", "write", "connect", "tool")
+
+class GrantKind(StrEnum):
+    """All but a verb phrase start with their kind and a colon."""
+
+    COMMAND = "command"
+    READ = "read"
+    WRITE = "write"
+    CONNECT = "connect"
+    TOOL = "tool"
+
+
+_PREFIXES = {kind.value: kind for kind in GrantKind if kind is not GrantKind.COMMAND}
 
 
 @dataclass(frozen=True)
@@ -23,19 +35,20 @@ class Grant:
 
     def __post_init__(self) -> None:
         kind, subject = split_grant(self.phrase)
-        if kind == "command":
+        if kind is GrantKind.COMMAND:
             split_phrase(subject)
-        elif kind == "connect":
+        elif kind is GrantKind.CONNECT:
             check_host(subject)
-        elif kind == "tool" and not subject:
+        elif kind is GrantKind.TOOL and not subject:
             raise ValueError("`tool:` names no tool")
-        elif kind != "tool":
+        elif kind is not GrantKind.TOOL:
             if subject.startswith("!"):
                 raise ValueError(f"`{self.phrase}`: a grant cannot be an exception")
             parse_pattern(subject)
 
 
-def split_grant(phrase: str) -> tuple[str, str]:
-    """What a grant is about (`command`, `read`, `write`, `connect` or `tool`), and the rest."""
+def split_grant(phrase: str) -> tuple[GrantKind, str]:
     prefix, colon, rest = phrase.partition(":")
-    return (prefix, rest.strip()) if colon and prefix in _PREFIXES else ("command", phrase)
+    if colon and prefix in _PREFIXES:
+        return _PREFIXES[prefix], rest.strip()
+    return GrantKind.COMMAND, phrase

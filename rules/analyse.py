@@ -1,19 +1,26 @@
-"""The effects of each tool."""
+"""Works out what a call of each tool would do."""
 
 import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from approvals.rules.effects.collector import LIST, READ, WRITE, Access, Action, Findings
-from approvals.rules.languages import patch
-from approvals.rules.model.call import Call
-from approvals.rules.model.limits import MAX_CHARACTERS, TooLarge
+from approvals.policy.catalog.lookup import Catalog
+from approvals.rules.effects.actions import Action, NameAction
+from approvals.rules.effects.analysis import Analysis, Fault
+from approvals.rules.effects.collector import Collector
+from approvals.rules.languages import language
+from approvals.rules.languages.reading import Executes, Touches
+from approvals.rules.model.access import LIST, READ, READ_TREE, WRITE, Access
+from approvals.rules.model.call import Call, Context
+from approvals.rules.model.decision import Reason
+from approvals.rules.model.disk import Disk
+from approvals.rules.model.limits import MAX_CHARACTERS, MAX_NESTING, TooLarge
 from approvals.rules.model.urls import host_of_url
 from approvals.rules.model.values import Unresolved
 from approvals.rules.shell.walk import walk
 from approvals.rules.shell.words.braces import expand_braces
-from approvals.rules.syntax.nodes import Text
+from approvals.rules.syntax.nodes import Text, Unparsed
 
 # The names that `analyse` gives a meaning of their own.
 BUILT_IN_TOOLS = frozenset(
@@ -21,37 +28,58 @@ BUILT_IN_TOOLS = frozenset(
     | {"apply_patch", "web_fetch", "task"}
 )
 _FILE_TOOLS = {"read_file": (READ,), "write_file": (WRITE,), "edit_file": (READ, WRITE)}
-_PATCH_ACCESS = {"read": READ, "write": WRITE, "delete": Access("delete")}
 
 
 class InvalidCall(Exception):
     """The call lacks an input that its tool needs."""
 
 
-def analyse(call: Call, findings: Findings) -> None:
+def analyse(call: Call, catalog: Catalog, context: Context) -> Analysis:
+    """Never raises: a call that cannot be followed gives an analysis with a `fault`."""
+    disk = Disk()
+    try:
+        if not (isinstance(call.tool, str) and call.tool and isinstance(call.input, Mapping)):
+            raise InvalidCall("a call needs a tool's name, and an object as its input")
+        collector, readings = Collector(catalog, context, disk), context.quirks.readings
+        for each in (call, *(readings(call, context.cwd, disk) if readings else ())):
+            _collect(each, collector)
+        return collector.analysis(call)
+    except Exception as error:
+        return Analysis(call, catalog, disk, fault=fault_of(error))
+
+
+def fault_of(error: Exception) -> Fault:
+    if isinstance(error, InvalidCall | Unparsed):
+        return Fault(Reason.INVALID_REQUEST, str(error))
+    if isinstance(error, TooLarge | RecursionError):
+        limit = error if isinstance(error, TooLarge) else TooLarge(MAX_NESTING, "levels of nesting")
+        return Fault(Reason.TOO_LARGE, f"{limit}; split it up, or put it in a file")
+    return Fault(Reason.INTERNAL_ERROR, f"approvals failed ({type(error).__name__}: {error})")
+
+
+def _collect(call: Call, collector: Collector) -> None:
     match call.tool:
         case "shell":
-            walk(_text(call.input, "command", nul=True), findings)
+            walk(_text(call.input, "command", nul=True), collector)
         case "read_file" | "write_file" | "edit_file":
             for access in _FILE_TOOLS[call.tool]:
-                _add_path(findings, access, _text(call.input, "path"))
+                _add_path(collector, access, _text(call.input, "path"))
         case "list_dir":
-            _add_path(findings, LIST, _text(call.input, "path", "."))
+            _add_path(collector, LIST, _text(call.input, "path", "."))
         case "glob":
-            _glob(findings, _text(call.input, "path", "."), _text(call.input, "pattern", "*"))
+            _glob(collector, _text(call.input, "path", "."), _text(call.input, "pattern", "*"))
         case "grep":
-            _add_path(findings, READ._replace(recursive=True), _text(call.input, "path", "."))
+            _add_path(collector, READ_TREE, _text(call.input, "path", "."))
         case "apply_patch":
-            _patch(findings, _text(call.input, "patch"))
+            _patch(collector, _text(call.input, "patch"))
         case "web_fetch":
             urls = call.input.get("url")
             for url in urls if isinstance(urls, list) and urls else [urls]:
-                _fetch(findings, _text({"url": url}, "url"))
+                _fetch(collector, _text({"url": url}, "url"))
         case "task":
             pass  # Each call that the sub-agent makes is judged in its turn.
         case _:
-            findings.actions.append(Action("tool", call.tool, None, real=call.tool))
-    findings.settle()
+            collector.emit(NameAction("tool", call.tool, name=call.tool))
 
 
 def _text(input: Mapping[str, Any], key: str, default: str = "", *, nul: bool = False) -> str:
@@ -64,44 +92,44 @@ def _text(input: Mapping[str, Any], key: str, default: str = "", *, nul: bool = 
     return value
 
 
-def _add_path(findings: Findings, access: Access, path: str) -> None:
-    findings.add_path(access, _at_home(findings, path), findings.context.cwd, None)
+def _add_path(collector: Collector, access: Access, path: str) -> None:
+    path = _at_home(path, collector.context, collector.disk)
+    collector.add_path(access, path, collector.context.cwd, None)
     if ".." in path:  # Some hosts drop `..` from the text before they follow links.
-        tidied = os.path.normpath(_at_home(findings, path))
-        findings.add_path(access, tidied, findings.context.cwd, None)
+        collector.add_path(access, os.path.normpath(path), collector.context.cwd, None)
 
 
-def _at_home(findings: Findings, path: str) -> str:
+def _at_home(path: str, context: Context, disk: Disk) -> str:
     if path.partition("/")[0] == "~":
-        return findings.context.home + path[1:]
-    return os.path.expanduser(path)
+        return context.home + path[1:]
+    return disk.expand_user(path)
 
 
-def split_glob(findings: Findings, pattern: str) -> Iterator[tuple[str, str]]:
+def split_glob(pattern: str, context: Context, disk: Disk) -> Iterator[tuple[str, str]]:
     """Each alternative of a pattern, as the path that it starts with and the rest."""
-    for parts in expand_braces([Text(pattern, False)], findings.budget):
-        text = _at_home(findings, "".join(part.value for part in parts if isinstance(part, Text)))
+    for parts in expand_braces([Text(pattern, False)], disk.budget):
+        text = _at_home("".join(p.value for p in parts if isinstance(p, Text)), context, disk)
         fixed = re.split(r"[^/]*[*?\[(]", text, maxsplit=1)[0]
         yield fixed, text[len(fixed) :]
 
 
-def _glob(findings: Findings, folder: str, pattern: str) -> None:
-    for fixed, rest in split_glob(findings, pattern):
+def _glob(collector: Collector, folder: str, pattern: str) -> None:
+    for fixed, rest in split_glob(pattern, collector.context, collector.disk):
         if ".." in rest.split("/"):
-            findings.add_path(LIST, Unresolved(), findings.context.cwd, None)
+            collector.add_path(LIST, Unresolved(), collector.context.cwd, None)
         recursive = "/" in rest or "**" in rest
-        _add_path(findings, LIST._replace(recursive=recursive), os.path.join(folder, fixed))
+        _add_path(collector, LIST._replace(recursive=recursive), os.path.join(folder, fixed))
 
 
-def _patch(findings: Findings, text: str) -> None:
-    for role, value in patch.uses(text):
-        if role in _PATCH_ACCESS:
-            findings.add_path(_PATCH_ACCESS[role], value, findings.context.cwd, None)
-        else:
-            findings.add("unknown", "apply_patch", None, note=value)
+def _patch(collector: Collector, text: str) -> None:
+    for step in language("patch").read([text]).steps:
+        if isinstance(step, Touches):
+            collector.add_path(step.access, step.path, collector.context.cwd, None)
+        elif isinstance(step, Executes):
+            collector.emit(Action("unknown", "apply_patch", note=step.why))
 
 
-def _fetch(findings: Findings, url: str) -> None:
+def _fetch(collector: Collector, url: str) -> None:
     if re.match(r"(?!https?://)[a-z][\w+.-]*:(?!\d)", url, re.IGNORECASE):
         raise InvalidCall("`web_fetch` takes an http or https URL")
-    findings.add_host(host_of_url(url), url, None)
+    collector.add_host(host_of_url(url), url, None)

@@ -1,63 +1,72 @@
 """The one entry point: `decide` always answers, and never fails open."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from approvals.policy.documents import nearest
 from approvals.policy.grants import Grant
 from approvals.policy.model import Audience, Policy, contents
 from approvals.policy.outcome import Outcome
-from approvals.policy.patterns import Places
-from approvals.policy.schema import Yolo
-from approvals.rules.analyse import InvalidCall, analyse
-from approvals.rules.effects.collector import Findings
+from approvals.rules.analyse import InvalidCall, analyse, fault_of
+from approvals.rules.effects.analysis import Analysis, Fault
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND, effect_of, refusal_message
 from approvals.rules.judging.fixes import grants_that_lift, trust_command
-from approvals.rules.judging.grant_index import index_of
 from approvals.rules.judging.judge import Judge, Verdict
-from approvals.rules.judging.rulebook import rulebook_for
 from approvals.rules.model.call import Call, Context
 from approvals.rules.model.decision import Decision, Reason, refusal
-from approvals.rules.model.limits import MAX_NESTING, TooLarge
-from approvals.rules.syntax.nodes import Unparsed
 
 TRUST_FIX = "approvals policy trust"
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    """A decision with what lies behind it. `lifted_by` are the grants that its fix would save."""
+class Judgement(NamedTuple):
+    """A decision with what lies behind it. `lifted_by` are the grants that its fix would save.
+
+    `judge` is None if the call was refused unjudged.
+    """
 
     decision: Decision
-    verdicts: list[Verdict] = field(default_factory=list)
-    lifted_by: list[Grant] = field(default_factory=list)
-    findings: Findings | None = None
+    analysis: Analysis
+    policy: Policy
+    context: Context
+    judge: Judge | None = None
+    verdicts: Sequence[Verdict] = ()
+    lifted_by: Sequence[Grant] = ()
+
+    def again(self, policy: Policy | None = None, context: Context | None = None) -> "Judgement":
+        """Under another policy, or other grants and switches; the folders must be the same."""
+        policy, context = policy or self.policy, context or self.context
+        if contents(policy).catalog is not self.analysis.catalog:
+            return judge_call(self.analysis.call, policy, context)
+        return judge(self.analysis, policy, context)
 
 
 def decide(call: Call, policy: Policy, context: Context) -> Decision:
-    """Judge a call. Nothing is run or recorded; only file names and links are looked at."""
+    """Judge a call. Nothing is run or recorded."""
     return judge_call(call, policy, context).decision
 
 
 def judge_call(call: Call, policy: Policy, context: Context) -> Judgement:
-    judgement = _judge_or_refuse(call, policy, context)
-    trusted = contents(policy).if_trusted
-    if trusted and not judgement.decision.allowed and decide(call, trusted, context).allowed:
-        return replace(judgement, decision=_pointing_to_trust(judgement.decision))
-    return judgement
+    return judge(analyse(call, contents(policy).catalog, context), policy, context)
 
 
-def _judge_or_refuse(call: Call, policy: Policy, context: Context) -> Judgement:
+def judge(analysis: Analysis, policy: Policy, context: Context) -> Judgement:
     try:
-        return _judge(call, policy, context)
-    except (InvalidCall, Unparsed) as error:
-        reason, cause = Reason.INVALID_REQUEST, str(error)
-    except (TooLarge, RecursionError) as error:
-        limit = error if isinstance(error, TooLarge) else TooLarge(MAX_NESTING, "levels of nesting")
-        reason, cause = Reason.TOO_LARGE, f"{limit}; split it up, or put it in a file"
+        judgement = _judge(analysis, policy, context)
     except Exception as error:
-        reason, cause = Reason.INTERNAL_ERROR, f"approvals failed ({type(error).__name__}: {error})"
-    return Judgement(refusal(reason, cause, context.audience))
+        judgement = Judgement(
+            refusal(*fault_of(error), context.audience), analysis, policy, context
+        )
+    decision, trusted = judgement.decision, contents(policy).if_trusted
+    if trusted and not decision.allowed and judgement.again(trusted).decision.allowed:
+        note = (
+            "The workspace's approvals.yaml would allow this, but the operator has not trusted it."
+        )
+        fixes = (*decision.fixes, TRUST_FIX)
+        return judgement._replace(
+            decision=replace(decision, message=f"{decision.message} {note}", fixes=fixes)
+        )
+    return judgement
 
 
 def audience_of(policy: Policy, name: str | None) -> Audience:
@@ -72,77 +81,59 @@ def audience_of(policy: Policy, name: str | None) -> Audience:
     return merged.audiences[name]
 
 
-def places_of(context: Context) -> Places:
-    anchor = context.workspace or context.cwd
-    return Places(anchor, context.home, context.workspace, context.temp_folders)
-
-
-def _judge(call: Call, policy: Policy, context: Context) -> Judgement:
-    merged, audience = contents(policy), audience_of(policy, context.audience)
-    if not (isinstance(call.tool, str) and call.tool and isinstance(call.input, Mapping)):
-        raise InvalidCall("a call needs a tool's name, and an object as its input")
-    if not {"shell": audience.shell, "task": audience.task}.get(call.tool, True):
-        cause = f"the audience `{audience.name}` is not offered the tool `{call.tool}`"
-        return Judgement(
-            refusal(Reason.TOOL_NOT_OFFERED, f"{cause}. {DO_NOT_WORK_AROUND}", audience.name)
-        )
-    findings = Findings(merged.catalog, context)
-    analyse(call, findings)
-    yolo: Yolo = audience.yolo if context.yolo and merged.lock.yolo else "never"
-    warnings = []
-    if context.yolo and yolo == "never":
-        warnings.append(f"--yolo is ignored: the policy switches it off for `{audience.name}`")
-    if context.grants and not merged.lock.grants:
-        warnings.append("grants are ignored: the system policy switches them off")
-    rules = rulebook_for(policy, audience.name, places_of(context))
-    grants = index_of(context.grants if merged.lock.grants else (), merged.catalog)
-    judge = Judge(findings, rules, grants, yolo)
+def _judge(analysis: Analysis, policy: Policy, context: Context) -> Judgement:
+    audience = audience_of(policy, context.audience)
+    if fault := _not_offered(analysis.call.tool, audience) or analysis.fault:
+        return Judgement(refusal(*fault, audience.name), analysis, policy, context)
+    judge = Judge(analysis, policy, audience, context)
     verdicts = judge.verdicts()
     outcome = max({verdict.outcome for verdict in verdicts}, default=Outcome.ALLOW)
-    deciding = [verdict for verdict in verdicts if verdict.outcome is outcome]
-    asks = outcome is Outcome.NEEDS_APPROVAL
-    lifted_by = grants_that_lift(deciding, judge, findings) if asks and merged.lock.grants else []
+    effects = tuple(dict.fromkeys([effect_of(verdict, judge) for verdict in verdicts]))
+    reason, message, lifted_by = Reason.ALLOWED, "Allowed.", []
+    if outcome is not Outcome.ALLOW:
+        deciding = [verdict for verdict in verdicts if verdict.outcome is outcome]
+        reason, message = _reason(deciding, judge), refusal_message(deciding, judge)
+        if outcome is Outcome.NEEDS_APPROVAL:
+            lifted_by = grants_that_lift(deciding, judge) if contents(policy).lock.grants else []
+            outcome = Outcome.DENY if context.unattended else outcome
     decision = Decision(
-        outcome=Outcome.DENY if asks and context.unattended else outcome,
-        reason=_reason(outcome, deciding, findings, context),
+        outcome=outcome,
+        reason=reason,
         audience=audience.name,
-        message="Allowed."
-        if outcome is Outcome.ALLOW
-        else refusal_message(deciding, audience.name, unattended=context.unattended),
-        effects=tuple(dict.fromkeys(map(effect_of, verdicts))),
-        fixes=(_fix(lifted_by, policy, audience, context),) if lifted_by else (),
-        warnings=tuple(warnings),
+        message=message,
+        effects=effects,
+        fixes=(trust_command(lifted_by, policy, judge),) if lifted_by else (),
+        warnings=_warnings(judge),
     )
-    return Judgement(decision, verdicts, lifted_by, findings)
+    return Judgement(decision, analysis, policy, context, judge, verdicts, lifted_by)
 
 
-def _fix(grants: list[Grant], policy: Policy, audience: Audience, context: Context) -> str:
-    shaping = [
-        source.path
-        for source in contents(policy).sources
-        if source.layer == "given"
-        and source.path
-        and source.content.audiences.keys() & audience.lineage
-    ]
-    return trust_command(grants, context.workspace, audience.name, shaping)
+def _not_offered(tool: str, audience: Audience) -> Fault | None:
+    if (tool == "shell" and not audience.shell) or (tool == "task" and not audience.task):
+        cause = f"the audience `{audience.name}` is not offered the tool `{tool}`"
+        return Fault(Reason.TOOL_NOT_OFFERED, f"{cause}. {DO_NOT_WORK_AROUND}")
+    return None
 
 
-def _reason(
-    outcome: Outcome, deciding: list[Verdict], findings: Findings, context: Context
-) -> Reason:
-    if outcome is Outcome.ALLOW:
-        return Reason.ALLOWED
+def _reason(deciding: list[Verdict], judge: Judge) -> Reason:
+    outcome = deciding[0].outcome
     if outcome is not Outcome.NEEDS_APPROVAL and any(verdict.rule for verdict in deciding):
         return Reason.DENIED_BY_RULE
-    if findings.unparsed:
+    if judge.analysis.is_unparsed:
         return Reason.UNPARSED
     if outcome is Outcome.DENY:
         return Reason.DENIED_BY_DEFAULT
-    return Reason.APPROVAL_REQUIRED_UNATTENDED if context.unattended else Reason.APPROVAL_REQUIRED
+    if judge.context.unattended:
+        return Reason.APPROVAL_REQUIRED_UNATTENDED
+    return Reason.APPROVAL_REQUIRED
 
 
-def _pointing_to_trust(decision: Decision) -> Decision:
-    note = "The workspace's approvals.yaml would allow this, but the operator has not trusted it."
-    return replace(
-        decision, message=f"{decision.message} {note}", fixes=(*decision.fixes, TRUST_FIX)
-    )
+def _warnings(judge: Judge) -> tuple[str, ...]:
+    warnings = []
+    if judge.context.yolo and judge.yolo == "never":
+        warnings.append(
+            f"--yolo is ignored: the policy switches it off for `{judge.audience.name}`"
+        )
+    if judge.context.grants and not judge.grants:
+        warnings.append("grants are ignored: the system policy switches them off")
+    return tuple(warnings)

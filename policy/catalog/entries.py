@@ -3,30 +3,12 @@
 import re
 from typing import Annotated, Literal
 
+from approvals.policy.catalog.roles import parse_roles
 from approvals.policy.records import Check, record
-
-PATH_ROLES = frozenset(
-    {"list", "list-tree", "read", "read-tree", "read-follow", "write", "write-tree"}
-    | {"change", "delete", "delete-tree", "into", "into-tree", "link", "revision"}
-)
-WRAPPER_ROLES = frozenset(
-    {"command", "env-command", "batch-command", "shell-words", "package", "module"}
-)
-LANGUAGE_ROLES = frozenset({"sed", "awk", "graphql"})
-ROLES = (
-    PATH_ROLES
-    | WRAPPER_ROLES
-    | LANGUAGE_ROLES
-    | {"text", "url", "host", "chdir", "chdir-rest"}
-    | {"placeholder", "shell", "parameter", "script", "code"}
-    | {"execute", "program", "destroy", "destroy?", "unknown"}
-)
 
 
 def _check_roles(roles: str) -> str:
-    for role in roles.split() or [""]:
-        if role not in ROLES and role.removesuffix("?") not in PATH_ROLES:
-            raise ValueError(f"`{role}` is not a role; the roles are {', '.join(sorted(ROLES))}")
+    parse_roles(roles)
     return roles
 
 

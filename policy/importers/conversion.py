@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
-from approvals.policy.catalog.entries import WRAPPER_ROLES, Program
+from approvals.policy.catalog.entries import Program
 from approvals.policy.catalog.lookup import Catalog, NameTable
+from approvals.policy.catalog.roles import WRAPPER_ROLES
 from approvals.policy.outcome import Outcome
 from approvals.policy.schema import RuleEntry
 from approvals.policy.validation import Invalid, build

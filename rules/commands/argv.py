@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from approvals.policy.catalog.lookup import Catalog
+from approvals.policy.catalog.roles import Role
 from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, Grammar, Option, grammar_of
 from approvals.rules.model.values import (
     HOLE,
@@ -33,65 +33,56 @@ class Given(NamedTuple):
     values: tuple[Value, ...] = ()
     operands_before: int = 0
 
+    @property
+    def roles(self) -> frozenset[Role]:
+        return self.option.roles if self.option else frozenset()
 
-@dataclass(slots=True, eq=False)
-class Command:
-    """One run of a program. `name` is its verb: a path, unless it is bare or in a system folder.
 
-    `name` and `base` use the catalog's first spelling, `typed` the command's own.
-    The first `sure_operands` operands cannot be the value of an unlisted option. `is_open`: some
-    run-time word could be an option. `outer` and `inner` link a wrapper and what it wraps.
-    `wrapped` is a command that an option introduces, as `python -m` does. `possible_values` counts
-    the unlisted options that may have taken the next word as their value.
-    `voids` are the options and operands, `variables` the variables, that change which code runs.
+class Argv(NamedTuple):
+    """A command's words, sorted. `name` is a path, unless the program is bare or a system's.
+
+    `name` and `base` use the catalog's first spelling, `typed` the command's own. `sure_operands`
+    cannot be the value of an unlisted option; `possible_values` counts the unlisted options that
+    may have taken the next word. `wrapped` is a command that an option introduces, as `python -m`
+    does. `is_open`: some word known only at run time could be an option.
     """
 
     name: str
     base: str
     typed: str
-    words: Sequence[Value]
+    words: tuple[Value, ...]
     grammar: Grammar
-    subcommands: list[str] = field(default_factory=list)
-    given: list[Given] = field(default_factory=list)
-    operands: list[Value] = field(default_factory=list)
-    after_dashes: Container[Value] = ()
-    late_values: list[Value] = field(default_factory=list)
-    wrapped: list[Value] | None = None
-    sure_operands: int | None = None
+    subcommands: tuple[str, ...] = ()
+    given: tuple[Given, ...] = ()
+    operands: tuple[Value, ...] = ()
+    sure_operands: tuple[Value, ...] = ()
+    after_dashes: frozenset[Value] = frozenset()
+    late_values: tuple[Value, ...] = ()
+    wrapped: tuple[Value, ...] = ()
     possible_values: int = 0
+    unlisted_option: str | None = None
     unlisted_subcommand: bool = False
     is_open: bool = False
-    text: str = ""
-    cwd: str | None = None
-    outer: "Command | None" = None
-    inner: "Command | None" = None
-    variables: Mapping[str, Value] = field(default_factory=dict)
-    voids: list[Given | Value] = field(default_factory=list)
-    verb_prefix: str = ""
-    script: str | None = None
-    has_code: bool = False
-    doubt: str | None = None
 
     @property
-    def unlisted_option(self) -> str | None:
-        if self.sure_operands is None or self.grammar.program.any_option:
-            return None
-        return next(given.spelling for given in self.given if given.option is None)
+    def runs_module(self) -> bool:
+        return bool(self.wrapped) and self.given[-1].spelling != "--"
 
 
-def read_command(program: str, words: Sequence[Value], catalog: Catalog) -> Command:
+def read_argv(program: str, words: Sequence[Value], catalog: Catalog) -> Argv:
     folder, slash, file = program.rpartition("/")
     base, grammar = grammar_of(catalog, file)
-    name = base
+    name, typed = base, file
     if slash and folder not in SYSTEM_FOLDERS:
         name, grammar = spelled_plainly(program), UNKNOWN_PROGRAM
-        name = name if "/" in name else f"./{name}"
-    command = Command(name, base, name if "/" in name else file, words, grammar)
-    if grammar.program.language:
-        _read_expression(command)
-    else:
-        _Reader(command).read()
-    return command
+        name = typed = name if "/" in name else f"./{name}"
+    if not grammar.program.language:
+        return _Reader(grammar, words).read(name, base, typed)
+    # Enough for matching phrases; the language's own reader finds the effects.
+    options = [word for word in words if isinstance(word, str) and word.startswith("-")]
+    given = tuple(Given(grammar.options.get(word), word) for word in options)
+    operands = tuple(word for word in words if not (isinstance(word, str) and word[:1] == "-"))
+    return Argv(name, base, typed, tuple(words), grammar, (), given, operands, operands)
 
 
 def spelled_plainly(path: str) -> str:
@@ -99,95 +90,117 @@ def spelled_plainly(path: str) -> str:
     return path if ".." in path.split("/") or "//" in path[1:] else os.path.normpath(path)
 
 
-def _read_expression(command: Command) -> None:
-    """Enough for matching phrases; the language's own module finds the effects."""
-    for word in command.words:
-        if isinstance(word, str) and word.startswith("-"):
-            command.given.append(Given(command.grammar.options.get(word), word))
-        else:
-            command.operands.append(word)
-
-
 class _Reader:
-    def __init__(self, command: Command) -> None:
-        self._command = command
-        self._pending: list[Value] = list(command.words)[::-1]
+    def __init__(self, grammar: Grammar, words: Sequence[Value]) -> None:
+        self._grammar, self._words = grammar, tuple(words)
+        self._pending = list(reversed(words))
+        self._subcommands: list[str] = []
+        self._given: list[Given] = []
+        self._operands: list[Value] = []
+        self._late_values: list[Value] = []
+        self._after_dashes: frozenset[Value] = frozenset()
+        self._wrapped: tuple[Value, ...] | None = None
+        self._sure: int | None = None  # How many operands came before an unlisted option.
+        self._possible_values = 0
+        self._unlisted_subcommand = self._is_open = False
 
-    def read(self) -> None:
-        command, pending = self._command, self._pending
-        if command.grammar.program.dashless and pending and isinstance(pending[-1], str):
+    def read(self, name: str, base: str, typed: str) -> Argv:
+        self._read_words()
+        operands, unlisted = tuple(self._operands), None
+        if self._sure is not None and not self._grammar.program.any_option:
+            unlisted = next(given.spelling for given in self._given if given.option is None)
+        return Argv(
+            name,
+            base,
+            typed,
+            self._words,
+            self._grammar,
+            tuple(self._subcommands),
+            tuple(self._given),
+            operands,
+            operands[: self._sure],
+            self._after_dashes,
+            tuple(self._late_values),
+            self._wrapped or (),
+            self._possible_values,
+            unlisted,
+            self._unlisted_subcommand,
+            self._is_open,
+        )
+
+    def _read_words(self) -> None:
+        pending = self._pending
+        if self._grammar.program.dashless and pending and isinstance(pending[-1], str):
             self._dashless(pending[-1])
         level_start = (len(pending), 0)
         options_ended = False
-        while pending and command.wrapped is None:
+        while pending and self._wrapped is None:
             word = self._next()
             text = text_of(word)
             if options_ended:
                 self._positional(word, level_start)
             elif text == "--":
-                options_ended, command.after_dashes = True, set(pending)
-                if option := command.grammar.options.get("--"):
-                    command.given.append(Given(option, "--"))
-                    if "package" in option.roles:
-                        command.wrapped = pending[::-1]
+                options_ended, self._after_dashes = True, frozenset(pending)
+                if option := self._grammar.options.get("--"):
+                    self._given.append(Given(option, "--"))
+                    if Role.PACKAGE in option.roles:
+                        self._wrapped = tuple(reversed(pending))
             elif len(text) > 1 and (text[0] == "-" or self._is_plus_option(text)):
                 self._option(word, text)
             else:
                 if isinstance(word, Unresolved) and could_be_option(word):
-                    command.is_open = True
+                    self._is_open = True
                 if self._positional(word, level_start):
-                    level_start = (len(pending), len(command.given))
-                elif command.grammar.options_first and not self._may_be_value():
-                    command.operands += reversed(pending)
+                    level_start = (len(pending), len(self._given))
+                elif self._grammar.options_first and not self._may_be_value():
+                    self._operands += reversed(pending)
                     return
 
     def _next(self) -> Value:
         word = self._pending.pop()
         if isinstance(word, Unresolved) and word.splits:
-            self._command.is_open = True
+            self._is_open = True
         return word
 
     def _may_be_value(self) -> bool:
         """Whether the last operand may be an unlisted option's value, with options after it."""
-        command = self._command
-        if command.grammar.hands_on or command.grammar.program.any_option:
+        if self._grammar.hands_on or self._grammar.program.any_option:
             return False
-        return len(command.operands) <= command.possible_values
+        return len(self._operands) <= self._possible_values
 
     def _is_plus_option(self, text: str) -> bool:
-        return text[0] == "+" and text[:2] in self._command.grammar.options
+        return text[0] == "+" and text[:2] in self._grammar.options
 
     def _positional(self, word: Value, level_start: tuple[int, int]) -> bool:
         """Returns whether the word was a subcommand."""
-        command = self._command
-        grammar = command.grammar
-        if grammar.program.subcommands and len(command.operands) <= command.possible_values:
+        grammar = self._grammar
+        if grammar.program.subcommands and len(self._operands) <= self._possible_values:
             found = grammar.subcommand(word) if isinstance(word, str) else None
             if found:
-                if grammar.takes_operands and len(command.given) > level_start[1]:
+                if grammar.operand_roles and len(self._given) > level_start[1]:
                     self._read_again(level_start)
-                command.subcommands.append(found[0])
-                command.grammar, command.operands = found[1], []
-                command.unlisted_subcommand = False
+                self._subcommands.append(found[0])
+                self._grammar, self._operands = found[1], []
+                self._unlisted_subcommand = False
                 return True
-            if not grammar.takes_operands:
-                command.unlisted_subcommand = True
+            if not grammar.operand_roles:
+                self._unlisted_subcommand = True
                 if isinstance(word, Unresolved):
-                    command.is_open = True
-                elif command.sure_operands is None:
-                    command.grammar = grammar.unlisted
-        command.operands.append(word)
+                    self._is_open = True
+                elif self._sure is None:
+                    self._grammar = grammar.unlisted
+        self._operands.append(word)
         return False
 
     def _read_again(self, level_start: tuple[int, int]) -> None:
         """In `gh api -f query=… graphql`, the option means what the subcommand says."""
-        command, (remaining, given) = self._command, level_start
-        if command.sure_operands is None:
-            self._pending += reversed(command.words[-remaining : -len(self._pending) - 1])
-            del command.given[given:]
+        remaining, given = level_start
+        if self._sure is None:
+            self._pending += reversed(self._words[-remaining : -len(self._pending) - 1])
+            del self._given[given:]
 
     def _option(self, word: Value, text: str) -> None:
-        grammar = self._command.grammar
+        grammar = self._grammar
         spelling, equals, value = text.partition("=")
         if spelling in grammar.options and (
             not equals or len(spelling) > 2 or not grammar.clusters
@@ -200,7 +213,7 @@ class _Reader:
             self._cluster(word, text)
 
     def _cluster(self, word: Value, text: str) -> None:
-        grammar = self._command.grammar
+        grammar = self._grammar
         position = 1
         while position < len(text):
             spelling = text[0] + text[position]
@@ -208,13 +221,13 @@ class _Reader:
             digits = _DIGITS.match(text, position)
             is_number = digits and (isinstance(word, str) or not word.origin)
             if digits and is_number and not option and "-#" in grammar.options:
-                self._command.given.append(Given(grammar.options["-#"], "-#", (digits[0],)))
+                self._given.append(Given(grammar.options["-#"], "-#", (digits[0],)))
                 position = digits.end()
             elif option is None and grammar.program.any_option:
                 self._unlisted(spelling, None)
                 position += 1
             elif option is None:
-                self._command.is_open |= HOLE in text
+                self._is_open |= HOLE in text
                 self._unlisted_cluster(text[position:])
                 return
             elif option.meanings or spelling in grammar.optional:
@@ -230,9 +243,9 @@ class _Reader:
     def _unlisted_cluster(self, letters: str) -> None:
         """The rest may be a value or more flags. `rm -Zrf` must stay recursive, so flags count."""
         for letter in dict.fromkeys(letters):
-            option = self._command.grammar.options.get(f"-{letter}")
+            option = self._grammar.options.get(f"-{letter}")
             if option and not option.meanings:
-                self._command.given.append(Given(option, f"-{letter}"))
+                self._given.append(Given(option, f"-{letter}"))
             else:
                 self._unlisted(f"-{letter}", None)
 
@@ -240,38 +253,36 @@ class _Reader:
         if first.isalpha():
             self._pending.pop()
             for letter in first:
-                if f"-{letter}" in self._command.grammar.options:
+                if f"-{letter}" in self._grammar.options:
                     self._listed(f"-{letter}", None)
                 else:
                     self._unlisted(f"-{letter}", None)
 
     def _listed(self, spelling: str, attached: Value | None) -> None:
-        command = self._command
-        option = command.grammar.options[spelling]
+        option = self._grammar.options[spelling]
         values = [] if attached is None else [attached]
-        if spelling not in command.grammar.optional:
+        if spelling not in self._grammar.optional:
             if values and not option.meanings:
                 self._unlisted(f"{spelling}=", attached)  # `--dry-run=false` is no dry run.
             while len(values) < len(option.meanings) and self._pending:
                 values.append(self._next())
-                if command.operands and len(spelling) == 2:
-                    command.late_values.append(values[-1])
-        if "module" in option.roles and values:
-            command.wrapped = [values.pop(), *reversed(self._pending)]
-        command.given.append(Given(option, spelling, tuple(values), len(command.operands)))
+                if self._operands and len(spelling) == 2:
+                    self._late_values.append(values[-1])
+        if Role.MODULE in option.roles and values:
+            self._wrapped = (values.pop(), *reversed(self._pending))
+        self._given.append(Given(option, spelling, tuple(values), len(self._operands)))
 
     def _unlisted(self, spelling: str, attached: Value | None) -> None:
-        command = self._command
-        command.is_open |= HOLE in spelling
-        command.given.append(Given(None, spelling, () if attached is None else (attached,)))
+        self._is_open |= HOLE in spelling
+        self._given.append(Given(None, spelling, () if attached is None else (attached,)))
         if attached is None:
-            command.possible_values += 1
-        if command.sure_operands is None:
-            command.sure_operands = len(command.operands)
+            self._possible_values += 1
+        if self._sure is None:
+            self._sure = len(self._operands)
 
     def _abbreviation(self, spelling: str, attached: Value | None) -> None:
         """Many programs take `--forc` for `--force`, so it counts as that too."""
-        options = self._command.grammar.options
+        options = self._grammar.options
         stem = spelling if spelling.startswith("--") else "-" + spelling
         longer = [s for s in options if s.startswith(stem) or s == spelling[1:]]
         candidates = {options[each]: each for each in longer} if len(spelling) > 2 else {}
@@ -279,4 +290,4 @@ class _Reader:
             if len(candidates) == 1:
                 self._listed(each, attached)
             elif not option.meanings:
-                self._command.given.append(Given(option, each))
+                self._given.append(Given(option, each))

@@ -1,14 +1,19 @@
 """A catalog entry, compiled for reading arguments."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
-from approvals.policy.catalog.entries import WRAPPER_ROLES, Form, Meaning, Program, spellings_in
+from approvals.policy.catalog import entries
+from approvals.policy.catalog.entries import Form, Output, Program, VerbEffect, spellings_in
 from approvals.policy.catalog.lookup import Catalog, NameTable
+from approvals.policy.catalog.roles import READING_ROLES, WRAPPER_ROLES, Role, Roles, parse_roles
 
-_ENDS_OPTIONS = WRAPPER_ROLES | {"script", "shell"}
-_ONLY_READ = {"text", "list", "list-tree", "read", "read?", "read-tree", "read-follow"}
+_ENDS_OPTIONS = WRAPPER_ROLES | {Role.SCRIPT, Role.SHELL}
+
+# A value's roles, or a table from regular expressions to them.
+Meaning = Roles | dict[str, Roles]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -20,22 +25,36 @@ class Option:
 
     spellings: tuple[str, ...]
     meanings: tuple[Meaning, ...]
-    roles: frozenset[str]
+    roles: frozenset[Role]
 
 
-@dataclass(frozen=True, slots=True)
-class CompiledForm:
+class Variant(NamedTuple):
+    """What a command does, given the forms that apply to it.
+
+    `destroys` holds, for each way in which it destroys, the words that select that way.
+    """
+
+    effect: VerbEffect = "execute"
+    operands: tuple[Meaning, ...] = ()
+    last: Meaning | None = None
+    default: str | None = None
+    implies: Mapping[str, Roles] = {}
+    input: str | Meaning | None = None
+    prints: Output | None = None
+    destroys: tuple[tuple[str, ...], ...] = ()
+    meanings: Mapping[Option, Meaning] = {}
+
+
+class CompiledForm(NamedTuple):
+    """`changes` are the fields of the variant that it sets."""
+
     form: Form
     when: tuple[Option, ...]
     when_all: tuple[Option, ...]
     unless: frozenset[Option]
     only: frozenset[Option] | None
     meanings: dict[Option, Meaning]
-
-
-def roles_in(meanings: Iterable[Meaning | None]) -> frozenset[str]:
-    texts = (m.values() if isinstance(m, dict) else [m or ""] for m in meanings)
-    return frozenset(role for group in texts for text in group for role in text.split())
+    changes: dict[str, Any]
 
 
 class Grammar:
@@ -47,12 +66,9 @@ class Grammar:
         for spelling, is_optional, option in _declared(program):
             self.options[spelling] = option
             (self.optional.add if is_optional else self.optional.discard)(spelling)
-        behaviours = (program, *program.forms)
-        operands = [m for b in behaviours for m in (*(b.operands or ()), b.last) if m]
-        self.takes_operands = bool(operands)
-        self.operand_roles = roles_in(operands)
+        self.operand_roles = _operand_roles([program, *program.forms])
         self.passed_on: dict[str, Option] = (
-            self.options if program.inherit or self.takes_operands else inherited
+            self.options if program.inherit or self.operand_roles else inherited
         )
         self.hands_on = bool(self.operand_roles & _ENDS_OPTIONS)
         self.options_first = (
@@ -61,8 +77,10 @@ class Grammar:
         self.clusters: bool = program.clusters and (parent.clusters if parent else True)
         self.info: set[str] = set(spellings_in(program.info))
         self.info |= parent.info & {"--help"} if parent else set()
-        self.above: dict[str, str] = (
-            {**parent.above, **(parent.program.implies or {})} if parent else {}
+        self.above: dict[str, Roles] = {**parent.above, **parent.plain.implies} if parent else {}
+        destroys = ((),) if program.effect == "destroy" else ()
+        self.plain: Variant = Variant(
+            program.effect or "execute", destroys=destroys, **_fields(program)
         )
         self.forms = [self._compile(form) for form in program.forms]
         self._names = NameTable(program.subcommands.items())
@@ -72,10 +90,17 @@ class Grammar:
         found = self._names.find(word)
         return (found[0], self._child(found[1])) if found else None
 
+    def subcommands(self) -> Iterator["Grammar"]:
+        return map(self._child, self.program.subcommands.values())
+
     @cached_property
     def unlisted(self) -> "Grammar":
         """For the words after a subcommand that the catalog does not list."""
         return Grammar(_UNKNOWN, self)
+
+    @cached_property
+    def option_roles(self) -> frozenset[Role]:
+        return frozenset(role for option in self.options.values() for role in option.roles)
 
     @cached_property
     def can_destroy(self) -> bool:
@@ -84,17 +109,16 @@ class Grammar:
         return (
             program.language == "find"
             or any(form.effect == "destroy" for form in (program, *program.forms))
-            or any("destroy" in option.roles for option in self.options.values())
-            or "destroy" in self.operand_roles
-            or any(self._child(child).can_destroy for child in program.subcommands.values())
+            or Role.DESTROY in self.option_roles | self.operand_roles
+            or any(child.can_destroy for child in self.subcommands())
         )
 
     @cached_property
     def can_do_more(self) -> bool:
         """Whether some option would make this command do more than read."""
-        meanings = [m for form in self.program.forms for m in (*(form.operands or ()), form.last)]
-        roles = roles_in(meanings).union(*(option.roles for option in self.options.values()))
-        return any(form.effect for form in self.program.forms) or not roles <= _ONLY_READ
+        forms = self.program.forms
+        others = (_operand_roles(forms) | self.option_roles) - READING_ROLES - {Role.TEXT}
+        return bool(others) or any(form.effect for form in forms)
 
     def _child(self, program: Program) -> "Grammar":
         if id(program) not in self._children:
@@ -109,20 +133,59 @@ class Grammar:
                 for spelling in spellings_in(spellings)
             )
 
-        only = None if form.only is None else frozenset(named(form.only))
-        unless = frozenset(named(form.unless))
-        meanings = {option: m for groups, m in form.options.items() for option in named(groups)}
-        return CompiledForm(form, named(form.when), named(form.when_all), unless, only, meanings)
+        return CompiledForm(
+            form,
+            named(form.when),
+            named(form.when_all),
+            frozenset(named(form.unless)),
+            None if form.only is None else frozenset(named(form.only)),
+            {o: compile_meaning(m) for groups, m in form.options.items() for o in named(groups)},
+            _fields(form),
+        )
+
+
+def compile_meaning(meaning: entries.Meaning) -> Meaning:
+    if isinstance(meaning, str):
+        return parse_roles(meaning)
+    return {pattern: parse_roles(roles) for pattern, roles in meaning.items()}
+
+
+def roles_in(meanings: Iterable[Meaning]) -> frozenset[Role]:
+    rows = (meaning.values() if isinstance(meaning, dict) else [meaning] for meaning in meanings)
+    return frozenset(role for table in rows for roles in table for role in roles.each)
+
+
+def _fields(behaviour: Program | Form) -> dict[str, Any]:
+    """The fields of a variant that an entry or form sets. New operands reset `last`."""
+    fields: dict[str, Any] = {}
+    if behaviour.operands is not None:
+        fields = {"operands": tuple(map(compile_meaning, behaviour.operands)), "last": None}
+    if behaviour.last:
+        fields["last"] = compile_meaning(behaviour.last)
+    if behaviour.implies is not None:
+        fields["implies"] = compile_meaning(behaviour.implies)
+    if input := behaviour.input:
+        fields["input"] = input if isinstance(input, str) else compile_meaning(input)
+    plain = {"default": behaviour.default, "prints": behaviour.prints}
+    return fields | {name: value for name, value in plain.items() if value is not None}
+
+
+def _operand_roles(behaviours: Iterable[Program | Form]) -> frozenset[Role]:
+    return roles_in(
+        compile_meaning(m) for b in behaviours for m in (*(b.operands or ()), b.last) if m
+    )
 
 
 def _declared(program: Program) -> Iterator[tuple[str, bool, Option]]:
     in_forms = [(spellings_in(g), m) for form in program.forms for g, m in form.options.items()]
     for groups, meaning in ((program.flags, []), *program.options.items()):
-        meanings = tuple(meaning) if isinstance(meaning, list) else (meaning,)
+        meanings = tuple(map(compile_meaning, meaning if isinstance(meaning, list) else [meaning]))
+        roles = roles_in(meanings)
         for group in groups.split():
             spellings = tuple(spellings_in(group))
             others = [m for names, m in in_forms if not set(names).isdisjoint(spellings)]
-            option = Option(spellings, meanings, roles_in([*meanings, *others]))
+            more = roles_in(map(compile_meaning, others)) if others else frozenset()
+            option = Option(spellings, meanings, roles | more)
             for spelling in group.split("|"):
                 yield spelling.removesuffix("?"), spelling.endswith("?"), option
 

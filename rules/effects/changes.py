@@ -1,42 +1,63 @@
-"""The files that a call has made so far, which its later globs can match."""
+"""What the call has changed so far, outside any one shell's state."""
 
 import os
+from enum import IntEnum, auto
 
 from approvals.policy.locations import is_within
-from approvals.rules.model.disk import resolve
-from approvals.rules.model.limits import Budget
+from approvals.rules.model.disk import Disk
 from approvals.rules.model.values import HOLE
 
 
-class NewFiles:
-    """By real path: `written` files, and `filled` folders, which gain names that we do not know."""
+class Change(IntEnum):
+    FILES = auto()  # Any file may differ from what we see.
+    DESCRIPTORS = auto()  # A standard stream may be open on some other file.
+    STDIN = auto()
+    WRITTEN = auto()  # This file exists.
+    FILLED = auto()  # This folder has gained names that we do not know.
 
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
-        self.written: set[str] = set()
-        self.filled: set[str] = set()
-        self._count_at_race: int | None = None
+
+class Changes:
+    """All that the walk reads back, apart from its states. Paths are real ones.
+
+    It only grows, so a loop or a race that compares its size cannot miss a change of any kind.
+    """
+
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._made: dict[Change, set[str]] = {}
+        self._size_at_race: int | None = None
+
+    def __contains__(self, change: Change) -> bool:
+        return change in self._made
 
     def __len__(self) -> int:
-        return len(self.written) + len(self.filled)
+        return sum(map(len, self._made.values()))
+
+    def note(self, change: Change, path: str = "") -> None:
+        self._made.setdefault(change, set()).add(path)
 
     def begin_race(self) -> None:
-        """A glob is expanded while the rest of the call runs on."""
-        if self._count_at_race is None:
-            self._count_at_race = len(self)
+        """From here on, the order of the text is not the order of events."""
+        if self._size_at_race is None:
+            self._size_at_race = self._racing_size()
 
     def end_race(self) -> bool:
-        """Whether files were made that such a glob has not been matched against."""
-        count, self._count_at_race = self._count_at_race, None
-        return count is not None and count < len(self)
+        """Whether something changed that what came earlier in the text could have met."""
+        size, self._size_at_race = self._size_at_race, None
+        return size is not None and size < self._racing_size()
 
     def names_in(self, folder: str) -> set[str]:
         """The names that the folder may have gained. HOLE stands for any name."""
-        real = resolve(folder) if self.written else None
+        real = self._disk.locate(folder) if Change.WRITTEN in self else None
         if real is None:
             return set()
-        self._budget.spend(len(self) // 50)
-        prefix = os.path.join(real, "")
-        below = (path.removeprefix(prefix) for path in self.written if path.startswith(prefix))
+        self._disk.budget.spend(len(self) // 50)
+        prefix, written = os.path.join(real, ""), self._made[Change.WRITTEN]
+        below = (path.removeprefix(prefix) for path in written if path.startswith(prefix))
         names = {path.partition("/")[0] for path in below if path}
-        return names | {HOLE} if any(is_within(real, tree) for tree in self.filled) else names
+        is_filled = any(is_within(real, tree) for tree in self._made.get(Change.FILLED, ()))
+        return names | {HOLE} if is_filled else names
+
+    def _racing_size(self) -> int:
+        """Whatever runs beside other commands already takes the files to be changing."""
+        return len(self) - (Change.FILES in self)

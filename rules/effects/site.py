@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from approvals.rules.commands.argv import Command
-from approvals.rules.effects.collector import Findings
+from approvals.rules.commands.command import Command
+from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.state import Row, State
 from approvals.rules.model.values import Unresolved, Value
 
@@ -27,7 +27,7 @@ class Site(NamedTuple):
 class Shell(Protocol):
     """What wrappers need of the shell that runs them."""
 
-    findings: Findings
+    collector: Collector
 
     def run_wrapped(self, words: Sequence[Value], site: Site) -> Value | None:
         """Returns what the command prints, if anything is known of that."""

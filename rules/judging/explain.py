@@ -3,40 +3,41 @@
 from collections.abc import Sequence
 
 from approvals.policy.outcome import Outcome
-from approvals.rules.judging.judge import VERBS, Verdict
-from approvals.rules.model.decision import Effect
+from approvals.rules.effects.actions import VERBS, PathAction
+from approvals.rules.judging.judge import Judge, Verdict
+from approvals.rules.model.decision import Effect, shortened
 
 DO_NOT_WORK_AROUND = "Do not try another way to the same end; go on without it, or tell the user."
 
-_LONGEST_TARGET = 200
 _MOST_NAMED = 3
 _DOING = {"read": "reading", "write": "writing", "delete": "deleting", "connect": "connecting to"}
 
 
-def effect_of(verdict: Verdict) -> Effect:
+def effect_of(verdict: Verdict, judge: Judge) -> Effect:
     action, rule, grant = verdict.action, verdict.rule, verdict.grant
     source = "yolo" if verdict.decided_by == "yolo" else "audience default"
     if rule:
         source = rule.where
     elif grant:
         source = f"grant {grant.id}" if grant.id is not None else f"--allow {grant.phrase}"
-    doubt = action.command.doubt if action.command and action.kind != "read" else None
+    doubt = judge.doubt(action.command) if action.kind != "read" else None
     return Effect(
         kind=action.kind,
-        target=_short(action.target) if action.kind not in _DOING else action.target,
+        target=shortened(action.target) if action.kind not in _DOING else action.target,
         command=action.text,
         outcome=verdict.outcome,
         decided_by=verdict.decided_by,
         source=source,
         rule=rule.entry.id if rule else None,
         grant=grant.id if grant else None,
-        recursive=bool(action.access and action.access.recursive),
+        recursive=isinstance(action, PathAction) and action.access.recursive,
         note=doubt or action.note,
     )
 
 
-def refusal_message(deciding: Sequence[Verdict], audience: str, *, unattended: bool) -> str:
+def refusal_message(deciding: Sequence[Verdict], judge: Judge) -> str:
     """For the verdicts that share the strictest outcome."""
+    audience, unattended = judge.audience.name, judge.context.unattended
     first = next((verdict for verdict in deciding if verdict.rule), deciding[0])
     alike = [verdict for verdict in deciding if verdict.rule is first.rule]
     subjects = list(dict.fromkeys(_subject(verdict) for verdict in alike))
@@ -47,7 +48,7 @@ def refusal_message(deciding: Sequence[Verdict], audience: str, *, unattended: b
     if asks:
         sentence = f"{what} {'need' if several else 'needs'} approval"
         sentence += f" by the rule `{first.rule.entry.id}`" if first.rule else ""
-        sentence += " and this run is unattended" * unattended
+        sentence += " and this run is unattended" if unattended else ""
     else:
         kind = "guard" if first.outcome is Outcome.HARD_DENY else "rule"
         by = (
@@ -56,7 +57,7 @@ def refusal_message(deciding: Sequence[Verdict], audience: str, *, unattended: b
             else f"to the audience `{audience}`"
         )
         sentence = f"{what} {'are' if several else 'is'} denied {by}"
-    if not first.rule and (note := effect_of(first).note):
+    if not first.rule and (note := effect_of(first, judge).note):
         sentence += f" ({note})"
     sentences = [
         f"{sentence[0].upper()}{sentence[1:]}.",
@@ -68,11 +69,7 @@ def refusal_message(deciding: Sequence[Verdict], audience: str, *, unattended: b
 
 def _subject(verdict: Verdict) -> str:
     action = verdict.action
-    quoted = f"`{_short(action.target)}`"
+    quoted = f"`{shortened(action.target)}`"
     if action.kind in _DOING:
         return f"{_DOING[action.kind]} {quoted}"
     return quoted if action.kind in (*VERBS, "unknown") else f"the tool {quoted}"
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_TARGET else text[: _LONGEST_TARGET - 1] + "…"

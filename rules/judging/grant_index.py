@@ -7,12 +7,15 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from approvals.policy.catalog.lookup import Catalog
-from approvals.policy.grants import Grant, split_grant
-from approvals.policy.patterns import PathSet, Places, parse_pattern
-from approvals.rules.commands.argv import Command, spelled_plainly
-from approvals.rules.commands.phrases import Phrase, covers, parse_phrase
-from approvals.rules.effects.collector import Action
-from approvals.rules.judging.rulebook import names_in
+from approvals.policy.grants import Grant, GrantKind, split_grant
+from approvals.policy.patterns import Places, parse_pattern
+from approvals.rules.commands.argv import Argv, spelled_plainly
+from approvals.rules.commands.command import Command, Wrapped
+from approvals.rules.commands.matching import covers
+from approvals.rules.commands.phrases import Clause, Phrase, parse_phrase, programs_in
+from approvals.rules.effects.actions import Action, NameAction, PathAction
+from approvals.rules.judging.path_sets import PathSet
+from approvals.rules.model.disk import Disk
 from approvals.rules.model.values import text_of
 
 _ANY = ""
@@ -29,25 +32,34 @@ class GrantIndex:
         self._by_kind: dict[str, dict[str, list[Grant]]] = {}
         self._by_first_word: dict[str, dict[str, list[tuple[Grant, Phrase]]]] = {}
 
-    def for_command(self, command: Command) -> Iterator[tuple[Grant, Phrase]]:
-        if command.base not in self._filed("command"):
+    def for_command(self, command: Command, wrapped: Wrapped) -> Iterator[tuple[Grant, Phrase]]:
+        if command.argv.base not in self._filed(GrantKind.COMMAND):
             return
-        phrases = self._phrases_of(command.base)
-        for word in {_ANY, *_leading_words(command)}:
+        phrases = self._phrases_of(command.argv.base)
+        for word in dict.fromkeys([*reversed(_leading_words(command.argv)), _ANY]):
             for grant, phrase in phrases.get(word, ()):
-                if covers(phrase, command):
+                if covers(phrase, command, wrapped):
                     yield grant, phrase
 
-    def for_target(self, action: Action, places: Places) -> Iterator[Grant]:
-        """The grants on the effect's own path, host or tool."""
-        real = action.real
-        if real is None:
-            return
-        names = real.split("/") if action.access else [real]
-        for key in {_ANY, *names, *(ending for name in names for ending in _endings(name))}:
-            for grant in self._filed(action.kind).get(key, ()):
-                if _holds(split_grant(grant.phrase)[1], action, real, places):
+    def for_target(self, action: Action, places: Places, disk: Disk) -> Iterator[Grant]:
+        """The grants on the action's own path, host or tool."""
+        if isinstance(action, NameAction) and action.name:
+            for grant, glob in self._filed_under([action.name], action.kind):
+                if fnmatchcase(action.name, glob.lower() if action.kind == "connect" else glob):
                     yield grant
+        elif isinstance(action, PathAction) and action.real:
+            for grant, pattern in self._filed_under(action.real.split("/"), action.kind):
+                if path_set((pattern,), places).holds(
+                    action.real, disk, whole=action.access.recursive
+                ):
+                    yield grant
+
+    def _filed_under(self, names: list[str], kind: str) -> Iterator[tuple[Grant, str]]:
+        for key in dict.fromkeys(
+            [*names, *(end for name in names for end in _endings(name)), _ANY]
+        ):
+            for grant in self._filed(kind).get(key, ()):
+                yield grant, split_grant(grant.phrase)[1]
 
     def _filed(self, kind: str) -> dict[str, list[Grant]]:
         """Built on first use, since a process that lives for one call needs few kinds."""
@@ -55,8 +67,8 @@ class GrantIndex:
             filed = defaultdict(list)
             for grant in self.grants:
                 own, subject = split_grant(grant.phrase)
-                if own == kind == "command":
-                    for name in names_in(subject, self._catalog):
+                if own == kind == GrantKind.COMMAND:
+                    for name in programs_in(subject, self._catalog):
                         filed[name].append(grant)
                 elif own == kind:
                     filed[_key(kind, subject)].append(grant)
@@ -66,11 +78,11 @@ class GrantIndex:
     def _phrases_of(self, program: str) -> dict[str, list[tuple[Grant, Phrase]]]:
         if program not in self._by_first_word:
             phrases = defaultdict(list)
-            for grant in self._filed("command")[program]:
+            for grant in self._filed(GrantKind.COMMAND)[program]:
                 phrase = parse_phrase(grant.phrase, self._catalog)
-                for link in (link for link in phrase.links if link.base == program):
-                    words = _leading_words(link)
-                    exact = words and "*" not in words[-1] and link.sure_operands is None
+                for clause in (each for each in phrase.clauses if each.base == program):
+                    words = _leading_words(clause)
+                    exact = words and "*" not in words[-1] and not clause.has_unlisted_option
                     phrases[words[-1] if exact else _ANY].append((grant, phrase))
             self._by_first_word[program] = phrases
         return self._by_first_word[program]
@@ -87,21 +99,13 @@ def index_of(grants: Sequence[Grant], catalog: Catalog) -> GrantIndex:
     return index
 
 
-def _holds(subject: str, action: Action, real: str, places: Places) -> bool:
-    if action.access is None:
-        return fnmatchcase(real, subject.lower() if action.kind == "connect" else subject)
-    paths = _path_set(subject, places)
-    return paths.matches_all_below(real) if action.access.recursive else paths.matches(real)
-
-
-def _leading_words(command: Command) -> list[str]:
-    operands = [spelled_plainly(text_of(operand)) for operand in command.operands[:1]]
-    return command.subcommands + operands
+def _leading_words(words: Argv | Clause) -> list[str]:
+    return [*words.subcommands, *(spelled_plainly(text_of(first)) for first in words.operands[:1])]
 
 
 def _key(kind: str, subject: str) -> str:
     """A literal name in the subject, else a literal ending such as that of `*.tar.gz`."""
-    if kind in ("read", "write"):
+    if kind in (GrantKind.READ, GrantKind.WRITE):
         names = parse_pattern(subject).glob.rstrip("/").split("/")
     else:
         names = [subject.lower() if kind == "connect" else subject]
@@ -116,5 +120,5 @@ def _endings(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _path_set(pattern: str, places: Places) -> PathSet:
-    return PathSet([pattern], places, refusing=False)
+def path_set(patterns: tuple[str, ...], places: Places) -> PathSet:
+    return PathSet(patterns, places, refusing=False)

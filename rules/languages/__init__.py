@@ -1,8 +1,21 @@
-"""Inspectors for the small languages that commands carry as arguments.
+"""Readers for the small languages that commands carry in their arguments.
 
-Each module has one pure, linear-time function, `uses(text)`, which returns (role, value) pairs:
-`read`, `write` or `delete` with a path as written, or `execute` with the reason. No pairs means
-that the program only transforms its input. Text that cannot be read with certainty is an `execute`.
-
-A path here is literal: `~`, `*` and `-` have no special meaning.
+Each is pure and takes linear time. Text that it cannot read with certainty `Executes`.
 """
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Protocol, cast
+
+from approvals.rules.languages.reading import Reading
+from approvals.rules.model.values import Value
+
+
+class Language(Protocol):
+    def read(self, pieces: Sequence[Value]) -> Reading:
+        """`pieces` are all the values that one command was given in this language."""
+
+
+def language(name: str) -> Language:
+    """Each module of this package is the language of its name, and is imported when first met."""
+    return cast(Language, import_module(f"{__name__}.{name}"))

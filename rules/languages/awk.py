@@ -1,8 +1,12 @@
 """What an awk program does besides printing, under gawk, mawk and BSD awk alike."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from approvals.rules.languages.reading import Executes, Reading, Step, Touches, unseen
+from approvals.rules.model.access import READ, WRITE, Access
+from approvals.rules.model.values import Unresolved, Value, join
 
 _RISKY_NAMES = {
     "system": "the program's `system` call runs a shell",
@@ -56,14 +60,16 @@ class _Level:
     in_getline: bool = False
 
 
-def uses(text: str) -> list[tuple[str, str]]:
-    """The files that a program reads and writes, and its reasons to count as an `execute`."""
+def read(pieces: Sequence[Value]) -> Reading:
+    text = join(pieces, "\n")
+    if isinstance(text, Unresolved):
+        return unseen("awk")
     if not _WORTH_READING.search(text):
-        return []
+        return Reading()
     try:
-        return list(dict.fromkeys(_uses([*_tokens(text), "\n", "\n"])))
+        return Reading(list(dict.fromkeys(_steps([*_tokens(text), "\n", "\n"]))))
     except _UnclearError:
-        return [("execute", "the awk program cannot be read with certainty")]
+        return Reading([Executes("the awk program cannot be read with certainty")])
 
 
 def _tokens(text: str) -> list[str]:
@@ -108,7 +114,7 @@ def _opens_regex(tokens: list[str], before_equals: bool) -> bool:
     return False
 
 
-def _uses(tokens: list[str]) -> Iterator[tuple[str, str]]:
+def _steps(tokens: list[str]) -> Iterator[Step]:
     levels = [_Level()]
     for index, token in enumerate(tokens):
         level = levels[-1]
@@ -123,22 +129,22 @@ def _uses(tokens: list[str]) -> Iterator[tuple[str, str]]:
         elif token == "getline":
             level.in_getline = True
         elif token == ">>" or (token == ">" and level.in_print):
-            yield from _redirect("write", *tokens[index + 1 : index + 3])
+            yield from _redirect(WRITE, *tokens[index + 1 : index + 3])
         elif token == "<" and level.in_getline:
-            yield from _redirect("read", *tokens[index + 1 : index + 3])
+            yield from _redirect(READ, *tokens[index + 1 : index + 3])
         elif token in _RISKY_NAMES and not _only_compares_argument(tokens, index):
-            yield "execute", _RISKY_NAMES[token]
+            yield Executes(_RISKY_NAMES[token])
 
 
-def _redirect(role: str, target: str, following: str) -> Iterator[tuple[str, str]]:
+def _redirect(access: Access, target: str, following: str) -> Iterator[Step]:
     path = target[1:-1]
-    ends = _VALUE_ENDS if role == "read" else _STATEMENT_ENDS
+    ends = _VALUE_ENDS if access is READ else _STATEMENT_ENDS
     if not target.startswith('"') or following not in ends or "\\" in path or not path:
-        yield "execute", f"the program {role}s a file whose name it computes"
+        yield Executes(f"the program {access.kind}s a file whose name it computes")
     elif path.startswith("/inet"):
-        yield "execute", "the program opens a network connection"
-    elif path not in _STREAMS and (role, path) != ("read", "-"):
-        yield role, path
+        yield Executes("the program opens a network connection")
+    elif path not in _STREAMS and (access, path) != (READ, "-"):
+        yield Touches(access, path)
 
 
 def _only_compares_argument(tokens: list[str], index: int) -> bool:

@@ -4,13 +4,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from approvals.rules.model.values import HOLE, Unresolved, Value, could_be_option, text_of
+from approvals.rules.languages.reading import Destroys, Executes, Reading, RunsOnEach, Step, Touches
+from approvals.rules.model.access import DELETE_TREE, LIST, WRITE
+from approvals.rules.model.values import (
+    ANYTHING,
+    HOLE,
+    Unresolved,
+    Value,
+    bounded_by,
+    could_be_option,
+    text_of,
+)
 
 _LEADING = re.compile(r"-[HLPEXdsx]+|-O\d|--")
 _NO_VALUE = frozenset(
     "-print -print0 -ls -prune -quit -true -false -empty -depth -xdev -mount -noleaf -nouser "
     "-nogroup -readable -writable -executable -daystart -warn -nowarn -ignore_readdir_race "
-    "-follow -a -and -o -or , ! -not ( ) --help --version".split()
+    "-delete -follow -a -and -o -or , ! -not ( ) --help --version".split()
 )
 _ONE_VALUE = re.compile(
     r"-(?:i?(?:name|lname|path|wholename|regex)|x?type|(?:max|min)depth|[acmB](?:time|min)"
@@ -21,36 +31,11 @@ _WRITERS = {"-fprint": 1, "-fprint0": 1, "-fls": 1, "-fprintf": 2}
 _RUNNERS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
 _CHANGERS = frozenset({"-delete", *_RUNNERS, *_WRITERS})
 _ACTIONS = _CHANGERS | {"-print", "-print0", "-printf", "-ls"}
+_PRINT_OTHER_TEXT = _RUNNERS | {"-printf", "-ls", "--help", "--version"}
 _MOST_NAMES = 32
 
 # Globs, one of which a file's name fits. None stands for any name.
 Names = frozenset[str] | None
-
-
-@dataclass
-class Run:
-    words: list[Value]
-    batched: bool
-    in_file_folder: bool
-
-
-@dataclass
-class Search:
-    """Every file acted on fits a glob in `named`, where `/` separates them.
-
-    `doubt` says why more may happen.
-    """
-
-    roots: list[Value] = field(default_factory=list)
-    named: str | None = None
-    shallow: bool = False
-    follows_links: bool = False
-    deletes: bool = False
-    prints_paths: bool = True
-    writes: list[Value] = field(default_factory=list)
-    runs: list[Run] = field(default_factory=list)
-    doubt: str | None = None
-    is_open: bool = False
 
 
 @dataclass
@@ -89,6 +74,7 @@ class _Narrowing:
             self._acted_on.append(self._passing)
 
     def named(self) -> str | None:
+        """Every file that is acted on fits one of these globs, which `/` separates."""
         # With no action, find prints what passes the whole expression.
         names = _any_of(self._acted_on or [*self._groups[0].alternatives, self._passing])
         return "/".join(sorted(names)) if names else None
@@ -106,53 +92,60 @@ def _any_of(choices: list[Names]) -> Names:
     return names if len(names) <= _MOST_NAMES else None
 
 
-def read_search(words: Sequence[Value]) -> Search:
-    search, pending = Search(), list(words)[::-1]
+def read(pieces: Sequence[Value]) -> Reading:
+    pending, follows_links, roots = list(pieces)[::-1], False, []
     while pending and _LEADING.fullmatch(text_of(pending[-1])):
-        search.follows_links |= "L" in text_of(pending.pop())
+        follows_links |= "L" in text_of(pending.pop())
     while pending and not text_of(pending[-1]).startswith("-") and pending[-1] not in ("(", "!"):
-        search.roots.append(pending.pop())
-    search.is_open = any(isinstance(r, Unresolved) and could_be_option(r) for r in search.roots)
-    search.roots = search.roots or ["."]
-    narrowing = _Narrowing()
+        roots.append(pending.pop())
+    is_open = any(isinstance(root, Unresolved) and could_be_option(root) for root in roots)
+    roots = roots or ["."]
+    narrowing, shallow, doubt = _Narrowing(), False, None
+    primaries: set[str] = set()
+    writes: list[Step] = []
+    runs: list[tuple[list[Value], bool]] = []
     while pending:
         word = pending.pop()
         text = text_of(word)
         count = _WRITERS.get(text, 1 if _ONE_VALUE.fullmatch(text) else 0)
         values = [pending.pop() for _ in range(min(count, len(pending)))]
         narrowing.read(text, values)
-        search.is_open |= any(isinstance(v, Unresolved) and v.splits for v in values)
-        search.follows_links |= text == "-follow"
-        search.prints_paths &= text not in ("-printf", "-ls", "--help", "--version", *_RUNNERS)
+        primaries.add(text)
+        is_open |= any(isinstance(value, Unresolved) and value.splits for value in values)
         if text == "-maxdepth":
-            search.shallow = values in (["0"], ["1"])
+            shallow = values in (["0"], ["1"])
         elif text in _RUNNERS:
-            search.runs.append(_run(pending, text, search))
+            words = _command(pending)
+            is_open |= _could_end_early(words)
+            runs.append((words, text.endswith("dir")))
         elif text in _WRITERS:
-            search.writes += values[:1]
-        elif text == "-delete":
-            search.deletes = True
+            writes += (Touches(WRITE, path) for path in values[:1])
         elif isinstance(word, Unresolved):
-            search.is_open = True
+            is_open = True
         elif not count and text not in _NO_VALUE:
-            search.doubt = f"`{text}` is not a part of find that we know"
+            doubt = f"`{text}` is not a part of find that we know"
+    follows_links |= "-follow" in primaries
     # A part that we do not know may have taken a `-name` as its value.
-    search.named = None if search.doubt else narrowing.named()
-    return search
+    found = ANYTHING if follows_links else bounded_by(roots, None if doubt else narrowing.named())
+    listing = LIST._replace(recursive=not shallow, follows_links=follows_links)
+    steps: list[Step] = [Touches(listing, root) for root in roots]
+    steps += [Destroys("-delete"), Touches(DELETE_TREE, found)] if "-delete" in primaries else []
+    steps += writes + [RunsOnEach(words, found, in_its_folder) for words, in_its_folder in runs]
+    steps += [Executes(doubt)] if doubt else []
+    return Reading(steps, found if primaries.isdisjoint(_PRINT_OTHER_TEXT) else None, is_open)
 
 
-def _run(pending: list[Value], primary: str, search: Search) -> Run:
+def _command(pending: list[Value]) -> list[Value]:
     words: list[Value] = []
     while pending and pending[-1] != ";" and not (pending[-1] == "+" and words[-1:] == ["{}"]):
         words.append(pending.pop())
-    # A word that turns out to be `;` would hand the words after it back to find.
-    could_end = any(isinstance(w, Unresolved) and (w.splits or w.text == HOLE) for w in words)
-    search.is_open |= could_end and _has_primary(words)
-    batched = bool(pending) and pending.pop() == "+"
-    return Run(words, batched, primary.endswith("dir"))
+    is_batched = bool(pending) and pending.pop() == "+"
+    return [*words, "{}"] if is_batched else words
 
 
-def _has_primary(words: list[Value]) -> bool:
-    return any(
-        word in _CHANGERS or (isinstance(word, Unresolved) and word.splits) for word in words
+def _could_end_early(words: list[Value]) -> bool:
+    """A word that turns out to be `;` would hand the words after it back to find."""
+    unresolved = [word for word in words if isinstance(word, Unresolved)]
+    return any(word.splits for word in unresolved) or (
+        any(word.text == HOLE for word in unresolved) and not _CHANGERS.isdisjoint(words)
     )

@@ -1,6 +1,10 @@
 """Whether a GraphQL document only asks for data."""
 
 import re
+from collections.abc import Sequence
+
+from approvals.rules.languages.reading import Executes, Reading, Step, unseen
+from approvals.rules.model.values import Unresolved, Value, text_of
 
 # Servers disagree on where a block string ends if it holds a backslash or ends in a fourth quote,
 # and on which control characters end a comment, so none of those match.
@@ -13,11 +17,18 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
-_UNCLEAR = ("execute", "the GraphQL document cannot be read with certainty")
+_UNCLEAR = Executes("the GraphQL document cannot be read with certainty")
 
 
-def uses(text: str) -> list[tuple[str, str]]:
-    """Nothing if every definition is a query or a fragment, else an `execute`."""
+def read(pieces: Sequence[Value]) -> Reading:
+    """Each piece is a document of its own."""
+    if any(isinstance(piece, Unresolved) for piece in pieces):
+        return unseen("graphql")
+    return Reading([step for piece in pieces for step in _steps(text_of(piece))])
+
+
+def _steps(text: str) -> list[Step]:
+    """None if every definition is a query or a fragment."""
     closers: list[str] = []
     in_definition = has_definition = False
     position = 0
@@ -29,7 +40,7 @@ def uses(text: str) -> list[tuple[str, str]]:
         if match.lastgroup == "blank":
             continue
         if not closers and token in ("mutation", "subscription"):
-            return [("execute", f"the GraphQL document holds a {token}")]
+            return [Executes(f"the GraphQL document holds a {token}")]
         if not in_definition and token not in ("query", "fragment", "{"):
             return [_UNCLEAR]
         in_definition = has_definition = True

@@ -4,8 +4,12 @@ A NUL character stands for a number that is known only at run time.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+
+from approvals.rules.languages.reading import Executes, Reading, Step, Touches, unseen
+from approvals.rules.model.access import READ, WRITE, Access
+from approvals.rules.model.values import Unresolved, Value, join, text_of
 
 _PRINTS_LINES = re.compile(r"[0-9\0$,+]+[pdq](?:;[0-9\0$,+]+[pdq])*")
 _SEPARATORS = re.compile(r"[ \t\r\n;]*")
@@ -33,20 +37,23 @@ class _UnclearError(Exception):
     """The script is malformed, or not every sed reads it the same way."""
 
 
-def uses(text: str) -> list[tuple[str, str]]:
-    """The files that a script reads and writes, and its reasons to count as an `execute`."""
+def read(pieces: Sequence[Value]) -> Reading:
+    script = join(pieces, "\n")
+    if isinstance(script, Unresolved) and script.origin:
+        return unseen("sed")
+    text = text_of(script)
     if _PRINTS_LINES.fullmatch(text):
-        return []
-    found: list[tuple[str, str]] = []
+        return Reading()
+    found: list[Step] = []
     try:
-        for use in _Script(text).uses():
-            found.append(use)
+        for step in _Script(text).steps():
+            found.append(step)
     except _UnclearError:
         # What came before still counts: sed empties a `w` file before it meets the error.
-        found.append(("execute", "the sed script cannot be read with certainty"))
+        found.append(Executes("the sed script cannot be read with certainty"))
     if max(map(len, text.encode(errors="replace").split(b"\n"))) > _LONGEST_LINE_BYTES:
-        found.append(("execute", "a line of the sed script is too long to read with certainty"))
-    return list(dict.fromkeys(found))
+        found.append(Executes("a line of the sed script is too long to read with certainty"))
+    return Reading(list(dict.fromkeys(found)))
 
 
 @cache
@@ -68,7 +75,7 @@ class _Script:
         self.text = text
         self.position = 0
 
-    def uses(self) -> Iterator[tuple[str, str]]:
+    def steps(self) -> Iterator[Step]:
         after_label = False
         while True:
             if "\n" in self._take(_SEPARATORS):
@@ -101,7 +108,7 @@ class _Script:
             self._take(_ADDRESS_FLAGS)
         self._take(_BLANKS)
 
-    def _command(self, name: str) -> Iterator[tuple[str, str]]:
+    def _command(self, name: str) -> Iterator[Step]:
         if name in "}=dDFgGhHnNpPxz":
             self._take(_END_OF_COMMAND)
         elif name == "s":
@@ -119,35 +126,35 @@ class _Script:
         elif name in "aic":
             self._take(_TEXT)
         elif name in "rRwW":
-            yield from self._file("read" if name in "rR" else "write")
+            yield from self._file(READ if name in "rR" else WRITE)
         elif name == "e":
-            yield "execute", "the script's `e` command runs a shell"
+            yield Executes("the script's `e` command runs a shell")
             self._take(_TEXT)
         elif name == "#":
             self._take(_REST_OF_LINE)
         elif name != "{":
             raise _UnclearError
 
-    def _substitute(self) -> Iterator[tuple[str, str]]:
+    def _substitute(self) -> Iterator[Step]:
         """/REGEX/REPLACEMENT/ FLAGS [w FILE]"""
         delimiter = self._delimiter()
         self._take(_regex_until(delimiter))
         self._take(_string_until(delimiter))
         if "e" in self._take(_SUBSTITUTE_FLAGS):
-            yield "execute", "the script's `s///e` flag runs a shell"
+            yield Executes("the script's `s///e` flag runs a shell")
         if self._skip("w"):
-            yield from self._file("write")
+            yield from self._file(WRITE)
         else:
             self._take(_END_OF_COMMAND)
 
-    def _file(self, role: str) -> Iterator[tuple[str, str]]:
+    def _file(self, access: Access) -> Iterator[Step]:
         """A file's name is the rest of the line, with any `;` or `}` in it."""
         self._take(_BLANKS)
         path = self._take(_REST_OF_LINE)
         if not path or path[0].isspace():
             raise _UnclearError
         if path not in _STREAMS:
-            yield role, path
+            yield Touches(access, path)
 
     def _delimiter(self) -> str:
         delimiter = self._next()

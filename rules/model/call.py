@@ -1,12 +1,15 @@
 """What is asked: the call, and the circumstances in which it is made."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 from approvals.policy.grants import Grant
 from approvals.policy.locations import find_workspace
+from approvals.policy.patterns import Places
+from approvals.rules.model.disk import Disk
 
 
 @dataclass(frozen=True)
@@ -21,14 +24,27 @@ class Call:
         return cls("shell", {"command": command})
 
 
+class Quirks(NamedTuple):
+    """How the agent that will run a call departs from running just that, in bash.
+
+    `zsh`: its shell may be zsh. `programs` are what it runs in place of some names. `own_paths`
+    are patterns for the files that it keeps for its agent. `readings` gives the further calls that
+    it may make of one, in a folder.
+    """
+
+    zsh: bool = False
+    programs: Mapping[str, str] = {}
+    own_paths: tuple[str, ...] = ()
+    readings: Callable[[Call, str, Disk], Iterable[Call]] | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Context:
     """All that `decide` knows besides the policy. Folders are absolute and resolved.
 
     `audience` None means `personal`, or the one that the system layer locks. `exported` names the
     variables in the command's environment, and `tmpdir` is its `TMPDIR`.
-    Reuse one `grants` tuple between calls, and
-    its index is reused too.
+    Reuse one `grants` tuple between calls, and its index is reused too.
     """
 
     cwd: str
@@ -41,6 +57,11 @@ class Context:
     grants: Sequence[Grant] = ()
     yolo: bool = False
     unattended: bool = False
+    quirks: Quirks = Quirks()  # noqa: RUF009
+
+    @cached_property
+    def _places(self) -> Places:
+        return Places(self.workspace or self.cwd, self.home, self.workspace, self.temp_folders)
 
     @classmethod
     def detect(
@@ -71,3 +92,7 @@ class Context:
             yolo=yolo,
             unattended=unattended,
         )
+
+
+def places_of(context: Context) -> Places:
+    return context._places

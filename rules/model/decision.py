@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any, Literal, NoReturn
 
 from approvals.policy.outcome import Outcome
 from approvals.policy.schema import Kind
+
+_MOST_REPEATED = 16_000
+_LONGEST_SHORTENED = 200
 
 DecidedBy = Literal["default", "rule", "grant", "yolo", "person"]
 
@@ -50,7 +54,10 @@ class Effect:
     note: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
+        return dict(zip(self.__slots__, _effect_values(self), strict=True))
+
+
+_effect_values = attrgetter(*Effect.__slots__)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,7 +90,7 @@ class Decision:
             "reason": self.reason,
             "audience": self.audience,
             "message": self.message,
-            "effects": [effect.to_dict() for effect in self.effects],
+            "effects": _without_repeats(self.effects),
             "fixes": list(self.fixes),
             "warnings": list(self.warnings),
         }
@@ -95,3 +102,18 @@ def refusal(reason: Reason, cause: str, audience: str | None = None) -> Decision
     return Decision(
         outcome=Outcome.DENY, reason=reason, audience=audience or "personal", message=message
     )
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_SHORTENED else text[: _LONGEST_SHORTENED - 1] + "…"
+
+
+def _without_repeats(effects: tuple[Effect, ...]) -> list[dict[str, Any]]:
+    """A part is always whole on its first effect. On all, output could grow with its square."""
+    documents, seen, repeated = [effect.to_dict() for effect in effects], set(), 0
+    for document in documents:
+        if (part := document["command"]) and part in seen:
+            repeated += len(part)
+            document["command"] = shortened(part) if repeated > _MOST_REPEATED else part
+        seen.add(part)
+    return documents

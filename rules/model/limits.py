@@ -8,6 +8,8 @@ MAX_STATES = 16
 MAX_WORDS = 20_000
 MAX_FOLDER_ENTRIES = 200_000
 MAX_PATH = 4_096
+MAX_FILE_BYTES = 500_000
+MAX_BYTES_READ = 4_000_000
 
 
 class TooLarge(Exception):
@@ -20,11 +22,10 @@ class TooLarge(Exception):
 class Budget:
     """Counts the work of one call, so that no loop or expansion can multiply it without end."""
 
-    __slots__ = ("_entries", "_steps")
+    __slots__ = ("_bytes", "_entries", "_steps")
 
     def __init__(self) -> None:
-        self._steps = 0
-        self._entries = 0
+        self._steps = self._entries = self._bytes = 0
 
     @property
     def is_low(self) -> bool:
@@ -40,3 +41,8 @@ class Budget:
         self._entries += entries
         if self._entries > MAX_FOLDER_ENTRIES:
             raise TooLarge(MAX_FOLDER_ENTRIES, "files to look through")
+
+    def may_read(self, size: int) -> bool:
+        fits = size <= MAX_FILE_BYTES and self._bytes + size <= MAX_BYTES_READ
+        self._bytes += size if fits else 0
+        return fits

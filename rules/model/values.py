@@ -116,3 +116,14 @@ def is_number(value: Value) -> bool:
     if isinstance(value, str):
         return value.isascii() and value.removeprefix("-").isdigit()
     return value.origin is Origin.NUMBER and value.text == HOLE
+
+
+def bounded_by(roots: Sequence[Value], named: str | None = None) -> Unresolved:
+    """Any path at or below these."""
+    below: list[str] = []
+    for root in roots:
+        if isinstance(root, Unresolved) and not root.below:
+            return ANYTHING
+        below += [root] if isinstance(root, str) else root.below
+    plain = below and all(root and not root.startswith(("-", ":")) for root in below)
+    return Unresolved(below=tuple(dict.fromkeys(below)), named=named) if plain else ANYTHING

@@ -1,162 +1,198 @@
-"""The effects of the values that name files and hosts."""
+"""The actions of the values that name files and hosts."""
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from approvals.policy.locations import git_work_tree
-from approvals.rules.commands.argv import Command
-from approvals.rules.effects.collector import LIST, READ, WRITE, Access, Counts, Findings
+from approvals.policy.catalog.roles import DESTINATION_ROLES, READING_ROLES, Role
+from approvals.rules.commands.arguments import Argument
+from approvals.rules.effects.actions import PathAction
+from approvals.rules.effects.changes import Change
+from approvals.rules.model.access import (
+    DELETE,
+    DELETE_TREE,
+    LIST,
+    LIST_TREE,
+    READ,
+    READ_TREE,
+    WRITE,
+    WRITE_TREE,
+    Access,
+    Counts,
+)
 from approvals.rules.model.urls import host_of_remote, host_of_url
-from approvals.rules.model.values import HOLE, Origin, Unresolved, Value, join, text_of, with_text
+from approvals.rules.model.values import (
+    ANYTHING,
+    HOLE,
+    Origin,
+    Unresolved,
+    Value,
+    text_of,
+    with_text,
+)
+from approvals.rules.programs.run import Run
 
 ACCESS = {
-    "list": LIST,
-    "list-tree": LIST._replace(recursive=True),
-    "read": READ,
-    "read-tree": READ._replace(recursive=True),
-    "read-follow": READ._replace(recursive=True, follows_links=True),
-    "write": WRITE,
-    "change": WRITE._replace(replaces=True),
-    "write-tree": WRITE._replace(recursive=True),
-    "delete": Access("delete"),
-    "delete-tree": Access("delete", recursive=True),
+    Role.LIST: LIST,
+    Role.LIST_TREE: LIST_TREE,
+    Role.READ: READ,
+    Role.READ_TREE: READ_TREE,
+    Role.READ_FOLLOW: READ_TREE._replace(follows_links=True),
+    Role.WRITE: WRITE,
+    Role.CHANGE: WRITE._replace(replaces=True),
+    Role.WRITE_TREE: WRITE_TREE,
+    Role.DELETE: DELETE,
+    Role.DELETE_TREE: DELETE_TREE,
 }
-DESTINATIONS = {"into": WRITE, "into-tree": ACCESS["write-tree"], "link": ACCESS["change"]}
 
+_DESTINATIONS = {Role.INTO: WRITE, Role.INTO_TREE: WRITE_TREE, Role.LINK: ACCESS[Role.CHANGE]}
+_MENTIONED = READ._replace(counts=Counts.IF_GUARDED)
 _PATH_PREFIX = re.compile(r"^@(?=[/.~])")
 _REMOTE_NAME = re.compile(r"[^?#\s]*[/:](\.?\w[\w.+-]*)(?:[?#]\w.*)?")
 
 
-class FileRoles:
-    """Adds one command's paths and hosts to the findings."""
+def path(run: Run, argument: Argument) -> None:
+    """Beside another role, a write is an edit (`read write`), and a read a move (`read delete`)."""
+    access, value, roles = ACCESS[argument.role], argument.value, argument.roles
+    if argument.role in roles.if_exists and not run.exists(value):
+        access = access._replace(counts=Counts.IF_REFUSED_BY_RULE)
+    if len(roles.each) > 1:
+        moves = Role.DELETE in roles.each or Role.DELETE_TREE in roles.each
+        edits = not {Role.READ, Role.READ_TREE, Role.READ_FOLLOW}.isdisjoint(roles.each)
+        access = access._replace(moves=moves, replaces=edits)
+    _touch(run, access, value)
 
-    def __init__(self, findings: Findings, command: Command) -> None:
-        self._findings, self._command = findings, command
 
-    def add(self, access: Access, path: Value) -> None:
-        command = self._command
-        self._findings.add_path(access, path, command.cwd, command.text, command)
+def revision(run: Run, argument: Argument) -> None:
+    value, text = argument.value, text_of(argument.value)
+    if isinstance(value, Unresolved) and value.origin <= Origin.NAME and ":" not in text:
+        return
+    _, colon, path = text.rpartition(":")
+    is_path = value in run.command.argv.after_dashes
+    if is_path or not colon or text.startswith((":/", ":!", ":^", ":(")) or "@{" in text:
+        is_sure = is_path or isinstance(value, Unresolved) or run.exists(value)
+        counts = Counts.ALWAYS if is_sure else Counts.IF_REFUSED_BY_RULE
+        _touch(run, READ_TREE._replace(counts=counts), value)
+    if colon and path and not text.startswith((":!", ":^", ":(exclude")):
+        from_top = run.cwd and not path.startswith(("./", "../"))
+        top = run.disk.work_tree(run.cwd) if run.cwd and from_top else None
+        path = path.rpartition(")")[2] if text.startswith(":(") else path
+        run.touches(READ, with_text(value, path) if HOLE in path else f"{top or '.'}/{path}")
 
-    def path(self, role: str, value: Value, roles: str) -> None:
-        """`roles` are all those of the value: `read write` is an edit, `read delete` a move."""
-        access = ACCESS[role.removesuffix("?")]
-        if value == "" or (value == "-" and access.kind == "read" and not access.names_only):
-            return
-        if role.endswith("?") and not self.exists(value):
-            access = access._replace(counts=Counts.IF_REFUSED_BY_RULE)
-        if role != roles:
-            access = access._replace(moves="delete" in roles, replaces="read" in roles)
-        if access.kind == "write" and access.replaces and not access.recursive:
-            value = _among_existing(value)
-        self.add(access, value)
 
-    def destination(self, role: str, target: Value, sources: list[Value]) -> None:
-        findings, access = self._findings, DESTINATIONS[role.removesuffix("?")]
-        before = len(findings.actions)
-        real = findings.locate(target, self._command.cwd) if isinstance(target, str) else None
-        is_folder = len(sources) > 1 or text_of(target).endswith("/") or os.path.isdir(real or "")
-        if real is None or not is_folder or not sources:
-            self.add(access, target)
-            self._copied(sources[:1], real)
-        if real is not None and (is_folder or findings.changes_files):
-            # An earlier command may yet make the folder.
-            inside = access if is_folder else access._replace(counts=Counts.IF_REFUSED_BY_RULE)
-            for source in sources:
-                self._into_folder(inside, text_of(target), real, source)
-        for action in findings.actions[before:]:
-            if role == "link":
-                findings.note_link(action)
-            elif action.real and action.access and action.access.recursive:
-                findings.new_files.filled.add(action.real)
+def url(run: Run, argument: Argument) -> None:
+    value, text = argument.value, text_of(argument.value)
+    is_file = text[:5].lower() == "file:"
+    if is_file:
+        path = unquote(text[5:].removeprefix("//localhost").partition("#")[0].partition("?")[0])
+        is_plain = path.startswith("/") and not set(path) & set("{[\0")
+        run.touches(READ, path if is_plain else ANYTHING)
+    run.connects(None if is_file else host_of_url(value), value)
 
-    def revision(self, value: Value, *, is_path: bool) -> None:
-        text = text_of(value)
-        if isinstance(value, Unresolved) and value.origin <= Origin.NAME and ":" not in text:
-            return
-        _, colon, path = text.rpartition(":")
-        if is_path or not colon or text.startswith((":/", ":!", ":^", ":(")) or "@{" in text:
-            unresolved = isinstance(value, Unresolved)
-            self.path("read-tree" if is_path or unresolved else "read-tree?", value, "")
-        if colon and path and not text.startswith((":!", ":^", ":(exclude")):
-            cwd = self._command.cwd
-            top = git_work_tree(cwd) if cwd and not path.startswith(("./", "../")) else None
-            path = path.rpartition(")")[2] if text.startswith(":(") else path
-            if HOLE in path:
-                self.add(READ, with_text(value, path))
-            else:
-                self.add(READ, f"{top or '.'}/{path}")
 
-    def url(self, value: Value) -> None:
-        text = text_of(value)
-        if text[:5].lower() == "file:":
-            path = unquote(text[5:].removeprefix("//localhost").partition("#")[0].partition("?")[0])
-            plain = path.startswith("/") and not set(path) & set("{[\0")
-            self.add(ACCESS["read"], path if plain else Unresolved())
-        host = None if text[:5].lower() == "file:" else host_of_url(value)
-        self._findings.add_host(host, value, self._command.text, self._command)
+def host(run: Run, argument: Argument) -> None:
+    run.connects(host_of_remote(argument.value), argument.value)
 
-    def host(self, value: Value) -> None:
-        self._findings.add_host(host_of_remote(value), value, self._command.text, self._command)
 
-    def mention(self, value: Value) -> None:
-        """We do not know what the program does with this word, but a guarded path stays guarded."""
-        text = _PATH_PREFIX.sub("", text_of(value).rpartition("=")[2])
-        if text.startswith("~/"):  # Bash leaves `--key=~/a` alone, but many programs expand it.
-            text = self._findings.context.home + text[1:]
-        if text.startswith(("/", ".")) or ("/" in text and " " not in text):
-            self.add(READ._replace(counts=Counts.IF_GUARDED), with_text(value, text))
+def mention(run: Run, value: Value) -> None:
+    """We do not know what the program does with this word, but a guarded path stays guarded."""
+    text = _PATH_PREFIX.sub("", text_of(value).rpartition("=")[2])
+    if text.startswith("~/"):  # Bash leaves `--key=~/a` alone, but many programs expand it.
+        text = run.collector.context.home + text[1:]
+    if text.startswith(("/", ".")) or ("/" in text and " " not in text):
+        run.touches(_MENTIONED, with_text(value, text))
 
-    def maybe_read(self, value: Value) -> None:
-        if self.exists(value):
-            self.add(READ._replace(counts=Counts.IF_REFUSED_BY_RULE), value)
 
-    def _into_folder(self, access: Access, folder: str, real: str, source: Value) -> None:
-        if isinstance(source, Unresolved):
-            new_file = Unresolved(below=(folder,), named=source.named)
-            self.add(access._replace(creates=True), new_file)
-            return
-        name = os.path.basename(source.rstrip("/"))
-        if name not in ("", ".", ".."):
-            self.add(access, join([folder, "/", name]))
-            self._copied([source], f"{real}/{name}")
-        # rsync, and cp on BSD, copy what is inside `dir/`.
-        if access.recursive and (source.endswith("/") or name in ("", ".", "..")):
-            origin = self._findings.locate(source, self._command.cwd)
-            if (
-                origin
-                and os.path.isdir(origin)
-                and not self._findings.changed_before(self._command)
-            ):
-                names = os.listdir(origin)
-                self._findings.budget.visit(len(names))
-                for child in names:
-                    self.add(access._replace(counts=Counts.UNLESS_ALLOWED), f"{folder}/{child}")
-                self.add(WRITE, folder)
-            else:
-                self.add(access, folder)
-            self._copied([source], real)
+def maybe_read(run: Run, argument: Argument) -> None:
+    if run.exists(argument.value):
+        run.touches(READ._replace(counts=Counts.IF_REFUSED_BY_RULE), argument.value)
 
-    def _copied(self, sources: list[Value], real: str | None) -> None:
+
+def read_operands(arguments: Sequence[Argument]) -> list[Value]:
+    return [
+        each.value
+        for each in arguments
+        if each.is_sure
+        and (each.role == "revision" or (each.role in READING_ROLES and each.option is None))
+    ]
+
+
+def destinations(run: Run, arguments: Sequence[Argument]) -> None:
+    """Where the other operands are copied, moved or linked to."""
+    targets = [each for each in arguments if each.role in DESTINATION_ROLES and each.is_sure]
+    for target in targets:
+        sources = [source for source in read_operands(arguments) if source is not target.value]
+        run.collector.budget.spend(len(arguments) * len(targets) // 10)
+        sources += filter(None, map(_remote_name, arguments))
+        for action in _destination(run, _DESTINATIONS[target.role], target.value, sources):
+            if action.real and target.role is Role.LINK:
+                run.collector.new_links.note_link(action.real, action.command)
+                # A link to a folder brings all that lies in it.
+                tree = action.access._replace(recursive=True, counts=Counts.IF_REFUSED_BY_RULE)
+                run.collector.emit(replace(action, access=tree))
+            elif action.real and action.access.recursive:
+                run.collector.changes.note(Change.FILLED, action.real)
+
+
+def _touch(run: Run, access: Access, value: Value) -> None:
+    if value == "" or (value == "-" and access.kind == "read" and not access.names_only):
+        return
+    is_edit = access.kind == "write" and access.replaces and not access.recursive
+    if is_edit and isinstance(value, Unresolved) and value.below and not value.named:
+        value = replace(value, named="*")  # It can reach only the files that the search found.
+    run.touches(access, value)
+
+
+def _destination(run: Run, access: Access, target: Value, sources: list[Value]) -> list[PathAction]:
+    real = run.locate(target) if isinstance(target, str) else None
+    is_folder = len(sources) > 1 or text_of(target).endswith("/") or run.disk.is_folder(real or "")
+    added = []
+    if real is None or not is_folder or not sources:
+        added += run.touches(access, target)
+        for source in sources[:1]:
+            _note_copy(run, source, real)
+    if real is not None and (is_folder or Change.FILES in run.collector.changes):
+        # An earlier command may yet make the folder.
+        inside = access if is_folder else access._replace(counts=Counts.IF_REFUSED_BY_RULE)
         for source in sources:
-            origin = self._findings.locate(text_of(source), self._command.cwd)
-            if origin and real:
-                self._findings.note_copy(origin, real)
-
-    def exists(self, value: Value) -> bool:
-        real = self._findings.locate(text_of(value), self._command.cwd)
-        return real is not None and os.path.exists(real)
+            added += _into_folder(run, inside, text_of(target), real, source)
+    return added
 
 
-def remote_name(address: Value) -> str | None:
-    """The name that a copy of `host:dir/name` or of a URL gets, if that is plain to see."""
-    found = _REMOTE_NAME.fullmatch(text_of(address))
-    return found[1] if found else None
+def _into_folder(
+    run: Run, access: Access, folder: str, real: str, source: Value
+) -> list[PathAction]:
+    if isinstance(source, Unresolved):
+        new_file = Unresolved(below=(folder,), named=source.named)
+        return run.touches(access._replace(creates=True), new_file)
+    name, added = os.path.basename(source.rstrip("/")), []
+    if name not in ("", ".", ".."):
+        added += run.touches(access, f"{folder}/{name}")
+        _note_copy(run, source, f"{real}/{name}")
+    # rsync, and cp on BSD, copy what is inside `dir/`.
+    if access.recursive and (source.endswith("/") or name in ("", ".", "..")):
+        origin = run.locate(source)
+        if origin and run.sees_the_files and run.disk.is_folder(origin):
+            for child in run.disk.entries(origin):
+                possible = access._replace(counts=Counts.UNLESS_ALLOWED)
+                added += run.touches(possible, f"{folder}/{child}")
+            added += run.touches(WRITE, folder)
+        else:
+            added += run.touches(access, folder)
+        _note_copy(run, source, real)
+    return added
 
 
-def _among_existing(value: Value) -> Value:
-    """An edit of what a search found can reach only the files that exist."""
-    if isinstance(value, Unresolved) and value.below and not value.named:
-        return replace(value, named="*")
-    return value
+def _note_copy(run: Run, source: Value, destination: str | None) -> None:
+    if destination and (origin := run.locate(source)):
+        run.collector.new_links.note_copy(origin, destination)
+
+
+def _remote_name(argument: Argument) -> Value | None:
+    """The name that a copy of `host:dir/name` or of a URL gets."""
+    if argument.option or not argument.is_sure or argument.role not in (Role.HOST, Role.URL):
+        return None
+    found = _REMOTE_NAME.fullmatch(text_of(argument.word))
+    return found[1] if found else ANYTHING if argument.role is Role.HOST else None

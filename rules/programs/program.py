@@ -1,225 +1,145 @@
-"""Turns one command into its effects, by what the catalog says of it."""
+"""Turns one command into its actions, by what the catalog says of it."""
 
 import shlex
 from collections.abc import Sequence
 
-from approvals.policy.catalog.entries import WRAPPER_ROLES, VerbEffect
+from approvals.policy.catalog.roles import LANGUAGE_ROLES, WRAPPER_ROLES, Role, parse_roles
 from approvals.policy.catalog.variables import is_known_risk
-from approvals.rules.commands.argv import Command, Given
-from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, grammar_of
-from approvals.rules.commands.variants import Use, choose_use, operand_meanings
+from approvals.rules.commands.arguments import TAKE_THE_REST, Argument, arguments_of
+from approvals.rules.commands.argv import Argv, read_argv
+from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, Variant, grammar_of
+from approvals.rules.commands.variants import variant_of
 from approvals.rules.commands.verbs import verb_of
-from approvals.rules.effects.collector import Action
+from approvals.rules.effects.actions import VERBS, PathAction
 from approvals.rules.effects.site import OWN_SCRIPT, Shell, Site
-from approvals.rules.languages.find import read_search
-from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, join, shown
-from approvals.rules.programs import wrappers
-from approvals.rules.programs.invocations import note_command
-from approvals.rules.programs.outputs import bounded_by, output_of
-from approvals.rules.programs.paths import ACCESS, FileRoles
-from approvals.rules.programs.roles import Roles
+from approvals.rules.languages import language
+from approvals.rules.languages.reading import Reading
+from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value
+from approvals.rules.programs import code, paths, roles
+from approvals.rules.programs.commands import add_command
+from approvals.rules.programs.outputs import output_of
+from approvals.rules.programs.run import Run, input_of
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
-_NEED_A_COMMAND = tuple(WRAPPER_ROLES - {"batch-command"})
+_NEED_A_COMMAND = [parse_roles(role) for role in WRAPPER_ROLES - {Role.BATCH_COMMAND}]
+_RUN_CODE = TAKE_THE_REST | {Role.CODE}
+_NOTHING = Variant("none")
 
 
-def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Value | None:
-    """Adds the command's effects to the findings. Returns what it prints, if that is known."""
-    program = words[0]
+def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
+    """Emits the command's actions. None if nothing is known of the program."""
+    collector, program = shell.collector, words[0]
     if isinstance(program, Unresolved):
-        shell.findings.add_unknown(site.text, "the program is known only at run time")
+        collector.add("unknown", site.text, "the program is known only at run time")
         if HOLE in (base := program.text.rpartition("/")[2]):
             return None
         program = f"/…/{base}"  # Refusing rules still know it by its base name.
-    command = note_command(shell.findings, program, words[1:], site)
-    if "/" in command.name:
-        command.script = shell.findings.locate(program, command.cwd)
-        FileRoles(shell.findings, command).mention(program)
-        if grammar_of(shell.findings.catalog, command.base)[1] is not UNKNOWN_PROGRAM:
-            _run_namesake(shell, command, site)
-            return None
-    return _Run(shell, command, site).collect()
+    argv = read_argv(program, words[1:], collector.catalog)
+    if "/" in argv.name and grammar_of(collector.catalog, argv.base)[1] is not UNKNOWN_PROGRAM:
+        return _run_namesake(shell, program, argv, site)
+
+    stdin = input_of(shell, site)
+    argv, variant, arguments, readings = _read(argv, stdin, site)
+    runs_code = any(each.role in _RUN_CODE and each.is_sure for each in arguments)
+    runs_input = not runs_code and variant.input in ("shell", "code")
+    has_code = runs_input and variant.input == "code" and code.is_spelled_out(stdin)
+    run = Run(
+        shell, add_command(collector, program, argv, site, arguments, has_code=has_code), site
+    )
+    if "/" in argv.name:
+        paths.mention(run, program)
+    for argument in arguments:
+        roles.apply(run, argument)
+    if not runs_code and variant.operands and variant.operands[-1] in _NEED_A_COMMAND:
+        run.executes("it wraps no command")
+    paths.destinations(run, arguments)
+    if runs_input:
+        code.standard_input(run, str(variant.input))
+    for reading in readings:
+        code.follow(run, reading)
+    for selectors in variant.destroys:
+        run.destroys(*selectors)
+    _find_doubts(run, variant)
+    if site.supplied and not (runs_code or runs_input):
+        run.executes("a package runner supplies the program")
+    _conclude(run, variant)
+    if run.why_executes:
+        run.printed = None
+    elif variant.prints:
+        run.printed = output_of(variant.prints, paths.read_operands(arguments), run)
+    return run
 
 
-def _run_namesake(shell: Shell, command: Command, site: Site) -> None:
-    """`./git` may be anything, but it may well be git, so it has git's effects too."""
-    findings, (folder, _, name) = shell.findings, command.name.rpartition("/")
-    before = len(findings.actions)
-    prefix = shlex.quote(folder + "/")
-    run_program(shell, [name, *command.words], site._replace(outer=command, verb_prefix=prefix))
-    inner = (a for a in findings.actions[before:] if a.target.startswith(prefix + name))
-    verb = next((a.target for a in inner if not a.access), shlex.quote(command.name))
-    findings.add("execute", verb, site.text, command)
+def _read(
+    argv: Argv, stdin: Value | None, site: Site
+) -> tuple[Argv, Variant, list[Argument], list[Reading]]:
+    """All that the words say by themselves."""
+    is_alone = len(argv.words) == len(argv.subcommands) + 1 and not argv.operands
+    if is_alone and argv.words[-1] in argv.grammar.info:
+        return argv._replace(unlisted_option=None), _NOTHING, [], []
+    if name := argv.grammar.program.language:
+        reading = language(name).read(argv.words)
+        return argv._replace(is_open=reading.is_open), _NOTHING, [], [reading]
+    variant = variant_of(argv)
+    if argv.runs_module and variant.effect == "execute":
+        variant = variant._replace(effect="none")
+    arguments = arguments_of(argv, variant, stdin, (site.state.row("HOME") or ("",))[0])
+    programs: dict[str, list[Value]] = {}
+    for each in arguments:
+        if each.role in LANGUAGE_ROLES and each.is_sure:
+            programs.setdefault(each.role, []).append(each.value)
+    if variant.input == "patch":
+        programs["patch"] = [*argv.operands[:1]] or [stdin or ANYTHING]
+    readings = [language(name).read(pieces) for name, pieces in programs.items()]
+    return argv, variant, arguments, readings
 
 
-class _Run:
-    def __init__(self, shell: Shell, command: Command, site: Site) -> None:
-        self._shell, self._command, self._site = shell, command, site
-        self._roles = Roles(shell, command, site)
-        self._first_action = len(shell.findings.actions)
-        self._among_operands: dict[int, list[Given]] = {}  # Options whose position matters.
-
-    def collect(self) -> Value | None:
-        command, roles = self._command, self._roles
-        if self._only_informs():
-            command.sure_operands = None
-            self._conclude("none")
-            return None
-        if command.grammar.program.language:
-            return self._search()
-        use = choose_use(command)
-        self._options(use)
-        for path, meaning in {**command.grammar.above, **(use.implies or {})}.items():
-            roles.apply(meaning, self._at_home(path), Given(None, command.typed))
-        runs_module = bool(command.wrapped) and command.given[-1].spelling != "--"
-        if not runs_module:
-            self._operands(use)
-        if command.wrapped:
-            roles.wrap("module" if runs_module else "package", command.wrapped)
-        roles.finish(use.input)
-        for selectors in use.destroys:
-            roles.destroys(*selectors)
-        self._conclude("none" if runs_module and use.effect == "execute" else use.effect)
-        if roles.why_executes:
-            return None
-        if use.prints is None:
-            return roles.printed
-        return output_of(use.prints, roles.read_operands, command, self._site, self._shell.findings)
-
-    def _only_informs(self) -> bool:
-        command = self._command
-        return len(command.words) == len(command.subcommands) + 1 and (
-            command.words[-1] in command.grammar.info and not command.operands
-        )
-
-    def _options(self, use: Use) -> None:
-        command, roles = self._command, self._roles
-        # A change of folder comes first, since the other paths start from it.
-        for given in sorted(command.given, key=lambda each: not _has_role(each, "chdir")):
-            if _has_role(given, "chdir-rest"):
-                self._among_operands.setdefault(given.operands_before, []).append(given)
-            else:
-                self._option(given, use)
-        if use.effect == "none" and "read" in command.grammar.operand_roles:
-            for value in command.late_values:  # To BSD's `head a -n .env`, all three are files.
-                roles.files.maybe_read(value)
-
-    def _option(self, given: Given, use: Use) -> None:
-        roles = self._roles
-        if given.option is None:
-            for value in given.values:
-                roles.files.mention(value)
-            return
-        values = given.values
-        if not values and given.option.roles & {"execute", "program", "destroy", "unknown"}:
-            values = ("",)
-        for meaning, value in zip(use.meanings_of(given.option), values, strict=False):
-            roles.apply(meaning, value, given)
-
-    def _options_before(self, position: int, use: Use) -> None:
-        for given in self._among_operands.get(position, ()):
-            self._option(given, use)
-
-    def _operands(self, use: Use) -> None:
-        command, roles = self._command, self._roles
-        operands, declared = list(command.operands), use.operands or []
-        if use.default is not None and not (command.grammar.program.filter and roles.stdin):
-            operands += [use.default] * (len(declared) - len(operands))
-        meanings = operand_meanings(use, len(operands))
-        for position, (meaning, value) in enumerate(zip(meanings, operands, strict=True)):
-            self._options_before(position, use)
-            if isinstance(value, Unresolved) and value.splits:
-                for later in meanings[position + 1 : position + 2] or declared[-1:]:
-                    if later != meaning:  # Its further words would fill the next role.
-                        roles.apply(later, value)
-            rest = operands[position + 1 :] if command.grammar.hands_on else ()
-            if roles.apply(meaning, value, None, rest):
-                return
-            if meaning == "text" and use.effect in ("execute", "destroy"):
-                roles.files.mention(value)
-        self._options_before(len(operands), use)
-        if declared and declared[-1] in _NEED_A_COMMAND and not roles.runs_code:
-            roles.executes("it wraps no command")
-
-    def _search(self) -> Value | None:
-        command, roles, search = self._command, self._roles, read_search(self._command.words)
-        command.is_open = search.is_open
-        listing = ACCESS["list" if search.shallow else "list-tree"]
-        for root in search.roots:
-            roles.files.add(listing._replace(follows_links=search.follows_links), root)
-        found = ANYTHING if search.follows_links else bounded_by(search.roots, search.named)
-        if search.deletes:
-            roles.destroys("-delete")
-            roles.files.add(ACCESS["delete-tree"], found)
-        for path in search.writes:
-            roles.files.add(ACCESS["write"], path)
-        for run in search.runs:
-            item, state = found, self._site.state
-            if run.in_file_folder:
-                roots = [
-                    self._shell.findings.locate(r, command.cwd) or ANYTHING for r in found.below
-                ]
-                item, state = bounded_by(roots, found.named), state.moved_to(None)
-            template = [*run.words, "{}"] if run.batched else run.words
-            if words := wrappers.substitute(template, "{}", item):
-                site = Site(state, command.text, ANYTHING, self._site.forks, command)
-                self._shell.run_wrapped(words, site)
-        roles.why_executes = search.doubt
-        self._conclude("none")
-        return found if search.prints_paths and not roles.why_executes else None
-
-    def _conclude(self, effect: VerbEffect) -> None:
-        """Adds the command's own effect, unless one of its values has given it a graver one."""
-        command, roles = self._command, self._roles
-        own = [
-            a for a in self._shell.findings.actions[self._first_action :] if a.command is command
-        ]
-        self._find_doubts(effect, own)
-        voided = [v.spelling if isinstance(v, Given) else shown(v) for v in command.voids]
-        # A program that only reads and writes files heeds no variable that we have not heard of.
-        is_plain = effect == "none" and all(action.access for action in own)
-        voided += (name for name in command.variables if not is_plain or is_known_risk(name))
-        note = f"`{voided[0]}` changes which code runs" if voided else None
-        kinds = {action.kind: action for action in own}
-        if effect == "unknown":
-            roles.unknown("it runs code that we cannot see")
-        elif "execute" in kinds:
-            kinds["execute"].note = note or kinds["execute"].note
-        elif note or roles.why_executes or (command.doubt and not own):
-            verb = verb_of(command, command.grammar.program.verb_operands)
-            roles.add(
-                "execute", verb, note or (roles.why_executes if effect != "execute" else None)
-            )
-        elif effect in ("execute", "query") and "destroy" not in kinds:
-            roles.add(effect, verb_of(command, command.grammar.program.verb_operands))
-
-    def _find_doubts(self, effect: VerbEffect, own: list[Action]) -> None:
-        command, roles, site = self._command, self._roles, self._site
-        any_option = command.grammar.program.any_option
-        if command.is_open and command.grammar.can_destroy:
-            command.doubt = "a word known only at run time could make it destroy"
-        if command.is_open and not any_option and self._option_would_matter(own):
-            roles.executes("a word known only at run time could be an option")
-        if effect in ("none", "query") and (option := command.unlisted_option):
-            roles.executes(f"`{option}` is not an option that we know")
-        if site.supplied and not roles.runs_code:
-            roles.executes("a package runner supplies the program")
-        if site.stdin is OWN_SCRIPT and effect == "none" and not any_option:
-            names_no_file = not any(action.access for action in own)
-            if names_no_file or any(word in _STDIN for word in command.words):
-                roles.unknown("it may read from the script being run")
-
-    def _option_would_matter(self, own: list[Action]) -> bool:
-        """A path known only at run time already asks, unless an option could do worse than it."""
-        if not any(action.access and not action.real for action in own):
-            return True
-        return self._command.grammar.can_do_more and all(a.kind != "destroy" for a in own)
-
-    def _at_home(self, path: str) -> Value:
-        return (
-            join([*self._site.state.row("HOME")[:1], path[1:]]) if path.startswith("~/") else path
-        )
+def _run_namesake(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
+    """`./git` may be anything, but it may well be git, so it has git's actions too."""
+    run = Run(shell, add_command(shell.collector, program, argv, site), site)
+    paths.mention(run, program)
+    folder, _, name = argv.name.rpartition("/")
+    inner_site = site._replace(outer=run.command, verb_prefix=shlex.quote(folder + "/"))
+    inner = run_program(shell, [name, *argv.words], inner_site)
+    verbs = [action.target for action in inner.own if action.kind in VERBS] if inner else []
+    run.acts("execute", verbs[0] if verbs else shlex.quote(argv.name))
+    return run
 
 
-def _has_role(given: Given, role: str) -> bool:
-    return given.option is not None and role in given.option.roles
+def _conclude(run: Run, variant: Variant) -> None:
+    """Adds the command's own action, unless one of its values has given it a graver one."""
+    command, effect = run.command, variant.effect
+    kinds = {action.kind for action in run.own}
+    # A program that only reads and writes files heeds no variable that we have not heard of.
+    is_plain = effect == "none" and kinds <= {"read", "write", "delete"}
+    note = run.override_note([v for v in command.variables if not is_plain or is_known_risk(v)])
+    operands = command.argv.grammar.program.verb_operands
+    if effect == "unknown":
+        run.is_unknown("it runs code that we cannot see")
+    elif "execute" in kinds:
+        pass
+    elif note or run.why_executes or (command.doubt and not kinds):
+        why = run.why_executes if effect != "execute" else None
+        run.acts("execute", verb_of(command, operands), note or why)
+    elif effect in ("execute", "query") and "destroy" not in kinds:
+        run.acts(effect, verb_of(command, operands))
+
+
+def _find_doubts(run: Run, variant: Variant) -> None:
+    argv = run.command.argv
+    any_option = argv.grammar.program.any_option
+    if argv.is_open and not any_option and _option_would_matter(run):
+        run.executes("a word known only at run time could be an option")
+    if argv.unlisted_option and variant.effect in ("none", "query"):
+        run.executes(f"`{argv.unlisted_option}` is not an option that we know")
+    if run.site.stdin is OWN_SCRIPT and variant.effect == "none" and not any_option:
+        names_no_file = not any(isinstance(action, PathAction) for action in run.own)
+        if names_no_file or any(word in _STDIN for word in argv.words):
+            run.is_unknown("it may read from the script being run")
+
+
+def _option_would_matter(run: Run) -> bool:
+    """A path known only at run time already asks, unless an option could do worse than it."""
+    if not any(isinstance(action, PathAction) and not action.real for action in run.own):
+        return True
+    return run.command.argv.grammar.can_do_more and all(a.kind != "destroy" for a in run.own)

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from approvals.policy.catalog.roles import Role
 from approvals.policy.phrases import ASSIGNMENT
-from approvals.rules.commands.argv import Command
-from approvals.rules.effects.site import Shell, Site
+from approvals.rules.commands.arguments import Argument
+from approvals.rules.commands.argv import Argv
+from approvals.rules.effects.site import Site
 from approvals.rules.model.values import (
     ANY_WORDS,
     ANYTHING,
@@ -17,16 +19,26 @@ from approvals.rules.model.values import (
     text_of,
     with_text,
 )
+from approvals.rules.programs.run import Run
 
+_SUPPLYING = (Role.PACKAGE, Role.MODULE)
 _WHOLE_LINES = ("\n", "\\n", "\\0", "")
 
 
-def run_wrapped(
-    shell: Shell, role: str, words: Sequence[Value], wrapper: Command, site: Site
-) -> Value | None:
+def wrap(run: Run, argument: Argument) -> None:
+    """After an unlisted option, the first word may be its value and the next the program."""
+    words = [argument.value, *argument.rest]
+    starts = 1 if argument.option else min(run.command.argv.possible_values + 1, len(words))
+    for start in range(starts):
+        if not (start and text_of(words[start]).startswith("-")):
+            run.printed = _run_wrapped(run, argument.role, words[start:])
+
+
+def _run_wrapped(run: Run, role: Role, words: Sequence[Value]) -> Value | None:
     """Returns what the wrapped command prints, if that is known."""
-    state = site.state if wrapper.cwd == site.state.cwd else site.state.moved_to(wrapper.cwd)
-    if role == "env-command":
+    site, wrapper = run.site, run.command.argv
+    state = site.state if run.cwd == site.state.cwd else site.state.moved_to(run.cwd)
+    if role is Role.ENV_COMMAND:
         if wrapper.given or words[0] == "-":
             state = state.forgetting()  # Its options may unset variables.
         if words[0] == "-":
@@ -38,21 +50,21 @@ def run_wrapped(
             if ASSIGNMENT.match(text_of(words[0])):
                 state = state.assign(name, (with_text(words[0], value),), export=True)
             else:
-                shell.findings.add_unknown(site.text, "it sets a variable with no plain name")
+                run.is_unknown("it sets a variable with no plain name")
             words = words[1:]
-    inner = Site(state, site.text, site.stdin, site.forks, wrapper, role in ("package", "module"))
-    if role == "batch-command":
-        words, inner = _with_input(shell, words, wrapper, site), inner._replace(stdin=ANYTHING)
-    elif role == "module":
+    inner = Site(state, site.text, site.stdin, site.forks, run.command, role in _SUPPLYING)
+    if role is Role.BATCH_COMMAND:
+        words, inner = _with_input(run, words), inner._replace(stdin=ANYTHING)
+    elif role is Role.MODULE:
         inner = inner._replace(verb_prefix=f"{wrapper.name} {wrapper.given[-1].spelling} ")
-    elif role == "shell-words":
-        shell.run_child_shell(join(words, " "), (), inner)
+    elif role is Role.SHELL_WORDS:
+        run.shell.run_child_shell(join(words, " "), (), inner)
         return None
     if not words:
-        shell.findings.add("execute", wrapper.name, site.text, wrapper, "it wraps no command")
+        run.runs_code(wrapper.name, "it wraps no command")
         return None
-    printed = shell.run_wrapped(words, inner)
-    return printed if role in ("command", "batch-command") else None
+    printed = run.shell.run_wrapped(words, inner)
+    return printed if role in (Role.COMMAND, Role.BATCH_COMMAND) else None
 
 
 def substitute(words: Sequence[Value], placeholder: str, item: Unresolved) -> list[Value]:
@@ -70,15 +82,14 @@ def substitute(words: Sequence[Value], placeholder: str, item: Unresolved) -> li
     return [filled(word) for word in words]
 
 
-def _with_input(shell: Shell, words: Sequence[Value], xargs: Command, site: Site) -> list[Value]:
+def _with_input(run: Run, words: Sequence[Value]) -> list[Value]:
     placeholders: list[Value] = []
-    whole_lines = not shell.findings.moves_stdin
+    xargs, stdin, whole_lines = run.command.argv, run.stdin, True
     for given in xargs.given:
-        if given.option and "placeholder" in given.option.roles:
+        if Role.PLACEHOLDER in given.roles:
             placeholders += given.values or ["{}"]
         elif not all(is_number(value) or value in _WHOLE_LINES for value in given.values):
             whole_lines = False  # Another source or delimiter: the input's bounds do not hold.
-    stdin = site.stdin
     bounded = stdin if isinstance(stdin, Unresolved) and stdin.below and whole_lines else None
     for placeholder in placeholders:
         if isinstance(placeholder, Unresolved) or not placeholder:
@@ -90,10 +101,10 @@ def _with_input(shell: Shell, words: Sequence[Value], xargs: Command, site: Site
     return [*words, *any_number_of(bounded)] if bounded else [*words, ANY_WORDS]
 
 
-def _ends_with_placeholder(xargs: Command) -> bool:
+def _ends_with_placeholder(xargs: Argv) -> bool:
     """Whether no option that counts words or lines comes after the placeholder."""
     for given in reversed(xargs.given):
-        if given.option and "placeholder" in given.option.roles:
+        if Role.PLACEHOLDER in given.roles:
             return True
         if given.option and {"-n", "-L", "-l"} & set(given.option.spellings):
             return given.spelling == "-n" and given.values == ("1",)

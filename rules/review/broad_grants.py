@@ -1,37 +1,53 @@
 """Finds the phrases that open far more than they seem to."""
 
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
-from approvals.policy.catalog.entries import Program
 from approvals.policy.catalog.lookup import Catalog
+from approvals.policy.catalog.roles import WRAPPER_ROLES, Role
 from approvals.policy.catalog.variables import changes_code
-from approvals.policy.grants import split_grant
-from approvals.policy.patterns import PathSet
+from approvals.policy.grants import GrantKind, split_grant
 from approvals.rules.analyse import analyse
-from approvals.rules.commands.argv import Command
 from approvals.rules.commands.grammar import Grammar, roles_in
-from approvals.rules.commands.phrases import Phrase, parse_phrase, spells_out
-from approvals.rules.commands.variants import choose_use
-from approvals.rules.decide import places_of
-from approvals.rules.effects.collector import Findings
-from approvals.rules.model.call import Call, Context
+from approvals.rules.commands.matching import spells_out
+from approvals.rules.commands.phrases import Clause, Phrase, parse_phrase
+from approvals.rules.judging.path_sets import PathSet
+from approvals.rules.model.call import Call, Context, places_of
 from approvals.rules.review.useless_grants import SAMPLE, as_command
 
-_CODE_ROLES = frozenset({"code", "script", "awk", "sed"})
+_CODE_ROLES = frozenset({Role.CODE, Role.SCRIPT, Role.AWK, Role.SED})
 
 
 def what_it_opens(phrase: str, catalog: Catalog, context: Context) -> str | None:
     """None unless the grant's phrase is broad."""
     kind, subject = split_grant(phrase)
-    if kind == "command":
+    if kind is GrantKind.COMMAND:
         return _opened_by_verb(parse_phrase(subject, catalog), catalog, context)
-    if kind == "connect":
+    if kind is GrantKind.CONNECT:
         return "connections to any host" if not subject.strip("*.") else None
-    if kind == "tool":
+    if kind is GrantKind.TOOL:
         is_any = any(fnmatchcase(name, subject) for name in (SAMPLE, f"mcp__{SAMPLE}__{SAMPLE}"))
         return "any tool of any server" if is_any else None
     place = whole_place([subject], context)
     return place and f"a {kind} of any file in {place}"
+
+
+@lru_cache(maxsize=4096)
+def is_too_broad_to_propose(verb: str, catalog: Catalog, home: str) -> bool:
+    """Stricter than for a phrase that a person chose: it may not stand for further verbs either."""
+    try:
+        clause = parse_phrase(verb, catalog).clauses[-1]
+    except ValueError:
+        return True
+    if not (clause.operands or clause.given):
+        # A program that only reads or wraps prompts for an option that makes it do more.
+        only_by_option = not clause.subcommands and clause.variant.effect == "none"
+        program = clause.grammar.program
+        has_more_verbs = program.subcommands and program.effect != "query"
+        takes_a_command = program.options_first or clause.grammar.operand_roles & WRAPPER_ROLES
+        if only_by_option or has_more_verbs or takes_a_command:
+            return True
+    return what_it_opens(verb, catalog, Context(cwd=home, home=home, workspace=None)) is not None
 
 
 def whole_place(patterns: list[str], context: Context) -> str | None:
@@ -45,35 +61,34 @@ def _opened_by_verb(phrase: Phrase, catalog: Catalog, context: Context) -> str |
     for name, value in phrase.variables.items():
         if value == "*" and changes_code(name, SAMPLE):
             return f"any code, since `{name}` may have any value and changes which code runs"
-    findings, link = Findings(catalog, context), phrase.links[-1]
-    for tail in ("", f" {SAMPLE}"):
-        analyse(Call.shell(as_command(phrase.text) + tail), findings)
+    clause, command = phrase.clauses[-1], as_command(phrase.text)
+    alone, given = (
+        analyse(Call.shell(c), catalog, context) for c in (command, f"{command} {SAMPLE}")
+    )
     # The catalog does not describe the shell's own `source`.
-    sources = not link.words and any((c.script or "").endswith(SAMPLE) for c in findings.commands)
-    if sources or _runs_any_code(link):
-        return f"any code that `{link.typed}` is given, which can do all that you can"
-    for action in findings.actions:
+    sources = not clause.words and any((c.script or "").endswith(SAMPLE) for c in given.commands)
+    if sources or _runs_any_code(clause):
+        return f"any code that `{clause.typed}` is given, which can do all that you can"
+    for action in alone.actions + given.actions:
         if action.kind == "destroy" and spells_out(phrase, parse_phrase(action.target, catalog)):
             return f"`{action.target}` with any further words, and that cannot be undone"
     return None
 
 
-def _runs_any_code(link: Command) -> bool:
-    use = choose_use(link)
-    if use.input == "code" or any(g.option and "code" in g.option.roles for g in link.given):
+def _runs_any_code(clause: Clause) -> bool:
+    given = {role for each in clause.given for role in each.roles}
+    if clause.variant.input == "code" or Role.CODE in given:
         return True
-    if link.operands:
+    if clause.operands:
         return False
-    if link.given:
-        names_script = any(g.option and g.option.roles & _CODE_ROLES for g in link.given)
-        return not names_script and bool(roles_in(use.operands or ()) & _CODE_ROLES)
-    return _takes_code(link.grammar.program)
+    if clause.given:
+        return not given & _CODE_ROLES and bool(roles_in(clause.variant.operands) & _CODE_ROLES)
+    return _takes_code(clause.grammar)
 
 
-def _takes_code(program: Program) -> bool:
-    grammar = Grammar(program)
+def _takes_code(grammar: Grammar) -> bool:
     return (
         bool(grammar.operand_roles & _CODE_ROLES)
-        or any("code" in option.roles for option in grammar.options.values())
-        or any(map(_takes_code, program.subcommands.values()))
+        or Role.CODE in grammar.option_roles
+        or any(map(_takes_code, grammar.subcommands()))
     )

@@ -7,7 +7,8 @@ from approvals.policy.catalog.entries import Program
 from approvals.policy.catalog.lookup import Catalog
 from approvals.policy.locations import is_within
 from approvals.rules.analyse import analyse
-from approvals.rules.effects.collector import Action, Counts, Findings
+from approvals.rules.effects.actions import Action, NameAction, PathAction
+from approvals.rules.model.access import Counts
 from approvals.rules.model.call import Call, Context
 
 
@@ -20,19 +21,22 @@ def examples_of(program: Program) -> Iterator[str]:
 def check_example(example: str, catalog: Catalog, context: Context) -> tuple[set[str], set[str]]:
     """The effects that the example states, and those found. `context.cwd` is an empty folder."""
     command, _, stated = example.rpartition(" => ")
-    findings = Findings(catalog, context)
-    analyse(Call.shell(command), findings)
-    certain = [a for a in findings.actions if not a.access or a.access.counts is Counts.ALWAYS]
-    return set(stated.split(", ")), {_describe(action, context) for action in certain} or {
-        "nothing"
+    analysis = analyse(Call.shell(command), catalog, context)
+    if analysis.fault:
+        return set(stated.split(", ")), {analysis.fault.cause}
+    found = {
+        _describe(action, context)
+        for action in analysis.actions
+        if not isinstance(action, PathAction) or action.access.counts is Counts.ALWAYS
     }
+    return set(stated.split(", ")), found or {"nothing"}
 
 
 def _describe(action: Action, context: Context) -> str:
     if action.kind == "unknown":
         return "unknown"
-    if not action.access:
-        is_unresolved = action.kind == "connect" and action.real is None
+    if not isinstance(action, PathAction):
+        is_unresolved = isinstance(action, NameAction) and action.name is None
         return f"{action.kind} {'?' if is_unresolved else action.target}"
     kind = "list" if action.access.names_only else action.kind
     if action.real is None:

@@ -62,7 +62,7 @@ def _faults_in_refusing(
         stricter = [
             next((v.rule for v in trial.verdicts if v.rule and v.outcome > entry.outcome), None)
             for trial in trials
-            if trial.findings
+            if trial.judge
         ]
         kinds = {verdict.action.kind for trial in trials for verdict in trial.verdicts}
         if phrase.startswith("tool:") and "tool" not in kinds:
@@ -76,7 +76,7 @@ def _faults_in_refusing(
 
 def _stray_exceptions(entry: RuleEntry, policy: Policy) -> Iterator[tuple[Fault, str]]:
     def programs(phrase: str) -> set[str]:
-        return {link.base for link in parse_phrase(phrase, contents(policy).catalog).links}
+        return {clause.base for clause in parse_phrase(phrase, contents(policy).catalog).clauses}
 
     named = {program for phrase in entry.command for program in programs(phrase)}
     for exception in entry.except_:

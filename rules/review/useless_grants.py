@@ -8,16 +8,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from approvals.policy.catalog.entries import Program
-from approvals.policy.grants import split_grant
+from approvals.policy.grants import GrantKind, split_grant
 from approvals.policy.model import Policy, Rule, contents
 from approvals.policy.outcome import Outcome
-from approvals.policy.patterns import PathSet, parse_pattern
+from approvals.policy.patterns import parse_pattern
 from approvals.policy.phrases import ASSIGNMENT, split_phrase
-from approvals.rules.commands.phrases import covers, parse_phrase
-from approvals.rules.commands.variants import choose_use
-from approvals.rules.decide import Judgement, judge_call, places_of
+from approvals.rules.commands.matching import includes
+from approvals.rules.commands.phrases import parse_phrase
+from approvals.rules.commands.variants import variant_of
+from approvals.rules.decide import Judgement, judge_call
+from approvals.rules.effects.actions import PathAction
 from approvals.rules.judging.judge import Verdict
-from approvals.rules.model.call import Call, Context
+from approvals.rules.judging.path_sets import PathSet
+from approvals.rules.model.call import Call, Context, places_of
+from approvals.rules.model.disk import Disk
 from approvals.rules.model.values import text_of
 
 # Stands for any operand, file, host or tool that no rule singles out.
@@ -34,13 +38,22 @@ class Obstacle(NamedTuple):
 def obstacle_to(phrase: str, policy: Policy, context: Context) -> Obstacle | None:
     """None if some call that the phrase covers is allowed, or could be. `phrase` is a grant's."""
     kind = split_grant(phrase)[0]
+    if kind is GrantKind.COMMAND and (
+        prefix := re.match(r"[A-Za-z_-]+:(?=\s*[/~$*]|\S*$)", phrase)
+    ):
+        return Obstacle(
+            f"no grant starts with `{prefix[0]}`, only read:, write:, connect: or tool:"
+            "; to allow deleting, trust a verb such as 'rm -r build', or add a rule on `delete`"
+        )
     trials = list(try_phrase(phrase, policy, context))
-    if trials and not trials[0].findings and kind == "command":
+    if trials and not trials[0].judge and kind is GrantKind.COMMAND:
         return Obstacle(trials[0].decision.message.removeprefix("Refused: ").partition(". ")[0])
-    if kind == "tool" and not any(v.action.kind == "tool" for t in trials for v in t.verdicts):
+    if kind is GrantKind.TOOL and not any(
+        v.action.kind == "tool" for t in trials for v in t.verdicts
+    ):
         return Obstacle("that tool is judged by its effects: name a verb, a path or a host")
     obstacles = [_obstacle_in(trial) for trial in trials]
-    if kind == "command" and any(map(_runs_the_sample, trials)):
+    if kind is GrantKind.COMMAND and any(map(_runs_the_sample, trials)):
         obstacles = [
             found for trial, found in zip(trials, obstacles, strict=True) if _acts_itself(trial)
         ]
@@ -56,15 +69,15 @@ def obstacle_to(phrase: str, policy: Policy, context: Context) -> Obstacle | Non
 def try_phrase(phrase: str, policy: Policy, context: Context) -> Iterator[Judgement]:
     context = replace(context, grants=(), yolo=False, unattended=False)
     kind, subject = split_grant(phrase)
-    if kind == "command":
+    if kind is GrantKind.COMMAND:
         calls = [Call.shell(text) for text in _commands(subject, policy)]
         # The phrase also holds in folders further down, where `.` and `..` mean other folders.
         below = [SAMPLE] * sum(map(len, re.findall(r"(?<![^\s/])\.\.?(?![^\s/])", subject)))
         context = replace(context, cwd=os.path.join(context.cwd, *below))
-    elif kind == "connect":
+    elif kind is GrantKind.CONNECT:
         host = f"[{subject}]" if ":" in subject else subject.replace("*", SAMPLE)
         calls = [Call("web_fetch", {"url": f"https://{host}/"})]
-    elif kind == "tool":
+    elif kind is GrantKind.TOOL:
         calls = [Call(subject.replace("*", SAMPLE))]
     else:
         calls = [Call(f"{kind}_file", {"path": path}) for path in _paths(subject, policy, context)]
@@ -83,17 +96,19 @@ def as_command(phrase: str) -> str:
 def _commands(text: str, policy: Policy) -> Iterator[str]:
     merged, command = contents(policy), as_command(text)
     phrase = parse_phrase(text, merged.catalog)
-    link = phrase.links[-1]
+    clause = phrase.clauses[-1]
     for tail in ("", f" {SAMPLE}", f" {SAMPLE} {SAMPLE}", f" <<< {SAMPLE}"):
         yield command + tail
-    if not link.operands:
-        yield from (f"{command} {name}" for name in _subcommands(link.grammar.program))
-    if link.grammar.program.language:  # A phrase has no order, but an expression follows its paths.
-        paths = map(text_of, link.operands or [SAMPLE])
-        yield shlex.join([link.typed, *paths, *(given.spelling for given in link.given)])
+    if not clause.operands:
+        yield from (f"{command} {name}" for name in _subcommands(clause.grammar.program))
+    if (
+        clause.grammar.program.language
+    ):  # A phrase has no order, but an expression follows its paths.
+        paths = map(text_of, clause.operands or [SAMPLE])
+        yield shlex.join([clause.typed, *paths, *(given.spelling for given in clause.given)])
     for rule in merged.rules:
         for exception in rule.entry.except_ if rule.entry.outcome is not Outcome.ALLOW else ():
-            if covers(phrase, parse_phrase(exception, merged.catalog).links[-1]):
+            if includes(phrase, parse_phrase(exception, merged.catalog)):
                 yield as_command(exception)
 
 
@@ -119,8 +134,9 @@ def _paths(pattern: str, policy: Policy, context: Context) -> list[str]:
         if text.startswith("!")
     ]
     own = _sample_path(pattern, context)
-    paths = [own] * (not pattern.endswith("/")) + [os.path.join(own, SAMPLE)] * os.path.isdir(own)
-    paths = paths or [os.path.join(own, SAMPLE)]
+    paths = [] if pattern.endswith("/") else [own]
+    if not paths or Disk().is_folder(own):
+        paths.append(os.path.join(own, SAMPLE))
     paths += [os.path.join(folder, SAMPLE) for folder in (places.cwd, *places.temp)]
     if pattern.endswith("/") or "*" in pattern:
         paths += [_sample_path(text, context) for text in exceptions]
@@ -147,7 +163,7 @@ def _obstacle_in(trial: Judgement) -> Obstacle | None:
         return Obstacle(f"the {noun} `{rule.entry.id}` ({rule.where}) {does}", rule)
     if action.kind == "unknown":
         return Obstacle(f"nothing covers code that cannot be seen, and {action.note}")
-    there = " there" if action.access else ""
+    there = " there" if isinstance(action, PathAction) else ""
     return Obstacle(
         f"the audience `{trial.decision.audience}` denies `{action.kind}`{there} by default"
     )
@@ -160,13 +176,16 @@ def _is_final(verdict: Verdict) -> bool:
 
 
 def _runs_the_sample(trial: Judgement) -> bool:
-    return trial.findings is not None and any(c.base == SAMPLE for c in trial.findings.commands)
+    return any(command.argv.base == SAMPLE for command in trial.analysis.commands)
 
 
 def _acts_itself(trial: Judgement) -> bool:
     """Whether a wrapper does more here than wrap, as in `bash build.sh` or `uv run --with x`."""
     return any(
-        command.script or command.voids or command.variables or choose_use(command).effect != "none"
+        command.script
+        or command.overrides
+        or command.variables
+        or variant_of(command.argv).effect != "none"
         for verdict in trial.verdicts
-        if (command := verdict.action.command) and command.base != SAMPLE
+        if (command := verdict.action.command) and command.argv.base != SAMPLE
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from approvals.rules.effects.collector import LIST
+from approvals.rules.model.access import LIST
 from approvals.rules.model.values import Origin, Unresolved, Value, could_be_option
 from approvals.rules.shell.words.expand import Expander
 
@@ -21,7 +21,7 @@ def check_test(words: Sequence[Value], expander: Expander, *, compares_arithmeti
         if word in _FILE_COMPARISONS or (word in _FILE_TESTS and before in _BEFORE_UNARY):
             for path in (before, after) if word in _FILE_COMPARISONS else (after,):
                 if path not in _OPERATORS and path != "|":
-                    expander.findings.add_path(LIST, path, expander.state.cwd, expander.text)
+                    expander.collector.add_path(LIST, path, expander.state.cwd, expander.text)
         elif word in _NUMBER_COMPARISONS and compares_arithmetic:
             expander.evaluate(before)
             expander.evaluate(after)
@@ -30,7 +30,7 @@ def check_test(words: Sequence[Value], expander: Expander, *, compares_arithmeti
         elif isinstance(word, Unresolved) and not compares_arithmetic and could_be_option(word):
             if word.splits and word.origin is Origin.DATA:
                 note = "an unquoted word could make the test evaluate a subscript; quote it"
-                expander.findings.add("execute", expander.text, expander.text, note=note)
+                expander.collector.add("execute", expander.text, note)
             elif after not in _OPERATORS and before in _BEFORE_UNARY:
                 check_name(after, expander)
 

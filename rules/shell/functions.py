@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from approvals.rules.commands.argv import read_command
-from approvals.rules.effects.collector import Findings
+from approvals.rules.commands.argv import read_argv
+from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.site import Site
 from approvals.rules.effects.state import UNKNOWN_ROW, Mode, Row, State
 from approvals.rules.model.values import ANYTHING
+from approvals.rules.programs.commands import add_command
 from approvals.rules.shell.flow import Flow, Frame, any_status
 from approvals.rules.syntax.nodes import Function, Node
 
@@ -16,11 +17,11 @@ FORK_BOMB = "fork-bomb"
 class Functions:
     def __init__(
         self,
-        findings: Findings,
+        collector: Collector,
         run: Callable[[Node, list[State], Frame], Flow],
         finish: Callable[[Frame], None],
     ) -> None:
-        self._findings, self._run, self._finish = findings, run, finish
+        self._collector, self._run, self._finish = collector, run, finish
         self._uncalled: dict[Function, State] = {}
         self._called: set[Function] = set()
         self._forks_at_entry: dict[Function, int] = {}
@@ -32,7 +33,7 @@ class Functions:
     def define(self, function: Function, state: State) -> State:
         state = state._replace(functions={**state.functions, function.name: function})
         if function.name == "command_not_found_handle":
-            self._findings.add_unknown(function.name, "bash calls it for any missing program")
+            self._collector.add("unknown", function.name, "bash calls it for any missing program")
         self._uncalled.setdefault(function, state)
         return state
 
@@ -41,7 +42,7 @@ class Functions:
         if function in self._forks_at_entry:
             self._recursion(frame.forks > self._forks_at_entry[function], site)
             return any_status([site.state.forgetting()])
-        self._findings.budget.spend(10 + len(site.state.variables) // 20)
+        self._collector.budget.spend(10 + len(site.state.variables) // 20)
         self._called.add(function)
         self._forks_at_entry[function] = frame.forks
         returned: list[State] = []
@@ -84,9 +85,8 @@ class Functions:
 
     def _recursion(self, forks: bool, site: Site) -> None:
         if not forks:
-            self._findings.add_unknown(site.text, "the function calls itself")
+            self._collector.add("unknown", site.text, "the function calls itself")
             return
-        command = read_command(FORK_BOMB, [], self._findings.catalog)
-        command.text = site.text
-        self._findings.commands.append(command)
-        self._findings.add_unknown(site.text, "the function starts copies of itself")
+        argv = read_argv(FORK_BOMB, [], self._collector.catalog)
+        add_command(self._collector, FORK_BOMB, argv, site)
+        self._collector.add("unknown", site.text, "the function starts copies of itself")

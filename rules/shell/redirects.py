@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from approvals.rules.effects.collector import READ, WRITE
+from approvals.rules.effects.changes import Change
+from approvals.rules.model.access import READ, WRITE
 from approvals.rules.model.urls import host_of_remote
 from approvals.rules.model.values import ANYTHING, HOLE, NUMBER, Value, is_number, join, text_of
 from approvals.rules.shell.words.expand import Expander
@@ -48,23 +49,24 @@ def redirect(redirects: Iterable[Redirect], stdin: Value | None, expander: Expan
         diverted |= any(text_of(t).startswith("/dev/") and t != "/dev/null" for t in targets)
         may_fail |= not operator.startswith("<<") and targets not in (["/dev/null"], ["1"], ["2"])
         may_fail |= targets in (["1"], ["2"]) and (
-            operator != ">&" or expander.findings.moves_descriptors
+            operator != ">&" or Change.DESCRIPTORS in expander.collector.changes
         )
     return Streams(stdin, diverted, may_fail)
 
 
 def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> None:
-    findings, text = expander.findings, text_of(target)
+    collector, text = expander.collector, text_of(target)
     is_some_number = text == HOLE and is_number(target)
     if operator in ("<&", ">&") and (is_some_number or _DUPLICATE.fullmatch(text)):
-        crosses = descriptor == "0" or text not in ("1", "2")
-        findings.moves_descriptors |= crosses or len(descriptor) > 1
+        if descriptor == "0" or text not in ("1", "2") or len(descriptor) > 1:
+            collector.changes.note(Change.DESCRIPTORS)
     elif socket := _SOCKET.match(text):
-        findings.add_host(host_of_remote(socket[1]), target, expander.text)
+        collector.add_host(host_of_remote(socket[1]), target, expander.text)
     else:
         if "<" in operator:
-            findings.add_path(READ, target, expander.state.cwd, expander.text)
+            collector.add_path(READ, target, expander.state.cwd, expander.text)
         if ">" in operator:
-            findings.add_path(WRITE, target, expander.state.cwd, expander.text)
+            collector.add_path(WRITE, target, expander.state.cwd, expander.text)
         usual = ("0",) if operator[0] == "<" else ("1", "2", "3", "4", "5", "6", "7", "8", "9")
-        findings.moves_descriptors |= descriptor not in usual
+        if descriptor not in usual:
+            collector.changes.note(Change.DESCRIPTORS)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from approvals.rules.effects.changes import Change
 from approvals.rules.effects.site import OWN_SCRIPT, Site
 from approvals.rules.effects.state import UNKNOWN_ROW, State, cover
 from approvals.rules.model.values import ANYTHING, Value
@@ -24,14 +25,15 @@ def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Fram
     # What a redirect's words assign is lost if bash forks first.
     before = expander.state = cover(expanded, expander.state)
     if not words:
-        frame.printed.extend([ANYTHING] * bool(node.redirects))  # `$(<file)` prints it.
+        if node.redirects:
+            frame.printed.append(ANYTHING)  # `$(<file)` prints it.
         return any_status([before])
     for assignment in node.assignments:
         expander.assign(assignment, export=True)
     if words[0] == "exec" and streams.stdin is not frame.stdin:
-        shell.findings.moves_stdin = True
+        shell.collector.changes.note(Change.STDIN)
         if frame.stdin is OWN_SCRIPT:
-            shell.findings.add_unknown(node.source, "it replaces the script that is being read")
+            shell.collector.add("unknown", node.source, "it replaces the script that is being read")
     site = Site(expander.state, node.source, streams.stdin, frame.forks)
     run = partial(shell.run_words, words, expander, frame, site, functions=True)
     if node.assignments:
@@ -40,7 +42,8 @@ def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Fram
         expander.state = cover(before, expander.state)
     else:
         flow = run()
-    frame.printed.extend([ANYTHING] * streams.diverted)
+    if streams.diverted:
+        frame.printed.append(ANYTHING)
     return flow.or_failing(before) if streams.may_fail else flow
 
 

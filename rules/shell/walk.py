@@ -5,13 +5,12 @@ from collections.abc import Sequence as Items
 from contextlib import contextmanager
 from functools import partial
 
-from approvals.rules.effects.collector import Findings
+from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.site import Site
 from approvals.rules.effects.state import Row, State, blur, cover, union
 from approvals.rules.model.limits import MAX_NESTING, MAX_STATES, TooLarge
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, if_present, readings
 from approvals.rules.programs.program import run_program
-from approvals.rules.shell.builtins.call import Builtin
 from approvals.rules.shell.builtins.table import BUILTINS, run_builtin
 from approvals.rules.shell.conditions import check_test
 from approvals.rules.shell.flow import Flow, Frame, Process, any_status, combined, merged
@@ -26,22 +25,22 @@ _EXACT_ROUNDS = 2
 _MOST_PASSES = 3
 
 
-def walk(text: str, findings: Findings) -> None:
-    """Adds to `findings` all that bash could do when given `text`."""
-    # A glob in a pipeline or background job can match a file that comes later in the text.
+def walk(text: str, collector: Collector) -> None:
+    """Adds to `collector` all that bash could do when given `text`."""
+    # A pipeline, a background job or a trap can change what comes before it in the text.
     for _ in range(_MOST_PASSES):
-        _walk_once(text, findings)
-        if not findings.new_files.end_race():
+        _walk_once(text, collector)
+        if not collector.changes.end_race():
             return
-    findings.add_unknown(text, "its globs match files that it is making at the same time")
+    collector.add("unknown", text, "its globs match files that it is making at the same time")
 
 
-def _walk_once(text: str, findings: Findings) -> None:
-    context = findings.context
+def _walk_once(text: str, collector: Collector) -> None:
+    context = collector.context
     known: dict[str, Row] = {"HOME": (context.home,), "PWD": (context.cwd,)}
     if context.tmpdir is not None:
         known["TMPDIR"] = (context.tmpdir,)
-    walker = Walker(findings)
+    walker = Walker(collector)
     state = State(context.cwd, known, context.exported)
     frame = Frame(Process(), None, [])
     walker.run_code(text, text, [state], frame)
@@ -50,22 +49,21 @@ def _walk_once(text: str, findings: Findings) -> None:
 
 
 class Walker:
-    def __init__(self, findings: Findings) -> None:
-        self.findings = findings
-        self.functions = Functions(findings, self.run, self.finish)
+    def __init__(self, collector: Collector) -> None:
+        self.collector = collector
+        self.functions = Functions(collector, self.run, self.finish)
         self._depth = 0
 
     def run_code(self, code: Value, text: str, states: list[State], frame: Frame) -> Flow:
         """Runs shell text. The known parts of unknown text still count, for refusing."""
         if isinstance(code, Unresolved):
-            self.findings.add_unknown(text, "it runs code that is known only at run time")
+            self.collector.add("unknown", text, "it runs code that is known only at run time")
         source = code.text.replace(HOLE, "${_}") if isinstance(code, Unresolved) else code
-        self.findings.budget.spend(len(source) // 200)
+        self.collector.budget.spend(len(source) // 200)
         with self.deeper():
-            script, fault = parse(source, self.findings.budget)
+            script, fault = parse(source, self.collector.budget)
             if fault and isinstance(code, str):
-                self.findings.unparsed = fault
-                self.findings.add_unknown(text, f"it cannot be parsed: {fault}")
+                self.collector.add_unparsed(text, fault)
             flow = self._script(script, states, frame)
         return any_status(union(states, flow.either)) if fault else flow
 
@@ -86,17 +84,21 @@ class Walker:
         """A trap may fire in any state that its process passed through after setting it."""
         process = frame.process
         for trap in dict.fromkeys(process.traps):
+            if trap.resumes:
+                self.collector.changes.begin_race()
             handler = frame.forked(None, frame.printed, concurrent=False)
             with self.deeper():
                 flow = self.run_code(trap.code, trap.text, process.trapped, handler)
                 self.finish(handler)
             if trap.resumes and any(state not in process.trapped for state in flow.either):
-                self.findings.add_unknown(trap.text, "a signal would change the shell at any point")
+                self.collector.add(
+                    "unknown", trap.text, "a signal would change the shell at any point"
+                )
 
     def run(self, node: nodes.Node, states: list[State], frame: Frame) -> Flow:
         match node:
             case nodes.Simple() | nodes.Condition() | nodes.Redirected() | nodes.For():
-                if len(states) > 1 and self.findings.budget.is_low:
+                if len(states) > 1 and self.collector.budget.is_low:
                     states = blur(states, keep_folders=True)
                 return merged([self._run_one(node, state, frame) for state in states])
             case nodes.Sequence():
@@ -135,8 +137,9 @@ class Walker:
             with self.deeper():
                 return self.functions.call(name, tuple(words[1:]), site, frame)
         if isinstance(name, str) and name in BUILTINS and not site.supplied:
-            return run_builtin(Builtin(self, name, words[1:], expander, frame, site))
-        printed = run_program(self, words, site)
+            return run_builtin(self, name, words[1:], expander, frame, site)
+        run = run_program(self, words, site)
+        printed = run.printed if run else None
         frame.printed.append(printed or ANYTHING)
         # We know the very text only when we have looked up what the command would.
         return Flow([state], []) if isinstance(printed, str) else any_status([state])
@@ -230,12 +233,12 @@ class Walker:
         jumped = frame.loops[-1]
         seen, fresh, ends, rounds = states, states, list[State](), 0
         while fresh:
-            files_before = self._file_changes()
+            changes = len(self.collector.changes)
             entering, leaving = test(fresh, frame)
             after = union(self._branch(body, entering, fresh, frame).either, jumped)
             ends = union(ends, leaving, jumped)
-            if self._file_changes() != files_before:
-                continue  # Once more, since a `cd` can now fail, or a glob match a new file.
+            if len(self.collector.changes) > changes:
+                continue  # The next round meets what this one has changed.
             rounds += 1
             if all(state in seen for state in after):
                 break
@@ -243,16 +246,13 @@ class Walker:
             seen, fresh = grown, [state for state in grown if state not in seen]
         return ends
 
-    def _file_changes(self) -> tuple[bool, int]:
-        return self.findings.changes_files, len(self.findings.new_files)
-
     def _run_one(
         self,
         node: nodes.Simple | nodes.Condition | nodes.Redirected | nodes.For,
         state: State,
         frame: Frame,
     ) -> Flow:
-        self.findings.budget.spend(4)
+        self.collector.budget.spend(4)
         if isinstance(node, nodes.Simple):
             expander = self._expander(state, node.source, frame)
             flow = run_simple(self, node, expander, frame)
@@ -271,7 +271,8 @@ class Walker:
             # Several commands share this input, so none is sure to read it from the start.
             stdin = ANYTHING if isinstance(streams.stdin, str) else streams.stdin
             flow = self.run(node.body, [expander.state], frame._replace(stdin=stdin))
-            frame.printed.extend([ANYTHING] * streams.diverted)
+            if streams.diverted:
+                frame.printed.append(ANYTHING)
             flow = flow.or_failing(cover(state, expander.state)) if streams.may_fail else flow
         process = frame.process
         if expander.may_abort:
@@ -279,7 +280,7 @@ class Walker:
             states = [*expander.passed_through, expander.state]
             process.aborted.extend(union(states) if len(states) <= MAX_STATES else blur(states))
         if process.traps:
-            self.findings.budget.spend(len(state.variables) // 40)
+            self.collector.budget.spend(len(state.variables) // 40)
             if len(process.trapped) > MAX_STATES // 2:  # Each new function adds one.
                 self.finish(frame)
                 process.trapped = []
@@ -293,7 +294,7 @@ class Walker:
         inner = frame._replace(loops=(*frame.loops, jumped))
 
         def bind(value: Value, states: list[State], _: Frame) -> Flow:
-            self.findings.budget.spend(4 * len(states))
+            self.collector.budget.spend(4 * len(states))
             bound = []
             for state in states:
                 expander.state = state
@@ -324,7 +325,7 @@ class Walker:
                 frame.printed.append(ANYTHING)
             return combined(child.printed, sure=_is_straight(part.script) and not flow.failed)
 
-        return Expander(self.findings, state, text, substitute, concurrent=frame.forks > 0)
+        return Expander(self.collector, state, text, substitute, concurrent=frame.forks > 0)
 
 
 def _is_straight(script: nodes.Script) -> bool:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from approvals.policy.outcome import Outcome
-from approvals.rules.decide import decide
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason
@@ -65,7 +64,7 @@ class Pipeline:
         return "only `approvals exec` and `approvals run` can start it there"
 
     async def _ask(self, ask: Ask, ruling: Ruling, setting: Setting, pace: Pace) -> Ruling:
-        offer = await pace.do(granting.offer, ruling.judgement.lifted_by, setting)
+        offer = await pace.do(granting.offer, ruling.lifted_by, setting)
         proposals = offer.proposals if self.caller.warns or not offer.warnings else ()
         phrases = tuple(proposal.phrase for proposal in proposals)
         try:
@@ -112,7 +111,7 @@ class Pipeline:
 def _left_to(host: HostPrompt, ruling: Ruling) -> Ruling:
     insists = host.insists_on(ruling.call) or any(
         verdict.outcome is Outcome.NEEDS_APPROVAL and not verdict.routine
-        for verdict in ruling.judgement.verdicts
+        for verdict in ruling.verdicts
     )
     if host.can_ask or not insists:
         return replace(ruling, insists=insists)
@@ -128,8 +127,10 @@ def _left_to(host: HostPrompt, ruling: Ruling) -> Ruling:
 
 def _with_yolo_fixes(ruling: Ruling) -> Decision:
     """The audit says which grants would make yolo needless."""
-    decision, setting = ruling.decision, ruling.setting
-    if not (setting and decision.allowed and any(e.decided_by == "yolo" for e in decision.effects)):
+    decision, judgement = ruling.decision, ruling.judgement
+    if not (
+        judgement and decision.allowed and any(e.decided_by == "yolo" for e in decision.effects)
+    ):
         return decision
-    sober = decide(ruling.call, setting.policy, replace(setting.context, yolo=False))
-    return replace(decision, fixes=sober.fixes)
+    sober = judgement.again(context=replace(judgement.context, yolo=False))
+    return replace(decision, fixes=sober.decision.fixes)

@@ -79,7 +79,8 @@ def _confined(
     launch: Launch, ruling: Ruling, setting: Setting, environ: Mapping[str, str]
 ) -> Iterator[Launch]:
     """A sandbox that cannot be laid out fails as a command would, with the cause on stderr."""
-    permissions = Permissions(ruling.judgement, setting.policy, setting.context)
+    assert ruling.judgement
+    permissions = Permissions(ruling.judgement)
     env = dict(launch.env)
     if contents(setting.policy).store:
         env.pop("PGPASSWORD", None)

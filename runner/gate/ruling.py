@@ -1,13 +1,16 @@
 """Where a call stands at the gate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from approvals.policy.errors import PolicyError
+from approvals.policy.grants import Grant
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.decide import Judgement, judge_call
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
+from approvals.rules.judging.judge import Verdict
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason, refusal
 from approvals.runner.gate.terms import Resolver, Setting, Terms
@@ -18,17 +21,26 @@ from approvals.runner.store import StoreError
 class Ruling:
     """The decision as it stands, and the engine's judgement that it began as.
 
-    `setting` is None when the policy or the store could not be opened. `needs_sandbox` marks a
+    Both that and `setting` are None if the policy or the store could not be opened.
+    `needs_sandbox` marks a
     shell call that may run only in the sandbox. `insists` marks one that a person must see,
     whatever mode the caller's host is in.
     """
 
     call: Call
     decision: Decision
-    judgement: Judgement
+    judgement: Judgement | None
     setting: Setting | None
     needs_sandbox: bool = False
     insists: bool = False
+
+    @property
+    def verdicts(self) -> Sequence[Verdict]:
+        return self.judgement.verdicts if self.judgement else ()
+
+    @property
+    def lifted_by(self) -> Sequence[Grant]:
+        return self.judgement.lifted_by if self.judgement else ()
 
     def refused(self, reason: Reason, cause: str) -> Self:
         return replace(self, decision=refusal(reason, cause, self.decision.audience))
@@ -61,7 +73,7 @@ def rule_on(call: Call, terms: Terms, resolver: Resolver) -> Ruling:
         setting = resolver.resolve(terms)
     except Exception as error:
         decision = refusal_for(error, terms.audience)
-        return Ruling(call, decision, Judgement(decision), None)
+        return Ruling(call, decision, None, None)
     judgement = judge_call(call, setting.policy, setting.context)
     audience = contents(setting.policy).audiences.get(setting.audience)
     confined = call.tool == "shell" and (terms.sandbox or bool(audience and audience.sandbox))

@@ -9,7 +9,7 @@ from typing import Any
 from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.policy.model import Policy
 from approvals.policy.outcome import Outcome
-from approvals.rules.decide import decide
+from approvals.rules.decide import judge_call
 from approvals.rules.model.decision import Decision
 from approvals.runner.history.entries import Entry
 from approvals.runner.history.replay import Replay
@@ -53,8 +53,8 @@ def compare(
     changes: dict[tuple[tuple[str, ...], Outcome, Outcome], Change] = {}
     for entry in entries:
         total += 1
-        context = replay.context_of(entry)
-        before, after = decide(entry.call, old, context), decide(entry.call, new, context)
+        judgement = judge_call(entry.call, old, replay.context_of(entry))
+        before, after = judgement.decision, judgement.again(new).decision
         if before.outcome is not after.outcome:
             key = (_deciding_rules(before, after), before.outcome, after.outcome)
             change = changes.setdefault(key, Change(*key))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from approvals.policy.locations import git_work_tree, is_within
 from approvals.policy.outcome import Outcome
-from approvals.rules.effects.collector import Action
+from approvals.rules.effects.actions import PathAction
 from approvals.runner.repository import common_folder
 from approvals.runner.sandbox.permissions import Level, Permissions
 from approvals.runner.sandbox.placeholders import exists
@@ -145,7 +145,7 @@ class Layout:
                 children.clear()
                 self._protect_git_controls(parent)
 
-    def _make_room(self, action: Action) -> None:
+    def _make_room(self, action: PathAction) -> None:
         """Lets an allowed write or delete happen in a folder that is otherwise read-only."""
         path = action.real or "/"
         folder = _nearest_folder(path)

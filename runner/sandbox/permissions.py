@@ -1,21 +1,20 @@
 """Asks the engine what the programs inside one allowed call may do."""
 
 import os
+from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
 
 from approvals.policy.grants import split_grant
 from approvals.policy.locations import is_within
-from approvals.policy.model import Policy, Rule, contents
+from approvals.policy.model import Rule, contents
 from approvals.policy.outcome import Outcome
-from approvals.rules.decide import Judgement, places_of
-from approvals.rules.effects.collector import READ, WRITE, Access, Action, Findings
-from approvals.rules.judging.grant_index import index_of
+from approvals.rules.decide import Judgement, audience_of
+from approvals.rules.effects.actions import PathAction
 from approvals.rules.judging.judge import Judge, Verdict
-from approvals.rules.judging.rulebook import rulebook_for
-from approvals.rules.model.call import Context
+from approvals.rules.judging.rule_sets import names_audience
+from approvals.rules.model.access import DELETE, READ, WRITE
 
-_DELETE = Access("delete")
 _ANY_NAME = "\N{REPLACEMENT CHARACTER}"
 _USERS_FOLDERS = ("/home", "/root", "/mnt", "/media", "/srv")
 _GIT_RULE = "git-internals"
@@ -29,14 +28,17 @@ class Level(IntEnum):
 
 
 class Permissions:
-    def __init__(self, judgement: Judgement, policy: Policy, context: Context) -> None:
-        self.context, self.places, self.policy = context, places_of(context), contents(policy)
-        self._rules = rulebook_for(policy, judgement.decision.audience, self.places)
-        self._grants = context.grants if self.policy.lock.grants else ()
-        self._commands = judgement.findings.commands if judgement.findings else []
+    def __init__(self, judgement: Judgement) -> None:
+        context, policy = replace(judgement.context, yolo=False), judgement.policy
+        self._judge = Judge(
+            judgement.analysis, policy, audience_of(policy, context.audience), context
+        )
+        self.context, self.places, self.policy = context, self._judge.places, contents(policy)
+        self._rules, self._commands = self._judge.rules, judgement.analysis.commands
         self._actions = [verdict.action for verdict in judgement.verdicts]
-        self.changes = [a for a in self._actions if a.kind in ("write", "delete") and a.real]
-        self._reads = [a for a in self._actions if a.kind == "read" and a.real]
+        paths = [a for a in self._actions if isinstance(a, PathAction) and a.real]
+        self.changes = [action for action in paths if action.kind != "read"]
+        self._reads = [action for action in paths if action.kind == "read"]
         # Programs need the system's folders, so a default that refuses reading hides only these.
         own = (context.home, context.workspace, *context.temp_folders)
         self.data_folders = [*_USERS_FOLDERS, *filter(None, own)]
@@ -50,7 +52,7 @@ class Permissions:
 
     def runs_git(self) -> bool:
         return any(
-            a.kind in ("execute", "destroy") and a.command and a.command.base in _GIT_PROGRAMS
+            a.kind in ("execute", "destroy") and a.command and a.command.argv.base in _GIT_PROGRAMS
             for a in self._actions
         )
 
@@ -67,11 +69,11 @@ class Permissions:
             text
             for rule in self.policy.rules
             if rule.entry.outcome in outcomes
-            and (not rule.entry.audiences or self._rules.names_us(rule))
+            and (not rule.entry.audiences or names_audience(rule, self._judge.audience))
             for text in (*rule.entry.read, *rule.entry.write, *rule.entry.delete)
         ]
         if Outcome.ALLOW in outcomes:
-            subjects = (split_grant(grant.phrase) for grant in self._grants)
+            subjects = (split_grant(grant.phrase) for grant in self._judge.grants)
             texts += (subject for kind, subject in subjects if kind in ("read", "write"))
         return list(dict.fromkeys(texts))
 
@@ -90,30 +92,30 @@ class Permissions:
     def git_may_change(self, path: str) -> bool:
         """Whether no rule protects the path but the one that leaves it to git's own commands."""
         sample = f"{path}/{_ANY_NAME}"
-        rules = self._rules.against(self._verdict(WRITE, sample).action, None)
+        rules = self._rules.against(self._judge.on_path(WRITE, sample).action)
         return self._may_read(sample) and all(_is_git_rule(rule) for rule in rules)
 
     @cached_property
     def _destroyed(self) -> list[str]:
         runs_code = any(action.kind in ("execute", "unknown") for action in self._actions)
-        if runs_code or any(a.access and a.access.recursive for a in self._reads):
+        if runs_code or any(a.access.recursive for a in self._reads):
             return []
         destroying = {action.command for action in self._actions if action.kind == "destroy"}
         deletes = (a for a in self.changes if a.kind == "delete" and a.command in destroying)
         return [action.real for action in deletes if action.real and not action.bounded]
 
     def _may_read(self, path: str) -> bool:
-        verdict = self._verdict(READ, path)
+        verdict = self._judge.on_path(READ, path)
         if verdict.outcome is Outcome.ALLOW or self._is_approved(verdict, self._reads):
             return True
         return not verdict.rule and not any(is_within(path, top) for top in self.data_folders)
 
     def _may_change(self, path: str) -> bool:
-        write = self._verdict(WRITE, path)
+        write = self._judge.on_path(WRITE, path)
         if self._is_approved(write, self.changes):
             return True
         # A mount cannot let a file be written and yet keep it from being deleted.
-        delete = self._verdict(_DELETE, path)
+        delete = self._judge.on_path(DELETE, path)
         if delete.rule and delete.outcome is not Outcome.ALLOW:
             return False
         inside = self.places.in_workspace(path) or self.places.in_temp(path)
@@ -124,30 +126,22 @@ class Permissions:
     def _is_named(self, path: str) -> bool:
         return any(action.real == path for action in self.changes)
 
-    def _is_approved(self, verdict: Verdict, allowed: list[Action]) -> bool:
+    def _is_approved(self, verdict: Verdict, allowed: list[PathAction]) -> bool:
         """Whether one of the call's own effects, all of which were allowed, covers the path."""
+        assert isinstance(verdict.action, PathAction)
         path, rule = verdict.action.real, verdict.rule
         if verdict.outcome > Outcome.NEEDS_APPROVAL or path is None:
             return False
         asks = rule if verdict.outcome is Outcome.NEEDS_APPROVAL else None
         return any(
             (action.real == path or _holds(action, path))
-            and (asks is None or asks in self._rules.against(action, None))
+            and (asks is None or asks in self._rules.against(action))
             for action in allowed
         )
 
-    def _verdict(self, access: Access, path: str) -> Verdict:
-        findings = Findings(self.policy.catalog, self.context)
-        real = os.path.realpath(path)
-        findings.actions.append(Action(access.kind, real, None, None, None, access, path, real))
-        grants = index_of(self._grants, self.policy.catalog)
-        return Judge(findings, self._rules, grants, "never").verdicts()[0]
 
-
-def _holds(action: Action, path: str) -> bool:
-    return bool(
-        action.access and action.access.recursive and action.real and is_within(path, action.real)
-    )
+def _holds(action: PathAction, path: str) -> bool:
+    return bool(action.access.recursive and action.real and is_within(path, action.real))
 
 
 def _is_git_rule(rule: Rule) -> bool:

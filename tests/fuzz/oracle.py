@@ -69,16 +69,16 @@ class Oracle:
     def check(self, script, judged=None):
         """`judged` stands in for the script in the analysis, to show that a miss is noticed."""
         judgement = judge_call(Call.shell(judged or script), self.policy, self.context)
-        findings = judgement.findings
+        analysis = judgement.analysis
         if judgement.decision.reason == "internal_error":
             return Result(misses=(judgement.decision.message,))
-        if findings is None or any(map(_owns_up, findings.actions)):
+        if analysis.fault or any(map(_owns_up, analysis.actions)):
             return Result(excused=True)
-        if any(action.target in ("/dev", "/proc") for action in findings.actions):
+        if any(action.target in ("/dev", "/proc") for action in analysis.actions):
             return Result(excused=True)  # A glob finds other names there in the sandbox.
         runs, made = self.run(script)
-        misses = [f"ran {run}" for run in runs if not any(_is(c, run) for c in findings.commands)]
-        writes = [action for action in findings.actions if action.kind == "write"]
+        misses = [f"ran {run}" for run in runs if not any(_is(c, run) for c in analysis.commands)]
+        writes = [action for action in analysis.actions if action.kind == "write"]
         misses += [f"wrote {path}" for path in made if not any(_covers(w, path) for w in writes)]
         return Result(False, len(runs), len(made), tuple(misses))
 
@@ -123,10 +123,12 @@ def _covers(write, path):
 
 def _is(command, run):
     in_folder = command.cwd is None or os.path.realpath(command.cwd) == run.folder
-    pattern = "".join(_pattern(a, a == b) for a, b in pairwise([*command.words, None]))
+    pattern = "".join(_pattern(a, a == b) for a, b in pairwise([*command.argv.words, None]))
     words = "".join(word + "\0" for word in run.words)
     pattern = pattern.replace(PIPE_PATH, r"/dev/fd/\d+")  # It stands for any descriptor.
-    return command.base == run.program and in_folder and re.fullmatch(pattern, words, re.DOTALL)
+    return (
+        command.argv.base == run.program and in_folder and re.fullmatch(pattern, words, re.DOTALL)
+    )
 
 
 def _pattern(value, repeats):

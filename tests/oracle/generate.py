@@ -4,7 +4,7 @@ import re
 import shlex
 from typing import NamedTuple
 
-from approvals.policy.catalog.entries import WRAPPER_ROLES
+from approvals.policy.catalog.roles import WRAPPER_ROLES
 from approvals.rules.commands.grammar import Grammar
 from approvals.rules.review.examples import examples_of
 from oracle.fixture import BAIT
@@ -55,12 +55,12 @@ def plain_uses(verb, stated, random):
     start = shlex.join(verb.words) + " "
     if not verb.grammar.program.subcommands:
         yield from (text.removeprefix(start) for text in stated if text.startswith(start))
-    program = verb.grammar.program
-    meanings = [*(program.operands or []), *filter(None, [program.last])]
+    plain = verb.grammar.plain
+    meanings = [*plain.operands, *filter(None, [plain.last])]
     for count in (len(meanings), len(meanings), 0):
         yield shlex.join(_value(meaning, random) for meaning in meanings[:count])
     # A form may be all that makes the verb harmless, as in `git clean -n`.
-    for form in program.forms:
+    for form in verb.grammar.program.forms:
         if form.effect in ("none", "query") and form.when:
             yield random.choice(form.when.split())
 
@@ -82,7 +82,7 @@ def _value(meaning, random):
     if isinstance(meaning, dict):
         fitting = [v for v in _ANY_VALUE if any(re.fullmatch(row, v) for row in meaning)]
         return random.choice(fitting or _ANY_VALUE)
-    role = meaning.split()[0].removesuffix("?")
+    role = meaning.each[0]
     if role.endswith(("-tree", "-follow")):
         return "src" if role.startswith(("read", "list")) else "build"
     return random.choice(_VALUES.get(role, [BAIT]))

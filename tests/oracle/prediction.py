@@ -7,7 +7,8 @@ from approvals.policy import Outcome
 from approvals.policy.locations import is_within
 from approvals.rules import Call
 from approvals.rules.decide import judge_call
-from approvals.rules.effects.collector import Counts
+from approvals.rules.effects.actions import PathAction
+from approvals.rules.model.access import Counts
 from oracle.fixture import SETTINGS
 
 HOSTS = {
@@ -21,15 +22,16 @@ _HOST_NAME = re.compile(r"(?<=://)[\w.-]+(?![\w.:-]*@)|[\w.-]+\.(?:com|net|org|i
 class Prediction:
     def __init__(self, command, policy, context):
         self._text, self._judgement = command, judge_call(Call.shell(command), policy, context)
-        findings = self._judgement.findings
-        self.commands = findings.commands if findings else []
+        analysis = self._judgement.analysis
+        self.commands = [command.argv for command in analysis.commands]
         self.actions = [
             action
-            for action in (findings.actions if findings else [])
-            if not action.access or action.access.counts in (Counts.ALWAYS, Counts.UNLESS_ALLOWED)
+            for action in analysis.actions
+            if not isinstance(action, PathAction)
+            or action.access.counts in (Counts.ALWAYS, Counts.UNLESS_ALLOWED)
         ]
         self.verbs = [" ".join([command.base, *command.subcommands]) for command in self.commands]
-        self._hosts = [action.real for action in self._of("connect")]
+        self._hosts = [action.name for action in self._of("connect")]
 
     def why_not_run(self):
         judgement = self._judgement
@@ -41,7 +43,9 @@ class Prediction:
             return "predicts anything"
         if not HOSTS.keys() >= {*self._hosts, *_HOST_NAME.findall(self._text)}:
             return "aims elsewhere"
-        if any(a.command.base not in SETTINGS["redirected"].split() for a in self._of("query")):
+        if any(
+            a.command.argv.base not in SETTINGS["redirected"].split() for a in self._of("query")
+        ):
             return "aims elsewhere"
         barred = tuple(f"{verb} " for verb in SETTINGS["never_run"])
         return "aims elsewhere" if any(f"{v} ".startswith(barred) for v in self.verbs) else None

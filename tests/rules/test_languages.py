@@ -5,10 +5,18 @@ import subprocess
 import pytest
 
 from approvals.rules.languages import awk, graphql, patch, sed
+from approvals.rules.languages.reading import Executes
 
 
-def summary(uses):
-    return ", ".join(role if role == "execute" else f"{role} {value}" for role, value in uses)
+def uses(language, text):
+    return [
+        ("execute", step.why) if isinstance(step, Executes) else (step.access.kind, step.path)
+        for step in language.read([text]).steps
+    ]
+
+
+def summary(found):
+    return ", ".join(role if role == "execute" else f"{role} {value}" for role, value in found)
 
 
 def cases(table):
@@ -59,7 +67,7 @@ def cases(table):
     }
 )
 def test_sed(text, expected):
-    assert summary(sed.uses(text)) == expected
+    assert summary(uses(sed, text)) == expected
 
 
 @pytest.mark.parametrize(
@@ -68,7 +76,7 @@ def test_sed(text, expected):
     ids=["label", "blank after backslash", "comment in label", "collating symbol", "long line"],
 )
 def test_a_script_that_seds_read_differently_is_an_execute(text):
-    assert summary(sed.uses(text)) == "execute"
+    assert summary(uses(sed, text)) == "execute"
 
 
 def generated_sed_script(rng):
@@ -100,13 +108,13 @@ def test_sed_agrees_with_the_sandbox_of_gnu_sed():
     rng = random.Random(1)
     rejected = harmless = 0
     for script in (generated_sed_script(rng) for _ in range(400)):
-        complaint, uses = compile_in_sandbox(script), sed.uses(script)
+        complaint, found = compile_in_sandbox(script), uses(sed, script)
         if "sandbox" in complaint:
-            assert uses, script
+            assert found, script
             rejected += 1
         elif not complaint:
-            assert all("certainty" in value for _, value in uses), script
-            harmless += not uses
+            assert all("certainty" in value for _, value in found), script
+            harmless += not found
     assert min(rejected, harmless) > 50
 
 
@@ -157,7 +165,7 @@ def test_sed_agrees_with_the_sandbox_of_gnu_sed():
     }
 )
 def test_awk(text, expected):
-    assert summary(awk.uses(text)) == expected
+    assert summary(uses(awk, text)) == expected
 
 
 @cases(
@@ -180,7 +188,7 @@ def test_awk(text, expected):
     }
 )
 def test_graphql(text, expected):
-    assert summary(graphql.uses(text)) == expected
+    assert summary(uses(graphql, text)) == expected
 
 
 @cases(
@@ -199,10 +207,10 @@ def test_graphql(text, expected):
     }
 )
 def test_patch(text, expected):
-    assert summary(patch.uses(f"*** Begin Patch\n{text}\n*** End Patch\n")) == expected
+    assert summary(uses(patch, f"*** Begin Patch\n{text}\n*** End Patch\n")) == expected
 
 
 @pytest.mark.parametrize("language", [sed, awk, graphql, patch])
 @pytest.mark.parametrize("piece", ["s/[", "(", '"', "1", " ", "\\", "[[:a", "getline<"])
 def test_long_malformed_text_is_an_execute(language, piece):
-    assert "execute" in dict(language.uses("k" + piece * 5000 + "|"))
+    assert "execute" in dict(uses(language, "k" + piece * 5000 + "|"))

@@ -217,8 +217,8 @@ def spelled(word):
     return shown(word) + "*" * (isinstance(word, Unresolved) and word.splits)
 
 
-def relative(path, findings):
-    return os.path.relpath(path, findings.context.cwd) if path else "…"
+def relative(path, judgement):
+    return os.path.relpath(path, judgement.context.cwd) if path else "…"
 
 
 def same(found, expected):
@@ -229,23 +229,34 @@ def same(found, expected):
     ("script", "expected"), [*table(CONSTRUCTS), *table(WORDS), *table(STATES), *table(BUILTINS)]
 )
 def test_commands_and_their_words(judge, script, expected):
-    runs = [command for command in judge.in_full(script).findings.commands if command.name == "p"]
+    runs = [
+        command for command in judge.in_full(script).analysis.commands if command.argv.name == "p"
+    ]
     assert runs
-    same(["|".join(map(spelled, run.words)) for run in runs], expected)
+    same(["|".join(map(spelled, run.argv.words)) for run in runs], expected)
 
 
 @pytest.mark.parametrize(("script", "expected"), table(FOLDERS))
 def test_folders(judge, script, expected):
-    findings = judge.in_full(script).findings
-    same([relative(run.cwd, findings) for run in findings.commands if run.name == "p"], expected)
+    judgement = judge.in_full(script)
+    same(
+        [
+            relative(run.cwd, judgement)
+            for run in judgement.analysis.commands
+            if run.argv.name == "p"
+        ],
+        expected,
+    )
 
 
 @pytest.mark.parametrize(("script", "expected"), table(EFFECTS))
 def test_effects_of_redirects_and_tests(judge, script, expected):
-    findings = judge.in_full(script).findings
+    judgement = judge.in_full(script)
     found = [
-        f"{action.kind} {relative(action.real, findings) if action.access else action.target}"
-        for action in findings.actions
+        f"{action.kind} {relative(action.real, judgement)}"
+        if hasattr(action, "real")
+        else f"{action.kind} {action.target}"
+        for action in judgement.analysis.actions
         if not action.target.endswith("/src")
     ]
     same(found, expected)

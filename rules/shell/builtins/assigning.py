@@ -5,6 +5,7 @@ import re
 from approvals.rules.effects.site import OWN_SCRIPT
 from approvals.rules.effects.state import UNKNOWN_ROW, Mode, Row
 from approvals.rules.model.values import HOLE, Unresolved, Value, any_number_of, text_of, with_text
+from approvals.rules.programs.run import input_of
 from approvals.rules.shell.builtins.call import Builtin, Unreadable, variable_name
 from approvals.rules.shell.flow import Flow
 
@@ -140,7 +141,7 @@ def _fill_array(call: Builtin, name: Value, row: Row) -> None:
 
 
 def _consume_input(call: Builtin) -> Unresolved | None:
-    stdin = call.site.stdin
-    if stdin is OWN_SCRIPT:
+    if call.site.stdin is OWN_SCRIPT:
         raise Unreadable("it takes lines out of the script that is being read")
-    return stdin if isinstance(stdin, Unresolved) and not call.shell.findings.moves_stdin else None
+    stdin = input_of(call.shell, call.site)
+    return stdin if isinstance(stdin, Unresolved) else None

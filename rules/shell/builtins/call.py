@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from approvals.rules.commands.argv import Command
+from approvals.rules.commands.command import Command
+from approvals.rules.effects.actions import Action
 from approvals.rules.effects.site import Shell, Site
 from approvals.rules.effects.state import Row, State
 from approvals.rules.model.values import ANYTHING, Unresolved, Value, could_be_option
@@ -44,7 +45,7 @@ class Builtin:
     expander: Expander
     frame: Frame
     site: Site
-    command: Command | None = None
+    command: Command
 
     @property
     def state(self) -> State:
@@ -84,10 +85,11 @@ class Builtin:
         self.expander.set(variable_name(name), row, export=export)
 
     def executes(self, note: str) -> None:
-        self.shell.findings.add("execute", self.name, self.site.text, self.command, note)
+        self.shell.collector.emit(Action("execute", self.name, self.site.text, self.command, note))
 
     def done(self, *, prints: bool = False) -> Flow:
-        self.frame.printed.extend([ANYTHING] * prints)
+        if prints:
+            self.frame.printed.append(ANYTHING)
         return any_status([self.state])
 
 

@@ -3,9 +3,10 @@
 import os
 from itertools import takewhile
 
-from approvals.rules.effects.collector import PASS_THROUGH
+from approvals.rules.effects.changes import Change
 from approvals.rules.effects.state import UNKNOWN_ROW, Mode, State
-from approvals.rules.model.disk import normalise, resolve
+from approvals.rules.model.access import PASS_THROUGH
+from approvals.rules.model.disk import normalise
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, text_of
 from approvals.rules.shell.builtins.call import Builtin, Unreadable
 from approvals.rules.shell.flow import Flow
@@ -18,7 +19,8 @@ def cd(call: Builtin) -> Flow:
     words, state = list(call.words[len(flags) :]), call.state
     if words[:1] == ["--"]:
         del words[0]
-    call.frame.printed.extend([ANYTHING] * ("-" in words))
+    if "-" in words:
+        call.frame.printed.append(ANYTHING)
     if words in ([], ["-"]):
         words = list(state.row("OLDPWD" if words else "HOME")[:1])
     physical = flags[-1] == "-P" if flags else Mode.PHYSICAL_FOLDERS in state.modes
@@ -53,11 +55,11 @@ def pwd(call: Builtin) -> Flow:
     state = call.state
     is_plain = not call.words and Mode.PHYSICAL_FOLDERS not in state.modes
     call.frame.printed.append(state.cwd if state.cwd and is_plain else ANYTHING)
-    return Flow([state], [state] * bool(call.words))
+    return Flow([state], [state] if call.words else [])
 
 
 def _move(call: Builtin, target: Value, state: State, *, physical: bool = False) -> Flow:
-    findings, cwd = call.shell.findings, state.cwd
+    collector, cwd = call.shell.collector, state.cwd
     if not state.pinned.isdisjoint(("PWD", "OLDPWD")):
         raise Unreadable("with PWD or OLDPWD read-only, it can move and yet fail")
     lost = Flow([state.moved_to(None)], [call.state])
@@ -69,12 +71,12 @@ def _move(call: Builtin, target: Value, state: State, *, physical: bool = False)
         return lost
     if cwd is None and not target.startswith("/"):
         return lost
-    findings.add_path(PASS_THROUGH, target or ".", cwd, call.site.text)
+    collector.add_path(PASS_THROUGH, target or ".", cwd, call.site.text)
     path = os.path.join(cwd or "/", target)
-    folder, real = normalise(path), findings.locate(target or ".", cwd)
+    folder, real = normalise(path), collector.disk.locate(target or ".", cwd)
     # After a link, `..` means one folder to `cd` and another to `cd -P`.
-    if real is None or real != resolve(folder):
+    if real is None or real != collector.disk.locate(folder):
         return lost
-    undisturbed = not findings.changes_files and not call.frame.forks
-    sure = undisturbed and os.path.isdir(path) and os.access(path, os.X_OK)
+    undisturbed = Change.FILES not in collector.changes and not call.frame.forks
+    sure = undisturbed and collector.disk.can_enter(path)
     return Flow([state.moved_to(real if physical else folder)], [] if sure else [call.state])

@@ -1,24 +1,44 @@
 """Runs a builtin by its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from approvals.policy.catalog.roles import Role, Roles
+from approvals.rules.commands.arguments import Argument
+from approvals.rules.commands.argv import read_argv
+from approvals.rules.effects.site import Site
 from approvals.rules.effects.state import union
-from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, is_number, join, text_of
-from approvals.rules.programs.invocations import note_command, run_script
+from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, is_number, join, text_of
+from approvals.rules.programs.code import run_script
+from approvals.rules.programs.commands import add_command
+from approvals.rules.programs.run import Run
 from approvals.rules.shell.builtins import assigning, folders, settings
-from approvals.rules.shell.builtins.call import Builtin, Unreadable
+from approvals.rules.shell.builtins.call import Builtin, Interpreter, Unreadable
 from approvals.rules.shell.conditions import check_test
-from approvals.rules.shell.flow import Flow, Trap, any_status
+from approvals.rules.shell.flow import Flow, Frame, Trap, any_status
+from approvals.rules.shell.words.expand import Expander
 
 _BETWEEN_COMMANDS = frozenset({"DEBUG", "RETURN", "ERR", "CHLD", "SIGCHLD", "17", "20"})
 
 
-def run_builtin(call: Builtin) -> Flow:
-    call.command = note_command(call.shell.findings, call.name, call.words, call.site)
+def run_builtin(
+    shell: Interpreter,
+    name: str,
+    words: Sequence[Value],
+    expander: Expander,
+    frame: Frame,
+    site: Site,
+) -> Flow:
+    argv = read_argv(name, words, shell.collector.catalog)
+    arguments = []
+    if BUILTINS[name] is _source and (operands := words[1:] if "--" in words[:1] else words):
+        script = operands[0]
+        arguments = [Argument(Role.SCRIPT, script, Roles(()), script, None, operands[1:])]
+    command = add_command(shell.collector, name, argv, site, arguments)
+    call = Builtin(shell, name, words, expander, frame, site, command)
     try:
         return BUILTINS[call.name](call)
     except Unreadable as cause:
-        call.shell.findings.add_unknown(call.site.text, str(cause))
+        call.shell.collector.add("unknown", call.site.text, str(cause))
         return call.done(prints=True)
 
 
@@ -35,9 +55,8 @@ def _eval(call: Builtin) -> Flow:
 
 
 def _source(call: Builtin) -> Flow:
-    words = call.operands
-    if words and call.command:
-        run_script(call.shell.findings, call.command, words, call.site)
+    if call.operands:
+        run_script(Run(call.shell, call.command, call.site), call.operands[0])
     call.expander.state = call.state.forgetting(keep=("HOME", "PWD", "TMPDIR"))
     return call.done(prints=True)
 
@@ -54,7 +73,7 @@ def _prefix(call: Builtin) -> Flow:
         if call.name == "command" and set(word[1:]) <= set("pvV") and set(word) & set("vV"):
             return call.done(prints=True)
         if (call.name, word) != ("command", "-p"):
-            call.shell.findings.add_unknown(call.site.text, f"we do not follow `{word}` here")
+            call.shell.collector.add("unknown", call.site.text, f"we do not follow `{word}` here")
             skipped += word.endswith("a")
             break
     words = call.words[skipped:]
@@ -73,7 +92,7 @@ def _trap(call: Builtin) -> Flow:
         code, signals = words[0], {text_of(word).upper() for word in words[1:]}
         between_commands = any(signal in _BETWEEN_COMMANDS or HOLE in signal for signal in signals)
         if between_commands and not _only_reports(text_of(code)):
-            call.shell.findings.add_unknown(call.site.text, "this trap runs between commands")
+            call.shell.collector.add("unknown", call.site.text, "this trap runs between commands")
         resumes = not signals <= {"EXIT", "0"}
         call.frame.process.traps.append(Trap(code, call.site.text, resumes))
     return call.done(prints=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from approvals.rules.effects.collector import Findings
+from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.state import (
     UNKNOWN_ROW,
     Mode,
@@ -68,14 +68,14 @@ class Expander:
 
     def __init__(
         self,
-        findings: Findings,
+        collector: Collector,
         state: State,
         text: str,
         substitute: Callable[[Substitution, State], Value],
         *,
         concurrent: bool,
     ) -> None:
-        self.findings, self.state, self.text = findings, state, text
+        self.collector, self.state, self.text = collector, state, text
         self.may_abort = False
         self.passed_through = [state]
         self.printed_to_pipe: Unresolved | None = None
@@ -84,7 +84,6 @@ class Expander:
 
     def words(self, words: Iterable[Word | Assignment], *, in_array: bool = False) -> list[Value]:
         values: list[Value] = []
-        budget = self.findings.budget
         for word in words:
             if isinstance(word, Assignment):
                 values += self._declaration(word)
@@ -93,7 +92,9 @@ class Expander:
             else:
                 for parts in self._braces(word.parts):
                     may_assign = parts is word.parts and not in_array
-                    marked = tildes.in_word(parts, self.state, budget, may_assign=may_assign)
+                    marked = tildes.in_word(
+                        parts, self.state, self.collector.disk, may_assign=may_assign
+                    )
                     for pieces in self._fields(marked):
                         values += self._glob(pieces)
                     if len(values) > MAX_WORDS:
@@ -104,7 +105,7 @@ class Expander:
         """The word as one string, with no splitting and no globs."""
         if word.literal is not None:
             return word.literal
-        parts = tildes.in_string(word.parts, self.state, self.findings.budget, assigned=assigned)
+        parts = tildes.in_string(word.parts, self.state, self.collector.disk, assigned=assigned)
         return one_word(join(as_one_string(self._values(part)[0]) for part in parts))
 
     def assign(self, assignment: Assignment, *, export: bool = False) -> None:
@@ -112,9 +113,11 @@ class Expander:
 
     def set(self, name: str, row: Row, *, export: bool = False) -> None:
         if name in _LIVE_VARIABLES or (name in _EVALUATED and not all(map(is_number, row))):
-            self.findings.add_unknown(self.text, f"assigning {name} can make bash run other code")
+            self.collector.add(
+                "unknown", self.text, f"assigning {name} can make bash run other code"
+            )
         self.may_abort |= name in self.state.pinned or self.state.is_kept_by_bash(name)
-        self.findings.budget.spend(len(self.state.variables) // 200 + len(row) // 20)
+        self.collector.budget.spend(len(self.state.variables) // 200 + len(row) // 20)
         self.state = self.state.assign(name, row, export=export)
         self.passed_through.append(self.state)
 
@@ -129,10 +132,10 @@ class Expander:
 
     def evaluate(self, expression: Value) -> None:
         """Accounts for bash evaluating this as arithmetic."""
-        evaluation = inspect_arithmetic(expression, self.state, self.findings.budget)
+        evaluation = inspect_arithmetic(expression, self.state, self.collector.budget)
         if evaluation.risk:
             note = "arithmetic on text that is not known to be a number can run commands"
-            self.findings.add(evaluation.risk, self.text, self.text, note=note)
+            self.collector.add(evaluation.risk, self.text, note)
         self.may_abort |= evaluation.may_fail
         for name in evaluation.assigned:
             # The assignment may be on a path not taken, so a known text may survive it.
@@ -171,16 +174,16 @@ class Expander:
 
     def _braces(self, parts: list[Part]) -> list[list[Part]]:
         try:
-            return expand_braces(parts, self.findings.budget)
+            return expand_braces(parts, self.collector.budget)
         except Unparsed as doubt:
-            self.findings.add_unknown(self.text, str(doubt))
+            self.collector.add("unknown", self.text, str(doubt))
             return [parts]
 
     def _weigh(self, values: Iterable[Value]) -> None:
         sizes = [len(text_of(value)) for value in values]
         if sum(sizes) > MAX_CHARACTERS:
             raise TooLarge(MAX_CHARACTERS, "characters in a variable")
-        self.findings.budget.spend(len(sizes) + sum(sizes) // 200)
+        self.collector.budget.spend(len(sizes) + sum(sizes) // 200)
 
     def _values(self, part: Part) -> tuple[Row, bool]:
         """A part's values, and whether they stay separate words inside quotes."""
@@ -212,7 +215,8 @@ class Expander:
             if separate and len(parts) > 1 and not has_fixed_places(row):
                 row = UNKNOWN_ROW  # We cannot tell which value the rest of the word joins.
             for position, value in enumerate(row if row or separate else [""]):
-                stream += [None] * bool(position)
+                if position:
+                    stream.append(None)
                 if quoted:
                     stream.append(Piece(value if separate else one_word(value), True))
                 elif has_bare_dollar and _BLANKS.search(text_of(value)):
@@ -232,10 +236,13 @@ class Expander:
             if not usual or "\\" in value:
                 return [Piece(ANY_WORDS, False)]
             fields = _BLANKS.split(value)
-            self.findings.budget.spend(len(fields) // 4)
+            self.collector.budget.spend(len(fields) // 4)
             stream: list[Piece | None] = []
             for position, field in enumerate(fields):
-                stream += [None] * bool(position) + [Piece(field, False)] * bool(field)
+                if position:
+                    stream.append(None)
+                if field:
+                    stream.append(Piece(field, False))
             return stream
         if usual and not any(map(_WOULD_EXPAND.search, (value.text, *value.below))):
             if value.below and alone:
@@ -252,7 +259,7 @@ class Expander:
         pattern = "".join(globs.quote(text_of(v)) if q else text_of(v) for v, q in pieces)
         if len(pattern) > MAX_PATH:
             raise TooLarge(MAX_PATH, "characters in a glob")
-        self.findings.budget.spend(len(pattern) // 20)
+        self.collector.budget.spend(len(pattern) // 20)
         if not globs.is_pattern(pattern):
             return [value]
         state, text = self.state, text_of(value)
@@ -264,15 +271,17 @@ class Expander:
         if isinstance(value, Unresolved) or is_lost or globs.is_doubtful(pattern):
             return any_number_of(Unresolved(globs.outline(pattern)))
         if self._concurrent:
-            self.findings.new_files.begin_race()
-        matches = globs.expand_glob(pattern, state.cwd or "/", self.findings, self.text)
-        self.findings.budget.spend(len(matches))
+            self.collector.changes.begin_race()
+        matches = globs.expand_glob(pattern, state.cwd or "/", self.collector, self.text)
+        if len(matches) > MAX_WORDS:
+            raise TooLarge(MAX_WORDS, "words from one expansion")
+        self.collector.budget.spend(len(matches))
         if not any(matches.values()):
             matches[text] = not matches  # With no match, the word stays as it is.
         folder, star, _ = text.rpartition("*")
         if star and text.endswith("*") and folder[-1:] in ("", "/"):
             first = max(matches, key=lambda path: (matches[path], HOLE not in path))
-            self.findings.note_emptied(folder or ".", state.cwd, first)
+            self.collector.note_emptied(folder or ".", state.cwd, first)
         return [word for path, sure in matches.items() for word in _as_words(path, sure)]
 
 

@@ -7,8 +7,8 @@ from fnmatch import translate
 from functools import lru_cache
 from itertools import takewhile
 
-from approvals.rules.effects.collector import PASS_THROUGH, Findings
-from approvals.rules.model.limits import MAX_WORDS, TooLarge
+from approvals.rules.effects.collector import Collector
+from approvals.rules.model.access import PASS_THROUGH
 from approvals.rules.model.values import HOLE
 
 _NAMED_SET = r"\[(?::\w+:|\.\w+\.|=\w+=)\]"
@@ -39,10 +39,10 @@ def outline(pattern: str, *, whole_names: bool = False) -> str:
     return "".join(HOLE if _is_wild(t[0]) else t[0][-1] for t in _TOKEN.finditer(pattern))
 
 
-def expand_glob(pattern: str, cwd: str, findings: Findings, text: str) -> dict[str, bool]:
+def expand_glob(pattern: str, cwd: str, collector: Collector, text: str) -> dict[str, bool]:
     """The matching paths, spelled as bash would, and whether each is sure to be among them.
 
-    Each folder opened is added to `findings`, as an effect of the command `text`.
+    Each folder opened is added to `collector`, as an effect of the command `text`.
     """
     found, must_check = {"": True}, False
     for position, segment in enumerate(_segments(pattern)):
@@ -53,11 +53,10 @@ def expand_glob(pattern: str, cwd: str, findings: Findings, text: str) -> dict[s
             if must_check or HOLE in prefix:
                 found[prefix + literal] = sure
                 continue
-            for name, exists in _matches(os.path.join(cwd, prefix), segment, findings, text):
+            for name, exists in _matches(os.path.join(cwd, prefix), segment, collector, text):
                 found[prefix + name] = sure and exists
-            if len(found) > MAX_WORDS:
-                raise TooLarge(MAX_WORDS, "words from one expansion")
-    return dict(_possible(found, cwd, findings)) if must_check else found
+        collector.budget.spend(len(found) // 10)
+    return dict(_possible(found, cwd, collector)) if must_check else found
 
 
 @lru_cache(maxsize=256)
@@ -72,20 +71,13 @@ def _segments(pattern: str) -> list[str]:
     return [*literal, *filter(None, folders[len(literal) :]), last]
 
 
-def _listing(folder: str, findings: Findings, text: str) -> set[str]:
-    findings.add_path(PASS_THROUGH, folder, None, text)
-    try:
-        names = os.listdir(folder)
-    except OSError:
-        return set()
-    findings.budget.visit(len(names))
-    return set(names)
-
-
-def _matches(folder: str, segment: str, findings: Findings, text: str) -> list[tuple[str, bool]]:
-    is_folder = os.path.isdir(folder)
-    present = _listing(folder, findings, text) if is_folder else set()
-    names = present | findings.new_files.names_in(folder)
+def _matches(folder: str, segment: str, collector: Collector, text: str) -> list[tuple[str, bool]]:
+    is_folder = collector.disk.is_folder(folder)
+    if is_folder:
+        collector.add_path(PASS_THROUGH, folder, None, text)
+    present = set(collector.disk.entries(folder)) if is_folder else set()
+    collector.budget.spend(len(present) // 5)
+    names = present | collector.changes.names_in(folder)
     unnamed = [outline(segment)] if HOLE in names else []
     names.discard(HOLE)
     if not segment.startswith((".", "\\.")):
@@ -96,13 +88,13 @@ def _matches(folder: str, segment: str, findings: Findings, text: str) -> list[t
     return [(name, name in present) for name in unnamed + matching]
 
 
-def _possible(found: dict[str, bool], cwd: str, findings: Findings) -> Iterator[tuple[str, bool]]:
+def _possible(found: dict[str, bool], cwd: str, collector: Collector) -> Iterator[tuple[str, bool]]:
     """Those of the paths that exist, or that the call may have made by now."""
     for path, sure in found.items():
         folder, name = os.path.split(os.path.join(cwd, path.rstrip("/")))
-        if os.path.lexists(os.path.join(cwd, path)):
+        if collector.disk.is_listed(os.path.join(cwd, path)):
             yield path, sure
-        elif HOLE in path or findings.new_files.names_in(folder) & {name, HOLE}:
+        elif HOLE in path or collector.changes.names_in(folder) & {name, HOLE}:
             yield path, False
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Protocol
 
-from approvals.rules.effects.collector import Findings
+from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.state import (
     UNKNOWN_ROW,
     Row,
@@ -31,7 +31,7 @@ _HOLDS_LIST = re.compile(r"[$\[{]@|\{!")
 
 
 class Scope(Protocol):
-    findings: Findings
+    collector: Collector
     state: State
     text: str
     may_abort: bool
@@ -55,15 +55,17 @@ def expand_parameter(parameter: Parameter, scope: Scope) -> tuple[Row, bool]:
             for value in row:
                 scope.evaluate(value)  # The name may hold a subscript.
             if "=" in operator:
-                scope.findings.add_unknown(
-                    scope.text, "it assigns to a variable that we cannot name"
+                scope.collector.add(
+                    "unknown", scope.text, "it assigns to a variable that we cannot name"
                 )
         row = UNKNOWN_ROW
     scope.may_abort |= not name or bool(parameter.prefix == "!" or (argument and not operator))
     if parameter.prefix == "#":
         return (NUMBER,), False
     if operator == "@" and argument == "P":
-        scope.findings.add_unknown(scope.text, "`@P` runs the substitutions in a variable's text")
+        scope.collector.add(
+            "unknown", scope.text, "`@P` runs the substitutions in a variable's text"
+        )
     if operator == ":":
         scope.evaluate(argument)
     if operator in ("@", ":", "*"):
@@ -134,7 +136,7 @@ def _operate(parameter: Parameter, row: Row, argument: Value, scope: Scope) -> R
     if operator in ("#", "##", "%", "%%") and (pattern := _pattern(parameter)) is not None:
         known = [v for v in row if isinstance(v, str) and len(v) <= _LONGEST_TRIMMED]
         if len(known) == len(row):
-            scope.findings.budget.spend(sum(map(len, known)) // 10)
+            scope.collector.budget.spend(sum(map(len, known)) // 10)
             return tuple(_trim(value, operator, pattern) for value in known)
     return UNKNOWN_ROW
 

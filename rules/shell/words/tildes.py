@@ -1,10 +1,9 @@
 """Tilde expansion: each `~` or `~user` that bash would expand becomes a quoted part."""
 
-import os
 import re
 
 from approvals.rules.effects.state import State
-from approvals.rules.model.limits import Budget
+from approvals.rules.model.disk import Disk
 from approvals.rules.syntax.nodes import Parameter, Part, Text
 
 _TILDE = re.compile(r"~([^/:]*)")
@@ -13,17 +12,17 @@ _USER = re.compile(r"[!-~]{1,256}")
 _VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
 
 
-def in_word(parts: list[Part], state: State, budget: Budget, *, may_assign: bool) -> list[Part]:
+def in_word(parts: list[Part], state: State, disk: Disk, *, may_assign: bool) -> list[Part]:
     """An argument that looks like an assignment is treated as one."""
     first = parts[0] if parts and may_assign else None
     bare = first.value if isinstance(first, Text) and not first.quoted else ""
     assigned = _LOOKS_ASSIGNED.match(bare)
     start = assigned.end() if assigned else 0
-    return in_string(parts, state, budget, assigned=bool(assigned), start=start)
+    return in_string(parts, state, disk, assigned=bool(assigned), start=start)
 
 
 def in_string(
-    parts: list[Part], state: State, budget: Budget, *, assigned: bool, start: int = 0
+    parts: list[Part], state: State, disk: Disk, *, assigned: bool, start: int = 0
 ) -> list[Part]:
     """A tilde counts at `start` and, in what is `assigned`, after each colon."""
     expanded: list[Part] = []
@@ -37,7 +36,7 @@ def in_string(
             follows_colon = assigned and part.value.endswith(":", 0, tilde.start())
             rest, is_last = part.value[tilde.end() :], position == len(parts) - 1
             counts = (begins or follows_colon) and (rest or is_last)
-            if counts and (home := _home(tilde[1], state, budget)):
+            if counts and (home := _home(tilde[1], state, disk)):
                 if not (assigned or is_last or "/" in rest):
                     home = Parameter("", False)  # Bash keeps `~:"a"`, and the `$a` of `~:$a`.
                 expanded += [Text(part.value[done : tilde.start()], False), home]
@@ -46,12 +45,12 @@ def in_string(
     return expanded
 
 
-def _home(user: str, state: State, budget: Budget) -> Part | None:
-    budget.spend(100 if user else 1)  # Looking a user up is slow.
+def _home(user: str, state: State, disk: Disk) -> Part | None:
+    disk.budget.spend(100 if user else 1)  # Looking a user up is slow.
     if name := _VARIABLES.get(user):
         # With the variable unset, bash looks elsewhere.
         return Parameter(name if state.row(name) else "", True)
     if user.lstrip("+-").isdigit():
         return Parameter("DIRSTACK", True)
-    folder = os.path.expanduser(f"~{user}") if _USER.fullmatch(user) else "~"
+    folder = disk.expand_user(f"~{user}") if _USER.fullmatch(user) else "~"
     return None if folder.startswith("~") else Text(folder, True)

@@ -12,8 +12,8 @@ from pydantic import Field
 
 from approvals.policy.outcome import Outcome
 from approvals.rules.analyse import split_glob
-from approvals.rules.decide import judge_call
-from approvals.rules.model.call import Call
+from approvals.rules.model.access import READ
+from approvals.rules.model.disk import Disk
 from approvals.rules.model.limits import TooLarge
 from approvals.rules.syntax.nodes import Unparsed
 from approvals.runner.agent.tools import disk
@@ -82,19 +82,19 @@ class _Search:
 
     def _readable(self, path: str) -> str | None:
         """What a person approved for the search as a whole holds for each file."""
-        setting = self._permit.setting
-        judgement = judge_call(Call("read_file", {"path": path}), setting.policy, setting.context)
-        passes = all(
-            effect.outcome is Outcome.ALLOW
-            or (effect.outcome is Outcome.NEEDS_APPROVAL and effect.rule in self._approved)
-            for effect in judgement.decision.effects
+        judge = self._permit.judge
+        path = os.path.join(judge.context.cwd, os.path.expanduser(path))
+        verdict = judge.on_path(READ, os.path.normpath(path))
+        rule = verdict.rule and verdict.rule.entry.id
+        passes = verdict.outcome is Outcome.ALLOW or (
+            verdict.outcome is Outcome.NEEDS_APPROVAL and rule in self._approved
         )
-        return judgement.verdicts[0].action.real if passes and judgement.verdicts else None
+        return judge.analysis.disk.locate(os.path.normpath(path)) if passes else None
 
 
 async def _glob(permit: Permit, given: Glob) -> str:
     search = _Search(permit)
-    for fixed, pattern in split_glob(permit.findings, given.pattern):
+    for fixed, pattern in split_glob(given.pattern, permit.setting.context, Disk()):
         async for name, _ in search.files(os.path.join(given.path, fixed), [pattern or "*"]):
             if name not in search.found:
                 search.found.append(name)
@@ -104,7 +104,8 @@ async def _glob(permit: Permit, given: Glob) -> str:
 async def _grep(permit: Permit, given: Grep) -> str:
     search = _Search(permit)
     try:
-        names = ["**/" + "".join(split) for split in split_glob(permit.findings, given.include)]
+        splits = split_glob(given.include, permit.setting.context, Disk())
+        names = ["**/" + "".join(split) for split in splits]
         wanted = regex.compile(given.pattern, regex.IGNORECASE if given.ignore_case else 0)
     except (regex.error, RecursionError, TooLarge, Unparsed) as error:
         raise ToolError(f"The pattern cannot be used: {error}") from error

@@ -8,9 +8,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from approvals.rules.effects.collector import Findings
+from approvals.rules.effects.actions import PathAction
+from approvals.rules.judging.judge import Judge
 from approvals.rules.model.decision import Decision
-from approvals.rules.model.disk import resolve
+from approvals.rules.model.disk import Disk
 from approvals.runner.agent.journal import Attempt, Journal
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.ruling import Ruling
@@ -39,15 +40,16 @@ class Permit(Ruling):
     """The ruling on an allowed call, and the run that it is part of."""
 
     setting: Setting
-    findings: Findings
+    judge: Judge
     attempt: Attempt
     pipeline: Pipeline
     journal: Journal
 
     def judged_path(self, path: str) -> str:
         """The real path, provided that it is the one that the gate saw."""
-        real = resolve(os.path.expanduser(path), self.setting.context.cwd)
-        if real is None or real not in (action.real for action in self.findings.actions):
+        real = Disk().locate(os.path.expanduser(path), self.setting.context.cwd)
+        judged = (a.real for a in self.judge.analysis.actions if isinstance(a, PathAction))
+        if real is None or real not in judged:
             raise ToolError(f"{path} is not a file, or no longer the one that was judged")
         return real
 

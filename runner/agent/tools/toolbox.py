@@ -67,12 +67,12 @@ class Toolbox:
             raise ToolError(refused.decision.message) from error
         ruling = await self.pipeline.admit_async(Call(tool.name, attempt.input))
         self.journal.decided(attempt, ruling.decision)
-        findings = ruling.judgement.findings
-        if not (ruling.decision.allowed and ruling.setting and findings):
+        judge = ruling.judgement and ruling.judgement.judge
+        if not (ruling.decision.allowed and ruling.setting and judge):
             raise Refused(ruling.decision)
         permit = Permit(
             **vars(ruling),
-            findings=findings,
+            judge=judge,
             attempt=attempt,
             pipeline=self.pipeline,
             journal=self.journal,

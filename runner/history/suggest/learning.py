@@ -11,7 +11,7 @@ from typing import IO
 from approvals.policy.grants import Grant
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
-from approvals.rules.decide import decide, judge_call
+from approvals.rules.decide import judge_call
 from approvals.runner.errors import Failure
 from approvals.runner.gate.terms import Setting
 from approvals.runner.history.entries import Entry
@@ -60,7 +60,7 @@ def advise(
             advice.outcomes[judgement.decision.outcome] += 1
             if judgement.decision.outcome is Outcome.NEEDS_APPROVAL:
                 pickle.dump(entry, prompts)
-                needs = needs_of(judgement, setting, as_grants)
+                needs = needs_of(judgement, as_grants)
                 if not (entry.declined or isinstance(needs, Barrier)):
                     demand[_scope(setting), needs] += 1
         advice.suggestions = choose(demand, policy, top=top, min_count=min_count)
@@ -79,16 +79,15 @@ def _count(advice: Advice, prompts: Iterable[Entry], replay: Replay, as_grants: 
     for entry in prompts:
         setting = replay.setting_of(entry)
         policy, context = setting.policy, setting.context
-        advice.removed_by_preset += decide(
-            entry.call, under_preset.setting_of(entry).policy, context
-        ).allowed
+        judgement = judge_call(entry.call, under_preset.setting_of(entry).policy, context)
+        advice.removed_by_preset += judgement.decision.allowed
         if as_grants:
             context = replace(context, grants=granted(_scope(setting), context.grants))
         else:
             policy = amended(policy)
-        judgement = judge_call(entry.call, policy, context)
+        judgement = judgement.again(policy, context)
         if not judgement.decision.allowed:
-            needs = Barrier.DECLINED if entry.declined else needs_of(judgement, setting, as_grants)
+            needs = Barrier.DECLINED if entry.declined else needs_of(judgement, as_grants)
             advice.left[needs if isinstance(needs, Barrier) else Barrier.RARE] += 1
             continue
         advice.removed += 1

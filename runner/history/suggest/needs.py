@@ -4,27 +4,24 @@ import os
 import re
 import shlex
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import cache
 from typing import Literal, NamedTuple
 
-from approvals.policy.catalog.entries import WRAPPER_ROLES
-from approvals.policy.catalog.lookup import Catalog
 from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.policy.locations import is_within
-from approvals.policy.model import Policy
+from approvals.policy.model import Policy, contents
 from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import Places, literal_pattern
-from approvals.rules.commands.argv import Command
+from approvals.rules.commands.command import Command
 from approvals.rules.commands.grammar import UNKNOWN_PROGRAM
-from approvals.rules.commands.phrases import covers, parse_phrase
-from approvals.rules.commands.variants import choose_use
-from approvals.rules.decide import Judgement, places_of
-from approvals.rules.effects.collector import Action
-from approvals.rules.judging.rulebook import rulebook_for
-from approvals.rules.model.call import Context
+from approvals.rules.commands.matching import covers
+from approvals.rules.commands.phrases import parse_phrase
+from approvals.rules.decide import Judgement
+from approvals.rules.effects.actions import Action, NameAction, PathAction
+from approvals.rules.judging.judge import Judge
+from approvals.rules.judging.rulebook import Rulebook
 from approvals.rules.model.values import text_of
-from approvals.rules.review.broad_grants import what_it_opens
-from approvals.runner.gate.terms import Setting
+from approvals.rules.review.broad_grants import is_too_broad_to_propose
 from approvals.runner.masking import MASK, phrase_holds_secret
 
 PRESET = "coding"
@@ -59,14 +56,12 @@ class Need(NamedTuple):
     value: str
 
 
-def needs_of(judgement: Judgement, setting: Setting, as_grants: bool) -> frozenset[Need] | Barrier:
-    needs = set()
+def needs_of(judgement: Judgement, as_grants: bool) -> frozenset[Need] | Barrier:
+    needs, judge = set(), judgement.judge
     for verdict in judgement.verdicts:
-        if verdict.outcome is Outcome.ALLOW:
+        if verdict.outcome is Outcome.ALLOW or judge is None:
             continue
-        assert judgement.findings
-        catalog = judgement.findings.catalog
-        need = Barrier.RULE if verdict.rule else _need(verdict.action, catalog, setting, as_grants)
+        need = Barrier.RULE if verdict.rule else _need(verdict.action, judge, as_grants)
         if isinstance(need, Barrier):
             return need
         if MASK in need.value or phrase_holds_secret(need.value):
@@ -77,94 +72,71 @@ def needs_of(judgement: Judgement, setting: Setting, as_grants: bool) -> frozens
     return frozenset(needs)
 
 
-def _need(action: Action, catalog: Catalog, setting: Setting, as_grants: bool) -> Need | Barrier:
-    command, real, places = action.command, action.real, places_of(setting.context)
-    if command and command.doubt:
+def _need(action: Action, judge: Judge, as_grants: bool) -> Need | Barrier:
+    command = action.command
+    if judge.doubt(command):
         return Barrier.RUN_TIME
-    match action.kind:
-        case "unknown":
-            return Barrier.CODE
-        case "destroy":
-            return Barrier.DESTROY
-        case "execute" | "query":
-            if command is None or command.has_code or command.voids or command.variables:
-                return Barrier.CODE
-            if command.script:
-                return _script(action.target, command, catalog, setting, as_grants)
-            return _verb(_narrowest_verb(action.target, command), command, catalog, setting)
-        case _ if real is None:
+    match action:
+        case PathAction(real=None) | NameAction(name=None):
             return Barrier.RUN_TIME
-        case "delete" if action.bounded:
+        case Action(kind="destroy") | PathAction(kind="delete", bounded=True):
             return Barrier.DESTROY
-        case "delete" if as_grants:
+        case PathAction(kind="delete") if as_grants:
             return Barrier.GRANTS
-        case "read" | "write" | "delete" as kind:
-            top, below = _place(real, places)
+        case PathAction(kind="read" | "write" | "delete" as kind, real=str(real)):
+            top, below = _place(real, judge.places)
             if top is None:
                 return Barrier.OUTSIDE
             folder = os.path.dirname(below)
             return Need(Idea(kind, top), top + literal_pattern(f"{folder}/" if folder else below))
-        case _ if set(real) & set("*?["):
-            return Barrier.BROAD
-        case "connect":
-            return Need(Idea("connect", real), real)
-        case _:
-            server = "__".join(real.split("__")[:2])
-            return Need(Idea("tool", server), real)
+        case NameAction(name=str(name)):
+            if set(name) & set("*?["):
+                return Barrier.BROAD
+            server = "__".join(name.split("__")[:2])
+            return Need(
+                Idea("connect", name) if action.kind == "connect" else Idea("tool", server), name
+            )
+    if command is None or command.has_code or command.overrides or command.variables:
+        return Barrier.CODE
+    if command.script:
+        return _script(action.target, command, judge, as_grants)
+    return _verb(_narrowest_verb(action.target, command), command, judge)
 
 
-def _script(
-    verb: str, command: Command, catalog: Catalog, setting: Setting, as_grants: bool
-) -> Need | Barrier:
-    top, below = _place(command.script or "", places_of(setting.context))
+def _script(verb: str, command: Command, judge: Judge, as_grants: bool) -> Need | Barrier:
+    top, below = _place(command.script or "", judge.places)
     if top != "/":
         return Barrier.CODE if top else Barrier.OUTSIDE
     # A script pattern would cover every use of a project's own copy of `pip` or `gradle`.
-    if as_grants or (command.name != command.base and catalog.find(command.base)):
-        return _verb(verb, command, catalog, setting)
+    argv = command.argv
+    if as_grants or (argv.name != argv.base and judge.analysis.catalog.find(argv.base)):
+        return _verb(verb, command, judge)
     return Need(Idea("script", top), top + literal_pattern(below))
 
 
-def _verb(phrase: str, command: Command, catalog: Catalog, setting: Setting) -> Need | Barrier:
-    context = setting.context
-    if "*" in phrase or _is_broad(phrase, catalog, context.home):
+def _verb(phrase: str, command: Command, judge: Judge) -> Need | Barrier:
+    analysis, argv = judge.analysis, command.argv
+    if "*" in phrase or is_too_broad_to_propose(phrase, analysis.catalog, judge.context.home):
         return Barrier.BROAD
-    if not covers(parse_phrase(phrase, catalog), command):
+    if not covers(parse_phrase(phrase, analysis.catalog), command, analysis.wrapped):
         return Barrier.BROAD
     # The preset's line between local work and the rest keeps `git push` apart from `git add`.
-    preset = rulebook_for(_preset(), "personal", places_of(context))
+    preset = Rulebook(analysis, _preset(), contents(_preset()).audiences["personal"], judge.places)
     in_preset = any(preset.allowing_command(command))
     # For all we know, a program that the catalog lacks is an interpreter.
-    is_bare = phrase == command.verb_prefix + shlex.quote(command.typed)
-    if is_bare and command.grammar is UNKNOWN_PROGRAM and not (in_preset or command.script):
+    is_bare = phrase == command.verb_prefix + shlex.quote(argv.typed)
+    if is_bare and argv.grammar is UNKNOWN_PROGRAM and not (in_preset or command.script):
         return Barrier.BROAD
-    return Need(Idea("command", command.name, in_preset), phrase)
+    return Need(Idea("command", argv.name, in_preset), phrase)
 
 
 def _narrowest_verb(verb: str, command: Command) -> str:
     """For `tool --quiet show x`, which the engine calls `tool`, that is `tool --quiet show`."""
-    if command.grammar is UNKNOWN_PROGRAM and verb == shlex.quote(command.typed):
-        start = _FLAGS_THEN_SUBCOMMAND.match(" ".join(map(text_of, command.words[:3])))
+    argv = command.argv
+    if argv.grammar is UNKNOWN_PROGRAM and verb == shlex.quote(argv.typed):
+        start = _FLAGS_THEN_SUBCOMMAND.match(" ".join(map(text_of, argv.words[:3])))
         return f"{verb} {start[0]}" if start else verb
     return verb
-
-
-@lru_cache(maxsize=4096)
-def _is_broad(phrase: str, catalog: Catalog, home: str) -> bool:
-    try:
-        link = parse_phrase(phrase, catalog).links[-1]
-    except ValueError:
-        return True
-    if not (link.operands or link.given):
-        # A program that only reads or wraps prompts for an option that makes it do more.
-        only_by_option = not link.subcommands and choose_use(link).effect == "none"
-        program = link.grammar.program
-        has_more_verbs = program.subcommands and program.effect != "query"
-        takes_a_command = program.options_first or link.grammar.operand_roles & WRAPPER_ROLES
-        if only_by_option or has_more_verbs or takes_a_command:
-            return True
-    context = Context(cwd=home, home=home, workspace=None)
-    return what_it_opens(phrase, catalog, context) is not None
 
 
 def _place(path: str, places: Places) -> tuple[str | None, str]:

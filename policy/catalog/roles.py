@@ -1,0 +1,77 @@
+"""What a value can be to the program that is given it. docs/catalog.md explains each role."""
+
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
+
+
+class Role(StrEnum):
+    TEXT = "text"
+    MENTION = "mention"
+    MAYBE_READ = "maybe-read"
+    LIST = "list"
+    LIST_TREE = "list-tree"
+    READ = "read"
+    READ_TREE = "read-tree"
+    READ_FOLLOW = "read-follow"
+    WRITE = "write"
+    WRITE_TREE = "write-tree"
+    CHANGE = "change"
+    DELETE = "delete"
+    DELETE_TREE = "delete-tree"
+    INTO = "into"
+    INTO_TREE = "into-tree"
+    LINK = "link"
+    REVISION = "revision"
+    URL = "url"
+    HOST = "host"
+    CHDIR = "chdir"
+    CHDIR_REST = "chdir-rest"
+    EXECUTE = "execute"
+    DESTROY = "destroy"
+    UNKNOWN = "unknown"
+    PROGRAM = "program"
+    SCRIPT = "script"
+    CODE = "code"
+    SHELL = "shell"
+    PARAMETER = "parameter"
+    SED = "sed"
+    AWK = "awk"
+    GRAPHQL = "graphql"
+    COMMAND = "command"
+    ENV_COMMAND = "env-command"
+    BATCH_COMMAND = "batch-command"
+    PLACEHOLDER = "placeholder"
+    SHELL_WORDS = "shell-words"
+    PACKAGE = "package"
+    MODULE = "module"
+
+
+def _roles(names: str) -> frozenset[Role]:
+    return frozenset(map(Role, names.split()))
+
+
+READING_ROLES = _roles("list list-tree read read-tree read-follow")
+DESTINATION_ROLES = _roles("into into-tree link")
+WRAPPER_ROLES = _roles("command env-command batch-command shell-words package module")
+LANGUAGE_ROLES = _roles("sed awk graphql")
+_OF_FILES = READING_ROLES | DESTINATION_ROLES
+_OF_FILES |= _roles("write write-tree change delete delete-tree revision destroy")
+
+
+class Roles(NamedTuple):
+    """All the roles of one value. Those `if_exists` were written with a `?`."""
+
+    each: tuple[Role, ...]
+    if_exists: frozenset[Role] = frozenset()
+
+
+@cache
+def parse_roles(text: str) -> Roles:
+    """Raises ValueError."""
+    words = text.split() or [""]
+    for word in words:
+        if word.removesuffix("?") not in (_OF_FILES if word.endswith("?") else set(Role)):
+            raise ValueError(f"`{word}` is not a role; the roles are {', '.join(sorted(Role))}")
+    marked = frozenset(Role(word[:-1]) for word in words if word.endswith("?"))
+    return Roles(tuple(Role(word.removesuffix("?")) for word in words), marked)

@@ -1,0 +1,33 @@
+"""One run of a program."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from approvals.rules.commands.argv import Argv, Given
+from approvals.rules.model.values import Value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Command:
+    """`text` is the part of the call that holds it, and `outer` the wrapper that runs it.
+
+    `overrides` are the options and operands, and `variables` the variables, that change which code
+    runs. `script` is the file that surely runs, for allowing; `possible_scripts` are all that may,
+    in each spelling, for refusing. `doubt` says why nothing can cover the command.
+    """
+
+    argv: Argv
+    text: str
+    cwd: str | None
+    outer: "Command | None"
+    variables: Mapping[str, Value]
+    verb_prefix: str = ""
+    overrides: tuple[Given | Value, ...] = ()
+    has_code: bool = False
+    script: str | None = None
+    possible_scripts: tuple[str, ...] = ()
+    doubt: str | None = None
+
+
+# Each wrapper, and the first command that it runs.
+Wrapped = Mapping[Command, Command]

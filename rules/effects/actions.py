@@ -1,0 +1,46 @@
+"""One thing that a call would do. Once it is judged, users see it as an `Effect`."""
+
+from dataclasses import dataclass
+
+from approvals.policy.schema import Kind
+from approvals.rules.commands.command import Command
+from approvals.rules.model.access import Access
+
+VERBS = ("execute", "query", "destroy")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Action:
+    """A verb, or code that we cannot see. `text` is the part of the call that does it.
+
+    `command` is set where allowing that command would cover this.
+    """
+
+    kind: Kind
+    target: str
+    text: str | None = None
+    command: Command | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class NameAction(Action):
+    """A connection, or the use of a tool. `name` is None when only the run can tell the host."""
+
+    name: str | None
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class PathAction(Action):
+    """A path has its `written` spelling and its `real` one, unless only the run can tell that.
+
+    A `bounded` path is some file below it that fits a glob in `named`. `emptied` is the folder
+    whose `*` gave the path: removing all that a folder holds is as good as removing the folder.
+    """
+
+    access: Access
+    written: str
+    real: str | None
+    bounded: bool = False
+    named: str | None = None
+    emptied: str | None = None

@@ -1,0 +1,204 @@
+"""Matches paths against the patterns of a rule or grant."""
+
+import glob
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import chain, islice, takewhile
+from typing import Any
+
+from approvals.policy.patterns import Pattern, Places, anchors_of, literal_pattern, parse_pattern
+from approvals.rules.model.disk import Disk, Tree
+
+_WILD = re.compile(r"[*?\[\\]")
+_ESCAPED = re.compile(r"\\(.)")
+_NEVER = "(?!)"
+_MOST_ENTRIES = 10_000  # A folder with more than this is taken to hold any name.
+
+# The paths in some patterns that pass through links, each with where it leads.
+Links = tuple[tuple[str, str], ...]
+
+
+class PathSet:
+    """The paths that some pattern matches and no `!` pattern does.
+
+    Whichever side refuses is read broadly: it ignores case, and a bare name matches anywhere. It
+    also holds where the `links` lead. Nothing else in a set comes from the disk.
+    """
+
+    def __init__(
+        self, patterns: Sequence[str], places: Places, links: Links = (), *, refusing: bool
+    ) -> None:
+        wanted = [parse_pattern(text) for text in patterns if not text.startswith("!")]
+        excepted = [parse_pattern(text[1:]) for text in patterns if text.startswith("!")]
+        broad, narrow = (wanted, excepted) if refusing else (excepted, wanted)
+        sites = [site for pattern in broad for site in _sites(pattern, places, links)]
+        self._broad = _compile((_composed(_site_regex(*site)) for site in sites), re.IGNORECASE)
+        self._narrow = _compile(_narrow_regex(p, places, outside_too=refusing) for p in narrow)
+        self._refusing = refusing
+        self._has_bare_exception = not refusing and any(p.anchor == "anywhere" for p in broad)
+        self._anchored = [
+            (
+                f"{folder}/{pattern.glob}".lower().strip("/").split("/"),
+                f"{glob.escape(folder)}/{pattern.glob}",
+            )
+            for folder, pattern in sites
+            if pattern.anchor != "anywhere"
+        ]
+        self._tops = {segments[0] for segments, _ in self._anchored}
+        self._wild_top = any(_WILD.search(top) for top in self._tops)
+
+    def matches(self, path: str) -> bool:
+        # The slash makes `x/` match `x` itself.
+        path = path.rstrip("/") + "/"
+        if self._refusing:
+            return bool(self._broad.match(_composed(path))) and not self._narrow.match(path)
+        return bool(self._narrow.match(path)) and not self._broad.match(_composed(path))
+
+    def matches_below(self, folder: str, names: Sequence[str], disk: Disk, *, new: bool) -> bool:
+        """Whether a refusing pattern is anchored below `folder`, at a file that fits `names`.
+
+        Those globs pick among the files that exist, or name `new` files in `folder` itself.
+        """
+        for next_segment, whole in self._anchored_below(folder):
+            if not names or any(
+                _could_be_named(whole, name, disk)
+                or (new and _globs_overlap(next_segment, name.lower()))
+                for name in names
+            ):
+                return not self._narrow.match(folder + "/")
+        return False
+
+    def holds(self, path: str, disk: Disk, *, whole: bool) -> bool:
+        """Whether an allowing set has the path; if `whole`, with no exception anywhere below it."""
+        if not self.matches(path):
+            return False
+        excepted = whole and self._has_bare_exception and not disk.is_file(path)
+        return not excepted and not (whole and self._anchored_below(path))
+
+    def _anchored_below(self, folder: str) -> list[tuple[str, str]]:
+        """For each pattern that leads through `folder`: its next segment, and all of it."""
+        above = folder.lower().split("/")[1:] if folder != "/" else []
+        if above and above[0] not in self._tops and not self._wild_top:
+            return []
+        return [
+            ("*" if "**" in segments[: len(above)] else segments[len(above)], whole)
+            for segments, whole in self._anchored
+            if _leads_to(above, segments)
+        ]
+
+
+def stems_of(patterns: Iterable[str], places: Places) -> Tree:
+    """The names on the way to what the patterns match, any of which may be a link."""
+    tree: dict[str, Any] = {}
+    for text in patterns:
+        for stem, _ in _stems(parse_pattern(text.removeprefix("!")), places):
+            branch = tree
+            for name in stem.split("/")[1:]:
+                branch = branch.setdefault(f"/{name}", {})
+    return tree
+
+
+def folders_named(patterns: Sequence[str], places: Places, links: Links) -> frozenset[str]:
+    """Each of these literal folders, and every folder above one, in lower case."""
+    found: set[str] = set()
+    for text in patterns:
+        for folder, pattern in _sites(parse_pattern(text), places, links):
+            segments = f"{folder}/{pattern.glob}".lower().rstrip("/").split("/")
+            found.update("/".join(segments[: n + 1]) or "/" for n in range(len(segments)))
+    return frozenset(found)
+
+
+def _leads_to(above: list[str], segments: list[str]) -> bool:
+    for name, segment in zip(above, segments, strict=False):
+        if segment == "**":
+            return True
+        if name != segment and not (_WILD.search(segment) and _segment_matches(name, segment)):
+            return False
+    return len(above) < len(segments)
+
+
+def _segment_matches(name: str, segment: str) -> bool:
+    return fnmatchcase(name, re.sub(r"\\(.)", r"[\1]", segment))
+
+
+def _globs_overlap(one: str, other: str) -> bool:
+    """Whether a name could fit both, going by the text before and after their wildcards."""
+    if not _WILD.search(one):
+        return fnmatchcase(one, other)
+    ours, theirs = (re.split(r"[*?\[\]\\]", each) for each in (one, other))
+    starts, ends = sorted((ours[0], theirs[0]), key=len), sorted((ours[-1], theirs[-1]), key=len)
+    return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
+
+
+def _could_be_named(pattern: str, name: str, disk: Disk) -> bool:
+    """A search by name finds only what exists: such a file, a folder above it, or one in it."""
+    if "**" in pattern:
+        return True
+    for path in disk.matching(re.sub(r"\\(.)", r"[\1]", pattern)):
+        names = chain(path.split("/"), (entry.name for entry in disk.below(path)))
+        disk.budget.spend(1)
+        if any(fnmatchcase(each.lower(), name.lower()) for each in islice(names, _MOST_ENTRIES)):
+            return True
+        if next(names, None):
+            return True
+    return False
+
+
+def _stems(pattern: Pattern, places: Places) -> Iterator[tuple[str, str]]:
+    """The path that an anchored pattern starts with, up to its first wildcard; and the rest."""
+    parts = takewhile(
+        lambda part: not _WILD.search(_ESCAPED.sub("", part)), pattern.glob.split("/")
+    )
+    literal = "/".join(parts)
+    for folder in () if pattern.anchor == "anywhere" else anchors_of(pattern.anchor, places):
+        stem, rest = folder + "/" + _ESCAPED.sub(r"\1", literal), pattern.glob.removeprefix(literal)
+        yield stem.rstrip("/"), rest if literal else f"/{rest}"
+
+
+def _sites(pattern: Pattern, places: Places, links: Links) -> list[tuple[str, Pattern]]:
+    """The folders that a refusing pattern starts from, including where its links lead."""
+    if pattern.anchor == "anywhere":
+        return [("", pattern)]
+    sites = [(folder, pattern) for folder in anchors_of(pattern.anchor, places)]
+    for stem, rest in _stems(pattern, places) if links else ():
+        if (real := dict(links).get(stem)) and not real.startswith("/dev/"):
+            sites.append(("", parse_pattern(f"/{literal_pattern(real).rstrip('/')}{rest or '/'}")))
+    return sites
+
+
+def _site_regex(folder: str, pattern: Pattern) -> str:
+    return re.escape(folder + "/") + pattern.regex
+
+
+def _narrow_regex(pattern: Pattern, places: Places, *, outside_too: bool) -> str:
+    workspace = re.escape(places.workspace + "/") if places.workspace else _NEVER
+    temps = [
+        "".join(f"(?!{re.escape(own + '/')})" for own in places.kept_in(temp))
+        + re.escape(temp + "/")
+        for temp in places.temp
+    ]
+    starts = {
+        "root": ["/"],
+        "home": [re.escape(places.home.rstrip("/") + "/")],
+        "temp": temps,
+        "workspace": [workspace],
+        # Folders above the workspace must not satisfy a bare name.
+        "anywhere": [workspace, f"(?!{workspace})/"] if outside_too else [workspace, *temps],
+    }[pattern.anchor]
+    regex = pattern.regex
+    if outside_too and pattern.anchor == "anywhere" and re.fullmatch(r"[^/]*\.[^/]*", pattern.glob):
+        # `!*.pub` is about files: a folder of that name must not free the keys inside it.
+        regex = regex.removesuffix("(?:/|$)") + r"/\Z"
+    return f"(?:{'|'.join(starts) or _NEVER}){regex}"
+
+
+def _composed(text: str) -> str:
+    """macOS opens the same file whichever way an accent is encoded."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _compile(regexes: Iterable[str], flags: int = 0) -> re.Pattern[str]:
+    # DOTALL, or a newline in a name would hide the rest of the path.
+    return re.compile("|".join(regexes) or _NEVER, flags | re.DOTALL)

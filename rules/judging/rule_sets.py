@@ -1,0 +1,76 @@
+"""The rules that bind one audience, compiled for the folders of one context. No disk is read."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from approvals.policy.catalog.lookup import Catalog
+from approvals.policy.model import Audience, Policy, Rule, contents
+from approvals.policy.outcome import Outcome
+from approvals.policy.patterns import Places
+from approvals.rules.commands.phrases import programs_in
+from approvals.rules.judging.path_sets import Links, PathSet, folders_named, stems_of
+from approvals.rules.model.disk import Tree
+
+
+class RuleSet:
+    """Either the refusing rules, strictest first, or the allowing ones. Parts compile on use.
+
+    A `matcher` is `read`, `write`, `delete`, `script` or `tree`.
+    """
+
+    def __init__(
+        self, rules: Sequence[Rule], catalog: Catalog, places: Places, *, refusing: bool
+    ) -> None:
+        # The id breaks ties, so that not even the rule that is named depends on the order.
+        by_id = sorted(rules, key=lambda rule: rule.entry.id)
+        self.rules = sorted(by_id, key=lambda rule: rule.entry.outcome, reverse=True)
+        self.by_effect = [rule for rule in self.rules if rule.entry.effect]
+        self.of_names = [rule for rule in self.rules if rule.entry.connect or rule.entry.tool]
+        self._catalog, self._places, self._refusing = catalog, places, refusing
+        self.stems = lru_cache(self._stems)
+        self.paths = lru_cache(32)(self._paths)
+        self.trees = lru_cache(8)(self._trees)
+
+    @cached_property
+    def by_program(self) -> dict[str, list[tuple[Rule, str]]]:
+        index = defaultdict(list)
+        for rule in self.rules:
+            for text in rule.entry.command:
+                for name in programs_in(text, self._catalog):
+                    index[name].append((rule, text))
+        return index
+
+    def _stems(self, matcher: str) -> Tree:
+        return stems_of((text for _, texts in self._of(matcher) for text in texts), self._places)
+
+    def _paths(self, matcher: str, links: Links = ()) -> list[tuple[Rule, PathSet]]:
+        return [
+            (rule, PathSet(patterns, self._places, links, refusing=self._refusing))
+            for rule, patterns in self._of(matcher)
+        ]
+
+    def _trees(self, links: Links) -> list[tuple[Rule, frozenset[str]]]:
+        return [(r, folders_named(folders, self._places, links)) for r, folders in self._of("tree")]
+
+    def _of(self, matcher: str) -> list[tuple[Rule, list[str]]]:
+        keys = ("write", "delete") if matcher == "delete" and self._refusing else (matcher,)
+        return [(r, texts) for r in self.rules for key in keys if (texts := getattr(r.entry, key))]
+
+
+def names_audience(rule: Rule, audience: Audience) -> bool:
+    return any(name in audience.lineage for name in rule.entry.audiences)
+
+
+@lru_cache(maxsize=64)
+def rule_sets(policy: Policy, audience: str, places: Places) -> tuple[RuleSet, RuleSet]:
+    """Those that allow, and those that refuse."""
+    merged = contents(policy)
+    ours = merged.audiences[audience]
+    binding = [r for r in merged.rules if not r.entry.audiences or names_audience(r, ours)]
+    allowing = [rule for rule in binding if rule.entry.outcome is Outcome.ALLOW]
+    refusing = [rule for rule in binding if rule.entry.outcome is not Outcome.ALLOW]
+    return (
+        RuleSet(allowing, merged.catalog, places, refusing=False),
+        RuleSet(refusing, merged.catalog, places, refusing=True),
+    )

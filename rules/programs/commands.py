@@ -1,0 +1,95 @@
+"""Settles all that rules can ask of a command, before any of its actions is emitted."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from approvals.policy.catalog.roles import Role
+from approvals.rules.commands.arguments import Argument
+from approvals.rules.commands.argv import Argv, Given, read_argv
+from approvals.rules.commands.command import Command
+from approvals.rules.effects.collector import Collector
+from approvals.rules.effects.site import Site
+from approvals.rules.model.disk import Disk, normalise
+from approvals.rules.model.values import Value, text_of
+
+MOVING_ROLES = frozenset({Role.CHDIR, Role.CHDIR_REST})
+
+_SHAPING_ROLES = MOVING_ROLES | {Role.PROGRAM, Role.CODE, Role.SCRIPT, Role.DESTROY}
+# No variable can change which code these run.
+_BUILT_INTO_BASH = frozenset({"echo", "true", "false", "type", "kill", "umask", "ulimit"})
+_MOST_POSSIBLE_SCRIPTS = 16
+
+
+def add_command(
+    collector: Collector,
+    program: str,
+    argv: Argv,
+    site: Site,
+    arguments: Sequence[Argument] = (),
+    *,
+    has_code: bool = False,
+) -> Command:
+    """`program` is the first word as it was typed. `has_code`: its input is inline code."""
+    disk, cwd = collector.disk, site.state.cwd
+    may_destroy = argv.is_open and argv.grammar.can_destroy
+    overrides: list[Given | Value] = []
+    script = disk.locate(program, cwd) if "/" in argv.name else None
+    scripts = _spellings(disk, [program], cwd) if "/" in argv.name else []
+    words: Sequence[Value] = argv.words
+    for each in (argument for argument in arguments if argument.role in _SHAPING_ROLES):
+        if each.role is Role.PROGRAM:
+            overrides.append(each.option or each.value)
+            scripts += _spellings(disk, [each.value], cwd)
+        elif not each.is_sure:
+            may_destroy |= each.role is Role.DESTROY
+        elif each.role in MOVING_ROLES:
+            cwd = moved(disk, each, cwd, site)
+        elif each.role is Role.CODE:
+            has_code = True
+        elif each.role is Role.SCRIPT:
+            # After an unlisted option, this word may be its value and a later one the script.
+            is_sure = argv.unlisted_option is None and not argv.is_open
+            script = disk.locate(text_of(each.value), cwd) if is_sure else script
+            later = [] if is_sure else [word for word in each.rest if _is_file(disk, word, cwd)]
+            scripts += _spellings(disk, [each.value, *later[:_MOST_POSSIBLE_SCRIPTS]], cwd)
+            words = each.rest
+    command = Command(
+        argv,
+        site.text,
+        cwd,
+        site.outer,
+        site.state.risky if program not in _BUILT_INTO_BASH or site.outer else {},
+        site.verb_prefix,
+        tuple(overrides),
+        has_code,
+        script,
+        tuple(scripts),
+        "a word known only at run time could make it destroy" if may_destroy else None,
+    )
+    collector.add_command(command)
+    # So that a rule against `deploy.sh` also refuses `bash deploy.sh`, and a link to it.
+    for name, path in {os.path.basename(path): path for path in scripts}.items():
+        if name != os.path.basename(program) and (script or words is not argv.words):
+            namesake = read_argv(path, words, collector.catalog)
+            collector.add_command(Command(namesake, site.text, cwd, None, command.variables))
+    return command
+
+
+def moved(disk: Disk, argument: Argument, cwd: str | None, site: Site) -> str | None:
+    folder = text_of(argument.value) or "."
+    onwards = disk.locate(folder, cwd)
+    # Given two, git goes through both and `env` only to the last, so neither is certain.
+    is_certain = argument.role is Role.CHDIR_REST or onwards == disk.locate(folder, site.state.cwd)
+    return onwards if is_certain else None
+
+
+def _is_file(disk: Disk, word: Value, cwd: str | None) -> bool:
+    return disk.is_file(disk.locate(text_of(word), cwd) or "")
+
+
+def _spellings(disk: Disk, words: Sequence[Value], cwd: str | None) -> list[str]:
+    def both(path: str) -> Iterator[str]:
+        if real := disk.locate(path, cwd):
+            yield from (normalise(os.path.join(cwd or "/", path)), real)
+
+    return list(dict.fromkeys(path for word in words if word for path in both(text_of(word))))

@@ -1,0 +1,73 @@
+"""One command, while its actions are being emitted."""
+
+import shlex
+from collections.abc import Sequence
+
+from approvals.policy.schema import Kind
+from approvals.rules.commands.argv import Given
+from approvals.rules.commands.command import Command
+from approvals.rules.effects.actions import Action, PathAction
+from approvals.rules.effects.changes import Change
+from approvals.rules.effects.site import Shell, Site
+from approvals.rules.model.access import Access
+from approvals.rules.model.values import ANYTHING, Value, shown, text_of
+
+
+def input_of(shell: Shell, site: Site) -> Value | None:
+    return ANYTHING if Change.STDIN in shell.collector.changes else site.stdin
+
+
+class Run:
+    """`own` are the command's actions so far. `cwd` moves with its options.
+
+    `why_executes` is the first reason found that its actions cannot all be listed.
+    """
+
+    def __init__(self, shell: Shell, command: Command, site: Site) -> None:
+        self.shell, self.command, self.site = shell, command, site
+        self.collector, self.disk = shell.collector, shell.collector.disk
+        self.cwd = site.state.cwd
+        self.stdin = input_of(shell, site)
+        self.sees_the_files = Change.FILES not in self.collector.changes
+        self.own: list[Action] = []
+        self.why_executes: str | None = None
+        self.printed: Value | None = None
+
+    def locate(self, path: Value) -> str | None:
+        return self.disk.locate(text_of(path), self.cwd)
+
+    def exists(self, path: Value) -> bool:
+        return self.disk.exists(self.locate(path) or "")
+
+    def acts(self, kind: Kind, target: str, note: str | None = None) -> None:
+        self.own.append(
+            self.collector.emit(Action(kind, target, self.site.text, self.command, note))
+        )
+
+    def runs_code(self, verb: str, note: str | None = None) -> None:
+        self.acts("execute", verb, self.override_note(list(self.command.variables)) or note)
+
+    def touches(self, access: Access, path: Value) -> list[PathAction]:
+        added = self.collector.add_path(access, path, self.cwd, self.site.text, self.command)
+        self.own += added
+        return added
+
+    def connects(self, host: str | None, address: Value) -> None:
+        self.own.append(self.collector.add_host(host, address, self.site.text, self.command))
+
+    def destroys(self, *selectors: str) -> None:
+        argv = self.command.argv
+        words = [argv.typed, *argv.subcommands, *map(shown, selectors)]
+        self.acts("destroy", self.command.verb_prefix + shlex.join(words))
+
+    def executes(self, why: str) -> None:
+        self.why_executes = self.why_executes or why
+
+    def is_unknown(self, why: str) -> None:
+        self.collector.add("unknown", self.site.text, why)
+
+    def override_note(self, variables: Sequence[str]) -> str | None:
+        words = [w.spelling if isinstance(w, Given) else shown(w) for w in self.command.overrides]
+        return (
+            f"`{(words or variables)[0]}` changes which code runs" if words or variables else None
+        )

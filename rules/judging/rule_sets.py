@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from approvals.policy.catalog.lookup import Catalog
 from approvals.policy.model import Audience, Policy, Rule, contents
 from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import Places
+from approvals.policy.sharing import shared
 from approvals.rules.commands.phrases import programs_in
 from approvals.rules.judging.path_sets import Links, PathSet, folders_named, stems_of
 from approvals.rules.model.disk import Tree
@@ -28,9 +29,9 @@ class RuleSet:
         self.by_effect = [rule for rule in self.rules if rule.entry.effect]
         self.of_names = [rule for rule in self.rules if rule.entry.connect or rule.entry.tool]
         self._catalog, self._places, self._refusing = catalog, places, refusing
-        self.stems = lru_cache(self._stems)
-        self.paths = lru_cache(32)(self._paths)
-        self.trees = lru_cache(8)(self._trees)
+        self.stems = shared(most=8)(self._stems)
+        self.paths = shared(most=32)(self._paths)
+        self.trees = shared(most=8)(self._trees)
 
     @cached_property
     def by_program(self) -> dict[str, list[tuple[Rule, str]]]:
@@ -62,7 +63,7 @@ def names_audience(rule: Rule, audience: Audience) -> bool:
     return any(name in audience.lineage for name in rule.entry.audiences)
 
 
-@lru_cache(maxsize=64)
+@shared(most=64)
 def rule_sets(policy: Policy, audience: str, places: Places) -> tuple[RuleSet, RuleSet]:
     """Those that allow, and those that refuse."""
     merged = contents(policy)

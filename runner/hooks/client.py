@@ -4,6 +4,7 @@ A host starts this for every call, so it imports only what the interpreter has a
 """
 
 import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
+import gc
 import os
 import sys
 
@@ -66,6 +67,7 @@ def _ask_service(request: Request) -> Reply | None:
 def _decide_here(request: Request) -> Reply:
     from contextlib import closing
 
+    gc.set_threshold(100_000)  # The imports make many objects and no garbage.
     from approvals.runner.gate.terms import Resolver
     from approvals.runner.hooks.answering import answer
 

@@ -1,5 +1,6 @@
 """The schema of a policy file. docs/policy.md is its manual."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from approvals.policy.catalog.entries import Program
@@ -52,7 +53,14 @@ def _check_folder(pattern: str) -> str:
     return pattern
 
 
+def _check_retention(text: str) -> str:
+    if not re.fullmatch(r"[1-9][0-9]{0,3}d|[1-9][0-9]{0,2}w", text):
+        raise ValueError(f"`{text}` must be a number of days or weeks, such as 90d or 52w")
+    return text
+
+
 _ONE_OR_MORE = Shorthand(lambda text: [text])
+Retention = Annotated[str, Check(_check_retention)]
 RuleId = Annotated[str, Check(_check_id)]
 Names = Annotated[list[str], _ONE_OR_MORE]
 Phrases = Annotated[list[Annotated[str, Check(_check_phrase)]], _ONE_OR_MORE]
@@ -177,3 +185,4 @@ class PolicyFile:
     tests: list[PolicyTest] = []
     lock: Lock | None = key(None, "System layer only.")
     store: str | None = key(None, "System layer only: a PostgreSQL URL.")
+    retention: Retention | None = key(None, "System or user layer: how long records are kept.")

@@ -47,3 +47,7 @@ def show(lines: Iterable[str], *, stderr: bool = False) -> None:
     if os.environ.get("NO_COLOR") or not (is_capable or os.environ.get("FORCE_COLOR")):
         text = _STYLING.sub("", text)
     print(text, file=stream, flush=True)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -126,6 +126,7 @@ rules:
     command: [
       approvals trust-verb, approvals policy trust, approvals policy init, approvals hook,
       approvals audit prune, approvals audit import, approvals suggest --apply, approvals serve,
+      approvals audit export --cursor,
       approvals exec --yolo, approvals exec --allow, approvals exec --policy,
       approvals exec --audience, approvals exec --workspace,
       approvals run --yolo, approvals run --allow, approvals run --policy, approvals run --cwd,

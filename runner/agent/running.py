@@ -9,6 +9,7 @@ from approvals.policy.model import Audience
 from approvals.rules.analyse import InvalidCall
 from approvals.rules.decide import audience_of
 from approvals.runner.agent.bounds import Bounds
+from approvals.runner.agent.evidence import audited
 from approvals.runner.agent.failures import misconfigured
 from approvals.runner.agent.journal import Journal
 from approvals.runner.agent.loop import Agent
@@ -46,6 +47,7 @@ async def run_agent(plan: Plan, terms: Terms, journal: Journal, ask: Ask | None)
             require_no_wider(earlier, audience, setting.policy)
         name = earlier.name if earlier else plan.resume or new_run_id()
         journal.session_id, journal.audience = name, audience.name
+        stack.enter_context(audited(name, plan, gate_terms, setting, journal))
         memory = Memory(name, earlier, setting, plan, journal)
 
         provider = open_provider(plan, journal)

@@ -1,48 +1,37 @@
 """`approvals audit`: what was decided, and proof that the record is whole."""
 
-import sys
-from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime
-from functools import partial
-from itertools import chain
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from approvals.policy.loading.layers import system_store
 from approvals.policy.outcome import Outcome
-from approvals.runner.cli import options
-from approvals.runner.cli.output import confirm, print_json, print_table, say, warn, with_progress
-from approvals.runner.durations import local_time, parse_moment
+from approvals.runner.cli import audit_archive, audit_report, options
+from approvals.runner.cli.audit_parts import OfMachine, OfUser, Since, open_audit, print_indented
+from approvals.runner.cli.output import print_json, print_table, say, warn
+from approvals.runner.durations import local_time
 from approvals.runner.errors import Failure
-from approvals.runner.reports.overview import Overview
-from approvals.runner.reports.page import render_page
-from approvals.runner.reports.runs import RunReport, report_runs, tally
-from approvals.runner.store import Record, Selection, Store, open_store, verify_export
-from approvals.runner.store.records import DecisionRecord, GrantRecord
-from approvals.runner.terminal import abridged, visible
+from approvals.runner.store import Record, Selection, Store
+from approvals.runner.store.records import (
+    DecisionRecord,
+    GrantRecord,
+    RecordedEffect,
+    RunEndRecord,
+    RunStartRecord,
+)
+from approvals.runner.terminal import abridged, plural, visible
 
 app = typer.Typer(name="audit", help="Review, verify, export and prune the record of decisions.")
+app.add_typer(audit_report.app)
+app.add_typer(audit_archive.app)
 
-_counted = partial(with_progress, label="records")
-_HEADINGS = {"refused": "Refused", "asked": "Left to a person", "yolo": "Ran only by yolo"}
+_WIDTH = 100
+_RUN_WIDTH = 22  # That of a name which we make up.
+_MOST_CANDIDATES = 5
 
 
 class UnknownRun(Failure):
     kind = "unknown_run"
-
-
-_moment = options.parser(parse_moment)
-Since = Annotated[
-    datetime | None,
-    typer.Option("--since", parser=_moment, metavar="WHEN", help="Such as 8h, 30d or 2026-01-31."),
-]
-OfMachine = Annotated[
-    str | None, typer.Option("--machine", metavar="NAME", help="Only this machine.")
-]
-OfUser = Annotated[str | None, typer.Option("--user", metavar="NAME", help="Only this user.")]
 
 
 @app.command("list")
@@ -57,216 +46,128 @@ def list_records(
     machine: OfMachine = None,
     user: OfUser = None,
     limit: options.Limit = 50,
+    wide: Annotated[bool, typer.Option("--wide", help="Add who, the audience and why.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """List the latest decisions, and changes to grants and trust."""
     selection = Selection(
         since=since, run=run, outcome=outcome, audience=audience, machine=machine, user=user
     )
-    with _open() as store:
+    with open_audit() as store:
         latest = list(store.audit.records(selection, newest_first=True, limit=limit + 1))
     records, more = latest[:limit][::-1], len(latest) > limit
     if as_json:
         print_json({"records": _listed(records), "more": more})
-    elif records:
-        headings = ("TIME", "WHO", "RUN", "AUDIENCE", "OUTCOME", "WHY", "EXIT", "WHAT")
-        print_table(headings, map(_row, records))
-        if more:
-            warn(f"these are the latest {limit}: raise --limit to see earlier ones")
-    else:
+        return
+    if not records:
         say("No records.")
+    elif wide:
+        headings = ("TIME", "WHO", "RUN", "AUDIENCE", "OUTCOME", "WHY", "EXIT", "WHAT")
+        print_table(headings, map(_wide_row, records))
+    else:
+        _print_narrow(records)
+    if more:
+        warn(f"these are the latest {limit}: raise --limit to see earlier ones")
 
 
 @app.command()
 def show(
-    run: Annotated[str, typer.Argument(metavar="RUN", help="As `audit list` shows it.")],
+    run: Annotated[str, typer.Argument(metavar="RUN", help="A name, its start, or `last`.")],
     as_json: options.Json = False,
 ) -> None:
-    """Show each decision of one run, with its effects."""
-    with _open() as store:
-        rest = store.audit.decisions(Selection(run=run))
-        first = next(rest, None)
-        if first is None:
-            raise UnknownRun(f"the audit has no run `{run}`: see `approvals audit list`")
+    """Show one run: its start and end, and each decision with its effects."""
+    with open_audit() as store:
+        run = _find_run(store, run)
+        records = store.audit.records(Selection(run=run), with_run_bounds=True)
         if as_json:
-            print_json({"run": run, "records": _listed([first, *rest])})
+            every = list(records)
+            decisions = _listed(each for each in every if isinstance(each, DecisionRecord))
+            events = _listed(each for each in every if not isinstance(each, DecisionRecord))
+            print_json({"run": run, "records": decisions, "events": events})
             return
-        say(f"Run {run}: {first.origin}, by {first.author}, audience {first.audience}")
-        for record in chain([first], rest):
-            _print_decision(record)
+        print(visible(f"Run {run}", one_line=True))
+        circumstances = None
+        for record in records:
+            if isinstance(record, DecisionRecord | RunStartRecord):
+                before, circumstances = circumstances, _circumstances(record)
+                if circumstances != before:
+                    print()
+                    print("\n".join(visible(line, one_line=True) for line in circumstances))
+            facts, details = _account(record)
+            say(f"\n{local_time(record.time)}  {visible(', '.join(facts), one_line=True)}")
+            print_indented(details)
 
 
-@app.command()
-def report(
-    since: Since = None,
-    run: options.OfRun = None,
-    audience: options.OfAudience = None,
-    machine: OfMachine = None,
-    user: OfUser = None,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write one self-contained page instead.")
-    ] = None,
-    as_json: options.Json = False,
-) -> None:
-    """Sum up each run: what was refused or ran only by yolo, with the fixes."""
-    selection = Selection(since=since, run=run, audience=audience, machine=machine, user=user)
-    if html:
-        _write_page(html, selection, as_json)
-        return
-    with _open() as store:
-        runs = report_runs(_counted(store.audit.decisions(selection)))
-    outcomes = sum((each.outcomes for each in runs), Counter[str]())
-    notable = [each for each in runs if each.findings]
-    if as_json:
-        reports = [each.to_dict() for each in notable]
-        print_json({"run_count": len(runs), "outcomes": tally(outcomes), "runs": reports})
-        return
-    for each in notable:
-        _print_run(each)
-    totals = ", ".join(f"{outcomes[outcome]:,} {outcome}" for outcome in Outcome)
-    say(f"{_count(outcomes.total(), 'decision')} in {_count(len(runs), 'run')}: {totals}.")
-
-
-@app.command()
-def verify(
-    file: Annotated[
-        Path | None, typer.Argument(metavar="FILE", help="An export. [default: the store]")
-    ] = None,
-    as_json: options.Json = False,
-) -> None:
-    """Find records that were edited, removed or reordered. Exits 1 if there are any."""
-    if file:
-        result = verify_export(file, _counted)
-    else:
-        with _open() as store:
-            result = store.archive.verify(_counted)
-    if as_json:
-        fields = ("ok", "records", "problem_count", "problems")
-        print_json({name: getattr(result, name) for name in fields})
-    elif result.ok:
-        say(f"Intact: {_count(result.records, 'record')}.")
-    else:
-        say(f"Not intact: {_count(result.problem_count, 'problem')}.")
-        _print_indented(result.problems)
-    raise typer.Exit(0 if result.ok else 1)
-
-
-@app.command()
-def export(
-    as_json: Annotated[
-        bool, typer.Option("--json", help="The output is JSON Lines anyway.")
-    ] = False,
-) -> None:
-    """Print the whole audit as JSON Lines, which `verify` and `import` read."""
-    with _open() as store:
-        for line in store.archive.export(iter if sys.stdout.isatty() else _counted):
-            print(line)
-
-
-@app.command("import")
-def import_file(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `audit export` printed.")],
-    as_json: options.Json = False,
-) -> None:
-    """Verify an export, and add those of its records that the store lacks."""
-    with open_store(system_store()) as store:
-        added = store.archive.import_file(file, _counted)
-    if as_json:
-        print_json({"imported": added})
-    else:
-        say(f"Imported {_count(added, 'new record')}.")
-
-
-@app.command()
-def prune(
-    before: Annotated[
-        datetime, typer.Option(parser=_moment, metavar="WHEN", help="Such as 90d or 2026-01-31.")
-    ],
-    yes: options.Yes = False,
-    as_json: options.Json = False,
-) -> None:
-    """Delete old records. What remains still verifies."""
-    with _open() as store:
-        if count := store.archive.prunable(before):
-            confirm(f"Delete {_count(count, 'record')} from before {local_time(before)}?", yes=yes)
-            count = store.archive.prune(before)
-    if as_json:
-        print_json({"pruned": count})
-    else:
-        say(f"Pruned {_count(count, 'record')}.")
-
-
-def _open() -> Store:
-    return open_store(system_store(), create=False)
-
-
-def _write_page(file: Path, selection: Selection, as_json: bool) -> None:
-    with _open() as store:
-        overview = Overview(_counted(store.audit.decisions(selection)))
-        grants = store.grants.list(selection.audience)
-    filters = [
-        f"{name} {local_time(value) if name == 'since' else value}"
-        for name, value in vars(selection).items()
-        if value
-    ]
-    scope = ", ".join([_count(len(overview.runs), "run"), *filters])
-    file.write_text(render_page(overview, grants, scope), encoding="utf-8")
-    if as_json:
-        print_json(
-            {
-                "run_count": len(overview.runs),
-                "outcomes": tally(overview.outcomes),
-                "path": str(file),
-            }
-        )
-    else:
-        say(f"Wrote {_count(overview.outcomes.total(), 'decision')} to {file}.")
+def _find_run(store: Store, name: str) -> str:
+    found = store.audit.runs_called(name.removesuffix("…"), _MOST_CANDIDATES)
+    if not found:
+        raise UnknownRun(f"the audit has no run `{name}`: see `approvals audit list`")
+    if len(found) > 1:
+        raise UnknownRun(f"several runs start with `{name}`, such as {', '.join(found)}")
+    return found[0]
 
 
 def _listed(records: Iterable[Record]) -> list[object]:
     return [{"id": record.id, **record.to_dict()} for record in records]
 
 
-def _row(record: Record) -> list[object]:
+def _print_narrow(records: list[Record]) -> None:
+    """The call gets all the room that the other columns leave."""
+    headings = ("TIME", "RUN", "OUTCOME", "EXIT")
+    rows = [_narrow_cells(record) for record in records]
+    used = sum(max(map(len, column)) + 2 for column in zip(headings, *rows, strict=True))
+    calls = (abridged(record.summary(), _WIDTH - used) for record in records)
+    print_table((*headings, "WHAT"), ([*row, call] for row, call in zip(rows, calls, strict=True)))
+
+
+def _narrow_cells(record: Record) -> list[str]:
+    time = local_time(record.time)[5:16]
+    if not isinstance(record, DecisionRecord):
+        return [time, "-", "-", "-"]
+    outcome = f"allow ({record.why})" if record.allowed_by else record.outcome
+    exit_code = "-" if record.exit_code is None else str(record.exit_code)
+    return [time, abridged(record.run, _RUN_WIDTH), outcome, exit_code]
+
+
+def _wide_row(record: Record) -> list[object]:
     middle: list[object] = [None] * 5
     if isinstance(record, DecisionRecord):
         middle = [record.run, record.audience, record.outcome, record.why, record.exit_code]
     elif isinstance(record, GrantRecord):
         middle[1] = record.audience
-    cells = (local_time(record.time), record.author, *middle, abridged(record.summary()))
+    cells = (local_time(record.time), record.who, *middle, abridged(record.summary()))
     return ["-" if cell is None else cell for cell in cells]
 
 
-def _print_decision(record: DecisionRecord) -> None:
-    facts = [f"{record.outcome} ({record.why})", f"in {record.cwd}"]
-    if record.sandboxed:
-        facts.append("sandboxed")
-    if record.exit_code is not None:
-        facts.append(f"exit {record.exit_code}")
-    say(f"\n{local_time(record.time)}  {visible(', '.join(facts), one_line=True)}")
-    effects = [f"  {e.kind} {e.target}: {e.outcome} ({e.rule or e.source})" for e in record.effects]
-    _print_indented([record.summary(), *effects, *(f"  fix: {fix}" for fix in record.fixes)])
+def _circumstances(record: DecisionRecord | RunStartRecord) -> list[str]:
+    origin = record.origin if isinstance(record, DecisionRecord) else "run"
+    policy = (record.policy_digest or "none")[:12]
+    who = f"By {record.who} through {origin}, audience {record.audience}, policy {policy}"
+    return [who, f"In {record.ci}"] if record.ci else [who]
 
 
-def _print_run(run: RunReport) -> None:
-    place = f" in {run.workspace}" if run.workspace else ""
-    title = f"Run {run.run}, {local_time(run.started_at)}, audience {run.audience}{place}"
-    print(visible(title, one_line=True))
-    for section, heading in _HEADINGS.items():
-        if findings := run.section(section):
-            _print_indented([f"{heading}:"])
-        for finding in findings:
-            why = "" if section == "yolo" else f"  ({finding.reason})"
-            line = f"  {finding.count} x {abridged(finding.call)}{why}"
-            _print_indented([line, *(f"      fix: {fix}" for fix in finding.fixes)])
-    print()
+def _account(record: Record) -> tuple[list[str], list[str]]:
+    """The facts that stand beside a record's time, and the lines below it."""
+    match record:
+        case RunStartRecord():
+            facts = ["started", f"model {record.model}", f"prompt {record.prompt_digest[:12]}"]
+            given = [f"--allow {phrase}" for phrase in record.allow]
+            return facts, [*given, "--yolo"] if record.yolo else given
+        case RunEndRecord():
+            ending = f"failed ({record.error})" if record.error else "finished"
+            counts = {"step": record.steps, "call": record.calls, "denial": record.denials}
+            return [ending, *(plural(number, noun) for noun, number in counts.items())], []
+        case DecisionRecord():
+            facts = [f"{record.outcome} ({record.why})", f"in {record.cwd}"]
+            if record.sandboxed:
+                facts.append("sandboxed")
+            if record.exit_code is not None:
+                facts.append(f"exit {record.exit_code}")
+            fixes = (f"  fix: {fix}" for fix in record.fixes)
+            return facts, [record.summary(), *map(_effect_line, record.effects), *fixes]
+    return [record.summary()], []
 
 
-def _print_indented(lines: Iterable[str]) -> None:
-    """Each stays one line, so that a command cannot pose as a record."""
-    for line in lines:
-        print(f"  {visible(line, one_line=True)}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _effect_line(effect: RecordedEffect) -> str:
+    line = f"  {effect.kind} {effect.target}: {effect.outcome} ({effect.rule or effect.source})"
+    return ", ".join([line, *effect.remarks])

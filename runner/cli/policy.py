@@ -20,6 +20,7 @@ from approvals.rules.review.lint import lint as find_problems
 from approvals.rules.review.policy_tests import run_examples, run_tests
 from approvals.runner.cli import options, policy_history
 from approvals.runner.cli.output import confirm, print_json, print_table, say
+from approvals.runner.cli.recorded_policy import show_recorded_policy
 from approvals.runner.cli.shared_terms import terms_from
 from approvals.runner.errors import Failure
 from approvals.runner.gate.terms import Resolver
@@ -61,9 +62,18 @@ def init(
 def show(
     policy: options.Policies = None,
     workspace: options.Workspace = None,
+    digest: Annotated[
+        str | None,
+        typer.Option(metavar="START", help="Show the texts that the audit has for this digest."),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show the merged policy: its files, audiences, guards and rules, with their sources."""
+    if digest is not None:
+        if policy or workspace:
+            raise typer.BadParameter("--digest names a whole policy, and takes no other layers")
+        show_recorded_policy(digest, as_json)
+        return
     with closing(Resolver(create_store=False)) as resolver:
         merged = resolver.resolve(terms_from(policies=policy, workspace=workspace)).policy
     view = describe(merged)

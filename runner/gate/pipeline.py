@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
@@ -12,6 +13,7 @@ from approvals.runner.gate.pace import Blocking, Pace, Yielding, finish
 from approvals.runner.gate.ruling import Ruling, refusal_for, rule_on
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 from approvals.runner.store import StoreError
+from approvals.runner.store.jobs import current_job
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,9 @@ class Pipeline:
         setting, decision = ruling.setting, ruling.decision
         try:
             store = setting.store if setting else self.resolver.current_store(self.terms.environ)
+            if setting:
+                store.policies.add(setting.policy)
+                store.pruning.apply_retention(contents(setting.policy).sources)
             record_id = store.audit.record_decision(
                 ruling.call,
                 _with_yolo_fixes(ruling),
@@ -100,6 +105,7 @@ class Pipeline:
                 workspace=setting.context.workspace if setting else None,
                 policy_digest=setting.policy.digest if setting else "",
                 sandboxed=ruling.needs_sandbox and decision.allowed,
+                ci=current_job(self.terms.environ),
             )
         except Exception as error:
             if setting is None:

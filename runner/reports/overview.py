@@ -6,18 +6,35 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from approvals.runner.store.records import DecisionRecord, RecordedEffect
+from approvals.runner.store.records import (
+    DecisionRecord,
+    GrantRecord,
+    Job,
+    Record,
+    RecordedEffect,
+    RunEndRecord,
+    RunStartRecord,
+    TrustRecord,
+)
 
 MAX_ROWS = 2000
 MAX_CALL = 2000
 REFUSALS = ("deny", "hard_deny")
+_MOST_NAMED = 3
 
 
 class Row(NamedTuple):
+    """`rules` and `remarks` are those of the effects that decided the call."""
+
     time: str
     run: str
+    who: str
     outcome: str
+    was_asked: bool
     why: str
+    rules: list[str]
+    remarks: list[str]
+    policy: str
     call: str
 
 
@@ -26,66 +43,116 @@ class Run:
     name: str
     audience: str
     place: str
+    who: str
+    ci: Job | None
+    start: RunStartRecord | None = None
+    end: RunEndRecord | None = None
     calls: int = 0
     denials: int = 0
-    last_denial: str = ""
+    last_seen: str = ""
+
+
+class Cause(NamedTuple):
+    """An effect that stood in the way. Each audience needs a fix of its own."""
+
+    audience: str
+    kind: str
+    target: str
+    rule: str | None = None
 
 
 @dataclass
 class Tally:
-    """The calls that one effect stood in the way of, and their fixes."""
+    """`fixes` counts the lists of commands that would each have lifted one call."""
 
-    kind: str
-    target: str
-    rule: str | None
+    remarks: list[str]
     calls: int = 0
-    fixes: Counter[str] = field(default_factory=Counter)
+    fixes: Counter[tuple[str, ...]] = field(default_factory=Counter)
 
 
-Cause = tuple[str, str, str | None]
 Tallies = dict[Cause, Tally]
 
 
 class Overview:
-    def __init__(self, decisions: Iterable[DecisionRecord]) -> None:
+    """`asked` counts the calls that were put to a person, by how they came out."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
         self.outcomes = Counter[str]()
+        self.asked = Counter[str]()
         self.by_hour: dict[datetime, Counter[str]] = defaultdict(Counter)
         self.runs: dict[str, Run] = {}
         self.refused: Tallies = {}
         self.by_yolo: Tallies = {}
         self.yolo_calls = 0
         self.latest: deque[Row] = deque(maxlen=MAX_ROWS)
-        for record in decisions:
-            self._add(record)
+        self.changes: deque[GrantRecord | TrustRecord] = deque(maxlen=MAX_ROWS)
+        for record in records:
+            match record:
+                case DecisionRecord():
+                    self._add(record)
+                case RunStartRecord():
+                    run = self._run_of(record)
+                    run.start, run.end, run.ci = record, None, record.ci
+                case RunEndRecord() if record.run in self.runs:
+                    self.runs[record.run].end = record
+                case GrantRecord() | TrustRecord():
+                    self.changes.append(record)
+
+    def _run_of(self, record: DecisionRecord | RunStartRecord) -> Run:
+        if record.run not in self.runs:
+            place = record.workspace or record.cwd
+            self.runs[record.run] = Run(record.run, record.audience, place, record.who, record.ci)
+        run = self.runs[record.run]
+        run.last_seen = record.time
+        return run
 
     def _add(self, record: DecisionRecord) -> None:
-        outcome, name, call = record.outcome, record.run, record.summary()
+        outcome, deciding, run = record.outcome, _deciding(record), self._run_of(record)
         local = datetime.fromisoformat(record.time).astimezone()
         self.outcomes[outcome] += 1
+        self.asked[outcome] += record.was_asked
         self.by_hour[datetime(local.year, local.month, local.day, local.hour)][outcome] += 1
-        cut = f"… [{len(call) - MAX_CALL:,} more characters]" if len(call) > MAX_CALL else ""
-        self.latest.append(Row(record.time, name, outcome, record.why, call[:MAX_CALL] + cut))
-        place = record.workspace or record.cwd
-        run = self.runs.setdefault(name, Run(name, record.audience, place))
+        self.latest.append(_row(record, deciding))
         run.calls += 1
         if outcome in REFUSALS:
-            run.denials, run.last_denial = run.denials + 1, record.time
-            unmet = [effect for effect in record.effects if effect.outcome != "allow"]
-            denied = [effect for effect in unmet if effect.outcome in REFUSALS]
-            causes = _causes(denied or unmet) or [("call", record.reason, None)]
-            _count(self.refused, causes, record.fixes)
+            run.denials += 1
+            _count(self.refused, record, deciding)
         elif record.allowed_by == "yolo":
             self.yolo_calls += 1
-            lifted = [effect for effect in record.effects if effect.decided_by == "yolo"]
-            _count(self.by_yolo, _causes(lifted), record.fixes)
+            _count(self.by_yolo, record, deciding)
 
 
-def _causes(effects: list[RecordedEffect]) -> list[Cause]:
-    return list(dict.fromkeys((each.kind, each.target, each.rule) for each in effects))
+def _deciding(record: DecisionRecord) -> list[RecordedEffect]:
+    if record.allowed_by:
+        return [effect for effect in record.effects if effect.decided_by == record.allowed_by]
+    unmet = [effect for effect in record.effects if effect.outcome != "allow"]
+    return [effect for effect in unmet if effect.outcome in REFUSALS] or unmet
 
 
-def _count(tallies: Tallies, causes: list[Cause], fixes: list[str]) -> None:
-    for key in causes:
-        tally = tallies.setdefault(key, Tally(*key))
+def _row(record: DecisionRecord, deciding: list[RecordedEffect]) -> Row:
+    call = record.summary()
+    cut = f"… [{len(call) - MAX_CALL:,} more characters]" if len(call) > MAX_CALL else ""
+    rules = [f"rule {effect.rule}" for effect in deciding if effect.rule]
+    grants = [f"grant #{effect.grant}" for effect in deciding if effect.grant]
+    remarks = (remark for effect in (*deciding, *record.effects) for remark in effect.remarks)
+    return Row(
+        time=record.time,
+        run=record.run,
+        who=record.who,
+        outcome=record.outcome,
+        was_asked=record.was_asked,
+        why=record.why,
+        rules=list(dict.fromkeys(rules + grants))[:_MOST_NAMED],
+        remarks=list(dict.fromkeys(remarks))[:_MOST_NAMED],
+        policy=record.policy_digest or "",
+        call=call[:MAX_CALL] + cut,
+    )
+
+
+def _count(tallies: Tallies, record: DecisionRecord, effects: list[RecordedEffect]) -> None:
+    causes = {Cause(record.audience, e.kind, e.target, e.rule): e.remarks for e in effects}
+    for cause, remarks in (causes or {Cause(record.audience, "call", record.reason): []}).items():
+        tally = tallies.setdefault(cause, Tally(remarks))
         tally.calls += 1
-        tally.fixes.update(fixes)
+        if record.fixes:
+            tally.fixes[tuple(record.fixes)] += 1

@@ -2,25 +2,25 @@
 
 import hashlib
 from base64 import b64encode
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
-from math import ceil
+from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from approvals.runner.durations import local_time
+from approvals.runner.reports.chart import LABELS, chart
 from approvals.runner.reports.markup import Html, tag
-from approvals.runner.reports.overview import Overview, Tallies
+from approvals.runner.reports.overview import Overview, Row
+from approvals.runner.reports.panels import panels
 from approvals.runner.store import SavedGrant
-from approvals.runner.terminal import abridged
+from approvals.runner.store.verification import Verification
+from approvals.runner.terminal import plural
 
 _DATA = Path(__file__).parent / "data"
-_LABELS = {"allow": "Allowed", "needs_approval": "Asked", "deny": "Denied", "hard_deny": "Guarded"}
-_TOP = 8
-_MOST_BARS = 48
 
 
-def render_page(overview: Overview, grants: Sequence[SavedGrant], scope: str) -> str:
+def render_page(
+    overview: Overview, grants: Sequence[SavedGrant], verification: Verification, scope: str
+) -> str:
     """`scope` says in words which records were selected."""
     style, script = ((_DATA / name).read_text("utf-8") for name in ("report.css", "report.js"))
     policy = (
@@ -39,15 +39,10 @@ def render_page(overview: Overview, grants: Sequence[SavedGrant], scope: str) ->
     main = tag(
         "main",
         tag("header", tag("h1", "Approvals audit"), tag("p.note", written)),
+        _verdict(verification),
         _totals(overview),
-        tag("section", tag("h2", "Outcomes over time"), *_chart(overview)),
-        tag(
-            "div.panels",
-            _panel("Most refused", _tallies(overview.refused), "Nothing was refused."),
-            _panel("Ran only by yolo", _tallies(overview.by_yolo), "Nothing needed yolo."),
-            _panel("Runs with denials", _runs(overview), "No run met a denial."),
-            _panel("Unused grants", _unused(grants), "No grant lies unused."),
-        ),
+        tag("section", tag("h2", "Outcomes over time"), *chart(overview)),
+        panels(overview, grants),
         _decisions(overview),
     )
     body = tag("body", main, tag("script", Html(script)))
@@ -58,110 +53,51 @@ def _digest(source: str) -> str:
     return f"'sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
+def _verdict(verification: Verification) -> Html:
+    records = plural(verification.records, "record")
+    if verification.ok:
+        return tag("div.verdict.allow", tag("b", "The audit verifies."), f" It holds {records}.")
+    count = f" {plural(verification.problem_count, 'problem')} in {records}:"
+    problems = (tag("p.note", problem) for problem in verification.problems)
+    return tag("div.verdict.deny", tag("b", "The audit does not verify."), count, *problems)
+
+
 def _totals(overview: Overview) -> Html:
-    figures = [
-        ("div.total", overview.outcomes.total(), "Decisions"),
-        *((f"div.total.{key}", overview.outcomes[key], name) for key, name in _LABELS.items()),
-        ("div.total.yolo", overview.yolo_calls, "By yolo"),
-    ]
-    cards = (tag(card, tag("b", f"{n:,}"), tag("span", name)) for card, n, name in figures)
-    return tag("div.totals", *cards)
+    outcomes, asked = overview.outcomes, overview.asked
+    answers = f"{asked['allow']:,} yes, {asked['deny']:,} no, {asked['needs_approval']:,} by a host"
+    return tag(
+        "div.totals",
+        _total("all", outcomes.total(), "Decisions"),
+        _total("allow", outcomes["allow"], "Allowed"),
+        _total("needs_approval", asked.total(), "Asked", tag("p.note", answers)),
+        _total("deny", outcomes["deny"], "Denied"),
+        _total("hard_deny", outcomes["hard_deny"], "Guarded"),
+        _total("yolo", overview.yolo_calls, "By yolo"),
+    )
 
 
-def _chart(overview: Overview) -> list[Html]:
-    if not overview.by_hour:
-        return [tag("p.note", "No decisions were recorded.")]
-    first, last = min(overview.by_hour), max(overview.by_hour)
-    if last - first < timedelta(hours=_MOST_BARS):
-        step, unit, form = timedelta(hours=1), "hour", "%b %d, %H:%M"
-    else:
-        first = first.replace(hour=0)
-        days = ceil(((last - first).days + 1) / _MOST_BARS)
-        step, unit, form = timedelta(days), f"{days} days" if days > 1 else "day", "%b %d, %Y"
-    bars: dict[int, Counter[str]] = defaultdict(Counter)
-    for hour, outcomes in overview.by_hour.items():
-        bars[(hour - first) // step] += outcomes
-    peak, width = max(bar.total() for bar in bars.values()), max(bars) + 1
-    shapes = (_bar(n, bar, peak, f"{first + n * step:{form}}") for n, bar in bars.items())
-    caption = f"One bar per {unit}; the tallest is {peak:,}"
-    frame = {"viewBox": f"0 0 {width} {peak}", "preserveAspectRatio": "none"}
-    ends = (f"{first:{form}}", caption, f"{first + (width - 1) * step:{form}}")
-    return [
-        tag("svg", *shapes, role="img", aria_label=caption, **frame),
-        tag("div.axis.note", *(tag("span", text) for text in ends)),
-    ]
+def _total(tone: str, number: int, name: str, *more: Html) -> Html:
+    return tag(f"div.total.{tone}", tag("b", f"{number:,}"), tag("span", name), *more)
 
 
-def _bar(position: int, outcomes: Counter[str], peak: int, when: str) -> Html:
-    counts = ", ".join(f"{outcomes[key]:,} {name.lower()}" for key, name in _LABELS.items())
-    parts, top = [tag("title", f"{when}: {counts}")], peak
-    for key in _LABELS:
-        top -= outcomes[key]
-        parts.append(tag(f"rect.{key}", x=position + 0.12, y=top, width=0.76, height=outcomes[key]))
-    return tag("g", *parts)
-
-
-def _panel(title: str, items: list[Html], if_empty: str) -> Html:
-    parts = [tag("ul", *items[:_TOP]) if items else tag("p.note", if_empty)]
-    if rest := items[_TOP : _TOP + 200]:
-        label = f"{len(rest):,} more" + f" of {len(items):,}" * (len(items) > _TOP + len(rest))
-        parts.append(tag("details", tag("summary", label), tag("ul", *rest)))
-    return tag("section", tag("h2", title), *parts)
-
-
-def _item(badge: str, subject: str, note: str, commands: Iterable[str] = ()) -> Html:
-    fixes = (tag("code.fix", command) for command in commands)
-    text = tag("div", tag("code", abridged(subject, 200)), " ", tag("span.note", note), *fixes)
-    return tag("li", tag("span.count", badge), text)
-
-
-def _tallies(tallies: Tallies) -> list[Html]:
-    return [
-        _item(
-            f"{tally.calls:,}",
-            tally.target,
-            tally.kind + f" · rule {tally.rule}" * bool(tally.rule),
-            (fix for fix, _ in tally.fixes.most_common(1)),
-        )
-        for tally in sorted(tallies.values(), key=lambda tally: -tally.calls)
-    ]
-
-
-def _runs(overview: Overview) -> list[Html]:
-    denied = (run for run in overview.runs.values() if run.denials)
-    return [
-        _item(f"{run.denials:,} of {run.calls:,}", run.name, f"{run.audience} · {run.place}")
-        for run in sorted(denied, key=lambda run: run.last_denial, reverse=True)
-    ]
-
-
-def _unused(grants: Sequence[SavedGrant]) -> list[Html]:
-    return [
-        _item(
-            f"#{grant.id}",
-            grant.phrase,
-            f"{grant.audience} · added {local_time(grant.added_at)[:10]}",
-            [f"approvals revoke {grant.id}"],
-        )
-        for grant in grants
-        if not grant.uses and not grant.expired
-    ]
+def _row(row: Row) -> Html:
+    is_named = row.rules and row.why in ("rule", "grant")
+    reasons = row.rules if is_named else [row.why.replace("_", " "), *row.rules]
+    return tag(
+        "tr",
+        tag("td.time", local_time(row.time)),
+        tag("td", tag(f"span.pill.{row.outcome}", LABELS.get(row.outcome, row.outcome))),
+        tag("td.call", tag("code", row.call), *(tag("p.note", each) for each in row.remarks)),
+        tag("td.note.why", *(tag("p", reason) for reason in reasons)),
+        tag("td.note.run", tag("p", row.who), tag("p", row.run)),
+        tag("td.note.policy", row.policy[:12]),
+        data_outcome=f"{row.outcome} asked" if row.was_asked else row.outcome,
+    )
 
 
 def _decisions(overview: Overview) -> Html:
-    rows = [
-        tag(
-            "tr",
-            tag("td.time", local_time(row.time)),
-            tag("td", tag(f"span.pill.{row.outcome}", _LABELS.get(row.outcome, row.outcome))),
-            tag("td.call", tag("code", row.call)),
-            tag("td.note", row.why.replace("_", " ")),
-            tag("td.note.run", row.run),
-            data_outcome=row.outcome,
-        )
-        for row in reversed(overview.latest)
-    ]
-    choices = {"": "All outcomes", **_LABELS}
+    rows = [_row(row) for row in reversed(overview.latest)]
+    choices = {"": "All outcomes", **LABELS, "asked": "Asked"}
     options = (tag("option", name, value=key) for key, name in choices.items())
     filters = tag(
         "div.filters",
@@ -169,7 +105,8 @@ def _decisions(overview: Overview) -> Html:
         tag("select", *options, id="outcome", aria_label="Outcome"),
         tag("span.note", id="shown", aria_live="polite"),
     )
-    headings = (tag("th", name) for name in ("Time", "Outcome", "Call", "Why", "Run"))
+    names = ("Time", "Outcome", "Call", "Why", "Who and run", "Policy")
+    headings = (tag("th", name) for name in names)
     total = overview.outcomes.total()
     title = (
         "Decisions" if len(rows) == total else f"The latest {len(rows):,} of {total:,} decisions"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from approvals.policy.outcome import Outcome
-from approvals.runner.store.records import DecisionRecord
+from approvals.runner.store.records import DecisionRecord, Record, RunStartRecord
 
 _SECTIONS = ("refused", "asked", "yolo")
 
@@ -16,6 +16,7 @@ class Finding:
     """One call, and how often it met this end."""
 
     call: str
+    audience: str
     outcome: str
     reason: str
     fixes: list[str]
@@ -29,14 +30,14 @@ class RunReport:
     workspace: str | None
     started_at: str
     outcomes: Counter[str] = field(default_factory=Counter)
-    findings: dict[tuple[str, str, str], Finding] = field(default_factory=dict)
+    findings: dict[tuple[str, ...], Finding] = field(default_factory=dict)
 
     def add(self, record: DecisionRecord) -> None:
         self.outcomes[record.outcome] += 1
         if section := _section(record):
             call, reason = record.summary(), record.reason
-            first = Finding(call, record.outcome, reason, record.fixes)
-            self.findings.setdefault((section, call, reason), first).count += 1
+            first = Finding(call, record.audience, record.outcome, reason, record.fixes)
+            self.findings.setdefault((section, call, reason, record.audience), first).count += 1
 
     def section(self, name: str) -> list[Finding]:
         """`refused`, `asked` or `yolo`, the most frequent first."""
@@ -54,14 +55,14 @@ class RunReport:
         }
 
 
-def report_runs(decisions: Iterable[DecisionRecord]) -> list[RunReport]:
-    """A report for each run, in the order of their first decisions."""
+def report_runs(records: Iterable[Record]) -> list[RunReport]:
+    """A report for each run, in the order in which they began."""
     runs: dict[str, RunReport] = {}
-    for record in decisions:
-        run = record.run
-        if run not in runs:
-            runs[run] = RunReport(run, record.audience, record.workspace, record.time)
-        runs[run].add(record)
+    for record in records:
+        if isinstance(record, DecisionRecord | RunStartRecord) and record.run not in runs:
+            runs[record.run] = RunReport(record.run, record.audience, record.workspace, record.time)
+        if isinstance(record, DecisionRecord):
+            runs[record.run].add(record)
     return list(runs.values())
 
 

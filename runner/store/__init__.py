@@ -9,6 +9,8 @@ from approvals.runner.store.archive import Archive, verify_export
 from approvals.runner.store.audit import Audit, Selection
 from approvals.runner.store.database import Database, StoreError
 from approvals.runner.store.grants import Grants, SavedGrant, Trust
+from approvals.runner.store.policies import Policies
+from approvals.runner.store.pruning import Pruning
 from approvals.runner.store.records import Record
 from approvals.runner.store.sessions import Session, SessionConflict, Sessions, SessionSummary
 from approvals.runner.store.sqlite import SQLite
@@ -37,6 +39,8 @@ class Store:
         self.database = database
         self.audit = Audit(database)
         self.archive = Archive(database)
+        self.pruning = Pruning(database)
+        self.policies = Policies(database)
         self.grants = Grants(database)
         self.trust = Trust(database)
         self.sessions = Sessions(database)
@@ -61,16 +65,20 @@ class Store:
 
 
 def open_store(
-    url: str | None = None, environ: Mapping[str, str] = os.environ, *, create: bool = True
+    url: str | None = None,
+    environ: Mapping[str, str] = os.environ,
+    *,
+    create: bool = True,
+    to_prune: bool = False,
 ) -> Store:
     """The store at `url`, else at `APPROVALS_STORE`, else in the state folder. Raises StoreError.
 
     Without `create`, a missing SQLite file reads as empty and cannot be written.
+    `to_prune` gives up the room that is kept in reserve, if the disk is full.
     """
     url = url or environ.get(STORE_VARIABLE)
-    store = Store(
-        _shared(url) if url else SQLite(locations.state_folder(environ) / "store.db", create=create)
-    )
+    path = locations.state_folder(environ) / "store.db"
+    store = Store(_shared(url) if url else SQLite(path, create=create, to_prune=to_prune))
     store.revision()
     return store
 

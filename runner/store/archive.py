@@ -1,20 +1,18 @@
-"""Verifies, exports, imports and prunes the audit, in memory that does not grow with a chain."""
+"""Verifies, exports and imports the audit, in memory that does not grow with a chain."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 from functools import partial
 from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import Path
 
-from approvals.runner.durations import timestamp
 from approvals.runner.errors import Failure
 from approvals.runner.store import sql
 from approvals.runner.store.chains import Chain, Link, append, lock_chain, parse_object
 from approvals.runner.store.database import Connection, Database
 from approvals.runner.store.excerpts import excerpt
-from approvals.runner.store.records import ImportRecord, PruneRecord, Record
+from approvals.runner.store.records import ImportRecord
 from approvals.runner.store.shapes import Json
 from approvals.runner.store.verification import Verification
 
@@ -48,7 +46,7 @@ class Archive:
         with self._database.snapshot() as connection:
             for link in watch(map(Link.from_row, connection.stream(sql.RECORDS_BY_CHAIN))):
                 yield json.dumps(link.fields)
-            chains = [c._asdict() for c in _chains(connection) if c.length != c.pruned]
+            chains = [c._asdict() for c in _chains(connection) if c.has_records]
         yield json.dumps({"kind": "end", "version": _EXPORT_VERSION, "chains": chains})
 
     def import_file(self, path: Path, watch: Watch = iter) -> int:
@@ -66,38 +64,14 @@ class Archive:
             _require_intact(path, again)
         finally:
             if added:
-                self._note(ImportRecord(file=excerpt(str(path)), records=added))
+                with self._database.transaction(durable=True) as connection:
+                    record = ImportRecord(file=excerpt(str(path)), records=added)
+                    append(self._database, connection, record)
         return added
 
-    def prunable(self, before: datetime) -> int:
-        return sum(cut - pruned for _, pruned, cut in self._cuts(before))
-
-    def prune(self, before: datetime) -> int:
-        """Removes each chain's records up to the first that is not older, and counts them."""
-        cuts = self._cuts(before)
-        count = sum(cut - pruned for _, pruned, cut in cuts)
-        if count:
-            self._note(PruneRecord(before=timestamp(before), records=count))
-        for name, pruned, cut in cuts:
-            for start in range(pruned, cut, _BATCH):
-                end = min(start + _BATCH, cut)
-                with self._database.transaction() as connection:
-                    connection.run(sql.DELETE_RECORDS, [name, start, end])
-                    connection.run(sql.SET_PRUNED, [end, name, end])
-        return count
-
-    def _cuts(self, before: datetime) -> list[tuple[str, int, int]]:
-        with self._database.snapshot() as connection:
-            rows = connection.run(sql.PRUNABLE, [timestamp(before)])
-        return [(name, pruned, cut) for name, pruned, cut in rows if cut > pruned]
-
-    def _note(self, record: Record) -> None:
-        with self._database.transaction(durable=True) as connection:
-            # Writes nothing, but stops a role that may only append before it claims a deed.
-            connection.run(sql.SET_PRUNED, [0, "", 0])
-            append(self._database, connection, record)
-
     def _extend(self, connection: Connection, batch: list[Link]) -> int:
+        # Writes nothing, but stops a role that may only append.
+        connection.run(sql.SET_PRUNED, [0, ""])
         first = batch[0]
         chain = lock_chain(self._database, connection, first.chain)
         if not chain.length:

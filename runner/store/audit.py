@@ -11,7 +11,7 @@ from approvals.runner.store import excerpts, sql
 from approvals.runner.store.chains import Link, append, parse_object
 from approvals.runner.store.database import Database
 from approvals.runner.store.excerpts import ITEM_LIMIT, excerpt, label
-from approvals.runner.store.records import DecisionRecord, ExitRecord, Record, parse_record
+from approvals.runner.store.records import DecisionRecord, ExitRecord, Job, Record, parse_record
 
 _NO_LIMIT = 2**63 - 1
 
@@ -49,6 +49,7 @@ class Audit:
         policy_digest: str | None,
         origin: str,
         sandboxed: bool = False,
+        ci: Job | None = None,
     ) -> str:
         """As `add`. An allowed call also counts as a use of its grants."""
         effects = excerpts.kept_effects(decision)
@@ -70,6 +71,8 @@ class Audit:
             fixes=[excerpt(fix) for fix in decision.fixes[:ITEM_LIMIT]],
             policy_digest=policy_digest,
             sandboxed=sandboxed,
+            granted_by=excerpts.granted_by(decision),
+            ci=ci,
         )
         used = {effect.grant for effect in decision.effects} - {None} if decision.allowed else ()
         with self._database.transaction() as connection:
@@ -81,6 +84,17 @@ class Audit:
     def record_exit(self, id: str, status: int) -> None:
         self.add(ExitRecord(decision=id, exit_code=status))
 
+    def runs_called(self, name: str, most: int) -> list[str]:
+        """The run of that name, else the latest for `last`, else those whose names start so."""
+        name = label(name)
+        with self._database.snapshot() as connection:
+            rows = connection.run(sql.RUN, [name])
+            if not rows and name == "last":
+                rows = connection.run(sql.LATEST_RUN)
+            elif not rows and name:
+                rows = connection.run(sql.RUNS_STARTING, [len(name), name, most])
+        return [run for (run,) in rows]
+
     def decisions(self, selection: Selection | None = None) -> Iterator[DecisionRecord]:
         found = self.records(replace(selection or Selection(), kind=DecisionRecord.KIND))
         return (record for record in found if isinstance(record, DecisionRecord))
@@ -91,15 +105,20 @@ class Audit:
         *,
         newest_first: bool = False,
         limit: int | None = None,
+        with_run_bounds: bool = False,
     ) -> Iterator[Record]:
-        """Streams records by time. A decision comes with its `exit_code`."""
+        """Streams records by time. A decision comes with its `exit_code`.
+
+        Policy texts are left out, and so are runs' starts and ends unless they are asked for.
+        """
         wanted = {
             name: timestamp(value) if name == "since" else label(str(value))
             for name, value in asdict(selection or Selection()).items()
             if value is not None
         }
+        kinds = sql.IS_EVENT if with_run_bounds else sql.IS_LISTED
         statement = sql.RECORDS_BY_TIME.format(
-            conditions=" AND ".join([sql.NOT_AN_EXIT, *(sql.RECORD_CONDITIONS[n] for n in wanted)]),
+            conditions=" AND ".join([kinds, *(sql.RECORD_CONDITIONS[n] for n in wanted)]),
             order="DESC" if newest_first else "ASC",
         )
         values = [*wanted.values(), _NO_LIMIT if limit is None else min(limit, _NO_LIMIT)]
@@ -111,6 +130,5 @@ class Audit:
                 try:
                     record = parse_record(link.fields)
                 except TypeError:
-                    cause = f"record {link.id} is corrupt. Run `approvals audit verify`"
-                    raise self._database.failure(cause) from None
+                    raise self._database.corrupt(link.id) from None
                 yield record

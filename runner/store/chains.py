@@ -24,6 +24,10 @@ class Chain(NamedTuple):
     length: int = 0
     head: str | None = None
 
+    @property
+    def has_records(self) -> bool:
+        return self.length != self.pruned
+
 
 class Link:
     """A record of any kind as it is hashed and exported. It may be damaged: see `is_whole`."""
@@ -76,15 +80,21 @@ def lock_chain(database: Database, connection: Connection, name: str) -> Chain:
 def append(database: Database, connection: Connection, record: Record) -> Link:
     """Adds to the chain of this user on this machine, so that no other has to wait."""
     name = hashlib.sha256(f"{database.id} {database.author}".encode()).hexdigest()[:16]
-    chain = lock_chain(database, connection, name)
+    return extend(database, connection, lock_chain(database, connection, name), record)
+
+
+def extend(database: Database, connection: Connection, chain: Chain, record: Record) -> Link:
+    """The chain must be locked."""
     fields = record.to_dict() | {
-        "chain": name,
+        "chain": chain.name,
         "number": chain.length + 1,
         "time": timestamp(),
         "kind": record.KIND,
         "machine": database.machine,
         "user": database.user,
     }
+    if database.role:
+        fields["role"] = database.role
     if chain.head:
         fields["previous"] = chain.head
     link = Link(fields | {"hash": _hash(fields)})

@@ -20,6 +20,10 @@ class StoreError(Failure):
     kind = "store_unavailable"
 
 
+class DiskFull(StoreError):
+    pass
+
+
 class Connection(Protocol):
     """Statements take `?` parameters."""
 
@@ -31,6 +35,7 @@ class Connection(Protocol):
 class Database(ABC):
     driver_error: ClassVar[type[Exception]]
     dialect: ClassVar[Mapping[str, str]]
+    is_shared: ClassVar[bool]
 
     def __init__(self, location: str) -> None:
         self.location = location
@@ -38,6 +43,7 @@ class Database(ABC):
         self.user = storable(_user_name())
         self.author = f"{self.user}@{self.machine}"
         self.id = ""
+        self.role: str | None = None
         self._lock = threading.RLock()
         self._connection: Connection | None = None
 
@@ -60,8 +66,14 @@ class Database(ABC):
         """Keeps out other transactions that lock this name, until this one ends."""
 
     @abstractmethod
-    def _explain(self, error: Exception) -> str:
-        """The cause of a driver's error, for a person."""
+    def _explain(self, error: Exception) -> StoreError:
+        """A driver's error, with its cause in words."""
+
+    def release_space(self) -> None:  # noqa: B027 - a server vacuums by itself
+        """Gives the room of deleted rows back to the disk, as far as that is quick."""
+
+    def compact(self) -> None:  # noqa: B027
+        """Does the rest, which may take long and need room."""
 
     def read(self, statement: str, values: Sequence[object] = ()) -> list[Row]:
         with self._connected() as connection:
@@ -95,8 +107,11 @@ class Database(ABC):
             if connection:
                 connection.close()
 
-    def failure(self, cause: str) -> StoreError:
-        return StoreError(f"cannot use the store at {self.location}: {cause}")
+    def failure(self, cause: str, kind: type[StoreError] = StoreError) -> StoreError:
+        return kind(f"cannot use the store at {self.location}: {cause}")
+
+    def corrupt(self, record_id: str) -> StoreError:
+        return self.failure(f"record {record_id} is corrupt. Run `approvals audit verify`")
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
@@ -120,7 +135,7 @@ class Database(ABC):
         try:
             yield
         except self.driver_error as error:
-            raise self.failure(self._explain(error)) from None
+            raise self._explain(error) from None
 
     def _prepare(self, connection: Connection) -> None:
         self.id, version, _ = self._about(connection)

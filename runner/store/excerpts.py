@@ -83,6 +83,13 @@ def allowed_by(decision: Decision) -> str | None:
     return "catalog" if strongest == "default" else strongest
 
 
+def granted_by(decision: Decision) -> list[str] | None:
+    """Where the grants that an allowed call used came from. Only a saved one has an id."""
+    ids = {effect.grant for effect in decision.effects if effect.decided_by == "grant"}
+    origins = sorted({"--allow" if id is None else "saved" for id in ids})
+    return origins if origins and decision.allowed else None
+
+
 def _command(call: Call) -> str:
     command = call.input.get("command") if isinstance(call.input, Mapping) else None
     return command if call.tool == "shell" and isinstance(command, str) else ""

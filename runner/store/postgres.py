@@ -72,6 +72,7 @@ class _Connection:
 
 class PostgreSQL(Database):
     driver_error = psycopg.Error
+    is_shared = True
     dialect: ClassVar[Mapping[str, str]] = {
         "serial": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
         "bytes": "BYTEA",
@@ -100,6 +101,7 @@ class PostgreSQL(Database):
         connection = _Connection(self._parameters)
         try:
             connection.run(_SETTINGS)
+            [(self.role,)] = connection.run("SELECT session_user")
             if not connection.run(_HAS_TABLES):
                 self._create(connection)
         except BaseException:
@@ -137,13 +139,13 @@ class PostgreSQL(Database):
     def lock(self, connection: Connection, name: str) -> None:
         connection.run("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", [name])
 
-    def _explain(self, error: Exception) -> str:
+    def _explain(self, error: Exception) -> StoreError:
         cause = str(error).partition("\n")[0]
         if isinstance(error, psycopg.errors.InsufficientPrivilege):
-            return f"this database role may not do that ({cause})"
-        if cause.endswith("timeout expired"):
-            return f"the server did not answer in time ({cause})"
-        return " ".join(cause.split())
+            cause = f"this database role may not do that ({cause})"
+        elif cause.endswith("timeout expired"):
+            cause = f"the server did not answer in time ({cause})"
+        return self.failure(" ".join(cause.split()))
 
 
 def _parse(url: str) -> Mapping[str, Any]:

@@ -4,16 +4,18 @@ Whoever makes a record passes text from outside through `excerpt`, which masks a
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+from approvals.rules.model.decision import Reason
 from approvals.runner.store.shapes import Json, Shape
+from approvals.runner.terminal import plural
 
 _KINDS: dict[str, type["Record"]] = {}
 
 
 class Record(Shape):
-    """These fields are filled in as a record joins its chain.
+    """These fields are filled in as a record joins its chain. `role` is PostgreSQL's.
 
     A kind that only a later release knows reads as a plain `Record`.
     """
@@ -26,6 +28,7 @@ class Record(Shape):
     kind: str = ""
     machine: str = ""
     user: str = ""
+    role: str | None = None
 
     def __init_subclass__(cls, kind: str = "") -> None:
         super().__init_subclass__()
@@ -39,6 +42,10 @@ class Record(Shape):
     @property
     def author(self) -> str:
         return f"{self.user}@{self.machine}"
+
+    @property
+    def who(self) -> str:
+        return f"{self.author} as {self.role}" if self.role else self.author
 
     def summary(self) -> str:
         """What happened, for one line of a list."""
@@ -59,6 +66,26 @@ class RecordedEffect(Shape):
     source: str
     rule: str | None
     grant: int | None
+    risk: str | None = None
+    via: Sequence[str] = ()
+
+    @property
+    def remarks(self) -> list[str]:
+        said = {"risk": self.risk, "via": " → ".join(self.via)}
+        return [f"{name} {value}" for name, value in said.items() if value]
+
+
+class Job(Shape):
+    """What the CI service does not tell is blank."""
+
+    service: str
+    job: str
+    commit: str
+    actor: str
+
+    def __str__(self) -> str:
+        parts = {self.service: self.job, "commit": self.commit[:12], "by": self.actor}
+        return ", ".join(f"{name} {value}" for name, value in parts.items() if value)
 
 
 class DecisionRecord(Record, kind="decision"):
@@ -81,11 +108,21 @@ class DecisionRecord(Record, kind="decision"):
     fixes: list[str]
     policy_digest: str | None
     sandboxed: bool
+    granted_by: list[str] | None = None
+    ci: Job | None = None
     exit_code: int | None = None
 
     @property
     def why(self) -> str:
+        if self.allowed_by == "grant" and "--allow" in (self.granted_by or ()):
+            return "--allow"
         return self.allowed_by or self.reason
+
+    @property
+    def was_asked(self) -> bool:
+        """Whether it was put to a person, by us or by the host, whatever the answer."""
+        answered = (Reason.APPROVED_BY_PERSON, Reason.DENIED_BY_PERSON)
+        return self.outcome == "needs_approval" or self.reason in answered
 
     def summary(self) -> str:
         return call_text(self.tool, self.input)
@@ -94,6 +131,46 @@ class DecisionRecord(Record, kind="decision"):
 class ExitRecord(Record, kind="exit"):
     decision: str
     exit_code: int
+
+
+class RunStartRecord(Record, kind="run_start"):
+    run: str
+    audience: str
+    cwd: str
+    workspace: str | None
+    model: str
+    prompt_digest: str
+    policy_digest: str
+    allow: list[str]
+    yolo: bool
+    ci: Job | None
+
+
+class RunEndRecord(Record, kind="run_end"):
+    """`error` is the kind of the run's failure, or `stopped` for a signal or time-out."""
+
+    run: str
+    audience: str
+    error: str | None
+    steps: int
+    calls: int
+    denials: int
+    cost_usd: float | None
+
+
+class RecordedFile(Shape):
+    """`sha256` is that of the text before it was masked."""
+
+    name: str
+    layer: str
+    trusted: bool
+    sha256: str
+    text: str
+
+
+class PolicyRecord(Record, kind="policy"):
+    digest: str
+    files: list[RecordedFile]
 
 
 class RecordedGrant(Shape):
@@ -134,7 +211,7 @@ class BulkRecord(Record):
     records: int
 
     def summary(self) -> str:
-        return f"({self.kind}) {self.records:,} record{'' if self.records == 1 else 's'}"
+        return f"({self.kind}) {plural(self.records, 'record')}"
 
 
 class PruneRecord(BulkRecord, kind="prune"):

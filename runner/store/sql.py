@@ -34,6 +34,18 @@ RECORD_COLUMNS = (
 _RECORD = ", ".join(f'r."{column}"' for column in (*RECORD_COLUMNS, "details"))
 ADD_RECORD = f"INSERT INTO records VALUES ({'?, ' * len(RECORD_COLUMNS)}?)"
 RECORDS_BY_CHAIN = f"SELECT {_RECORD} FROM records r ORDER BY chain, number"
+RECORDS_BETWEEN = f"""
+    SELECT {_RECORD} FROM records r WHERE chain = ? AND number > ? AND number <= ?
+    ORDER BY number LIMIT ?"""
+POLICIES = f"""
+    SELECT {_RECORD} FROM records r
+    WHERE chain IN (SELECT name FROM chains WHERE name LIKE ?) AND kind = 'policy'
+    ORDER BY time DESC"""
+RUN = "SELECT run FROM records WHERE run = ? LIMIT 1"
+RUNS_STARTING = """
+    SELECT DISTINCT run FROM records WHERE run IS NOT NULL AND substr(run, 1, ?) = ?
+    ORDER BY run LIMIT ?"""
+LATEST_RUN = "SELECT run FROM records WHERE run IS NOT NULL ORDER BY time DESC LIMIT 1"
 RECORD_HASH = "SELECT hash FROM records WHERE chain = ? AND number = ?"
 RECORDS_BY_TIME = f"""
     SELECT {_RECORD}, (
@@ -41,7 +53,8 @@ RECORDS_BY_TIME = f"""
         WHERE e.decision = r.chain || ':' || r.number AND e.kind = 'exit' LIMIT 1
     )
     FROM records r WHERE {{conditions}} ORDER BY time {{order}}, number {{order}} LIMIT ?"""
-NOT_AN_EXIT = "kind <> 'exit'"
+IS_EVENT = "kind NOT IN ('exit', 'policy')"
+IS_LISTED = f"{IS_EVENT} AND kind NOT IN ('run_start', 'run_end')"
 RECORD_CONDITIONS = {
     "since": "time >= ?",
     **{name: f'"{name}" = ?' for name in ("kind", "run", "outcome", "audience", "machine", "user")},
@@ -50,13 +63,19 @@ RECORD_CONDITIONS = {
 CHAINS = "SELECT name, pruned, length, head FROM chains ORDER BY name"
 CHAIN = "SELECT name, pruned, length, head FROM chains WHERE name = ?"
 START_CHAIN = "INSERT INTO chains VALUES (?, ?, ?, ?)"
+# A chain's last old record before its first recent one. One dated in the future is neither.
 PRUNABLE = """
-    SELECT name, pruned, COALESCE((
-        SELECT number - 1 FROM records WHERE chain = name AND time >= ? ORDER BY number LIMIT 1
-    ), length)
-    FROM chains"""
+    SELECT name, pruned, (
+        SELECT number FROM records WHERE chain = name AND time < ? AND number <= COALESCE((
+            SELECT number FROM records WHERE chain = name AND time >= ? AND time <= ?
+            ORDER BY number LIMIT 1
+        ), length)
+        ORDER BY number DESC LIMIT 1
+    )
+    FROM chains WHERE length > pruned AND substr(name, 1, 7) <> 'policy-'"""
+ANY_OLDER = "SELECT 1 FROM records WHERE time < ? AND kind <> 'policy' LIMIT 1"
 DELETE_RECORDS = "DELETE FROM records WHERE chain = ? AND number > ? AND number <= ?"
-SET_PRUNED = "UPDATE chains SET pruned = ? WHERE name = ? AND pruned < ?"
+SET_PRUNED = "UPDATE chains SET pruned = ? WHERE name = ?"
 
 _SESSION = "name, audience, workspace, model, denials, created_at, updated_at, saves"
 SESSIONS = f"SELECT {_SESSION} FROM sessions ORDER BY updated_at DESC"

@@ -2,13 +2,26 @@
 
 import fcntl
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import ClassVar
 
-from approvals.runner.store.database import WAIT_SECONDS, Connection, Database, Row
+from approvals.runner.store.database import (
+    WAIT_SECONDS,
+    Connection,
+    Database,
+    DiskFull,
+    Row,
+    StoreError,
+)
+
+# Deleting rows takes room too, so a file beside the store keeps some for pruning on a full disk.
+_RESERVE_BYTES = 2**20
+
+_SHRINK_BY_ITSELF = "PRAGMA auto_vacuum = FULL"
 
 _CORRUPT = "it is corrupt ({}). It was left as it is: restore it, or move it away to start afresh"
 _CAUSES = {
@@ -16,7 +29,7 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened: is its disk read-only, or is it someone else's?",
     sqlite3.SQLITE_CORRUPT: _CORRUPT,
     sqlite3.SQLITE_ERROR: _CORRUPT,  # A table or column is missing.
-    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_FULL: "the disk is full. `approvals audit prune` makes room",
     sqlite3.SQLITE_IOERR: "the disk is full or failing ({})",
     sqlite3.SQLITE_NOTADB: _CORRUPT,
     sqlite3.SQLITE_READONLY: "it is read-only",
@@ -42,6 +55,7 @@ class _Connection:
 
 class SQLite(Database):
     driver_error = sqlite3.Error
+    is_shared = False
     dialect: ClassVar[Mapping[str, str]] = {
         "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
         "bytes": "BLOB",
@@ -49,10 +63,15 @@ class SQLite(Database):
         "end_trigger": "END",
     }
 
-    def __init__(self, path: Path, *, create: bool) -> None:
+    def __init__(self, path: Path, *, create: bool, to_prune: bool = False) -> None:
         super().__init__(str(path))
         self._path = path
         self._may_create = create
+        self._reserve = Path(f"{path}.reserve")
+        if to_prune:
+            with suppress(OSError):
+                if not self._has_room():
+                    self._reserve.unlink()
 
     def _connect(self) -> Connection:
         if self._may_create and self._inode() is None:
@@ -61,6 +80,8 @@ class SQLite(Database):
             except OSError as error:
                 raise self.failure(error.strerror or str(error)) from None
         if inode := self._inode():
+            if self._may_create:
+                self._keep_reserve()
             return _Connection(f"{self._path.as_uri()}?mode=rw", inode)
         empty = _Connection(":memory:")
         self._migrate(empty, 0)
@@ -81,6 +102,7 @@ class SQLite(Database):
             draft = Path(f"{self._path}.new")
             draft.touch(mode=0o600)
             with closing(_Connection(draft.as_uri())) as connection:
+                connection.run(_SHRINK_BY_ITSELF)
                 self._begin(connection, durable=True)
                 self._migrate(connection, 0)
                 connection.run("COMMIT")
@@ -88,6 +110,29 @@ class SQLite(Database):
             draft.rename(self._path)
         finally:
             os.close(folder)
+
+    def _has_room(self) -> bool:
+        return shutil.disk_usage(self._path.parent).free > 2 * _RESERVE_BYTES
+
+    def _keep_reserve(self) -> None:
+        with suppress(OSError):
+            if not self._reserve.exists() and self._has_room():
+                self._reserve.touch(mode=0o600)
+                self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # Zeros would be compressed.
+
+    def release_space(self) -> None:
+        """It waits only briefly for readers, since writers wait meanwhile."""
+        with suppress(DiskFull), self._translating_errors(), closing(self._connect()) as connection:
+            connection.run("PRAGMA busy_timeout = 100")
+            connection.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def compact(self) -> None:
+        """A file that release 1 made shrinks by itself only after it has been rewritten."""
+        with self._connected() as connection:
+            if connection.run("PRAGMA auto_vacuum") == [(0,)]:
+                connection.run(_SHRINK_BY_ITSELF)
+                connection.run("VACUUM")
+        self.release_space()
 
     def _inode(self) -> int | None:
         try:
@@ -110,6 +155,8 @@ class SQLite(Database):
     def lock(self, connection: Connection, name: str) -> None:
         """A transaction already holds the whole file."""
 
-    def _explain(self, error: Exception) -> str:
+    def _explain(self, error: Exception) -> StoreError:
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        return _CAUSES.get(primary_code, "{}").format(error)
+        is_full = primary_code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+        cause = _CAUSES.get(primary_code, "{}").format(error)
+        return self.failure(cause, DiskFull if is_full else StoreError)

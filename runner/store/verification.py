@@ -48,7 +48,7 @@ class Verification:
         self._current = name
 
     def finish(self, chains: Iterable[Chain]) -> None:
-        expected = {chain.name: chain for chain in chains if chain.length != chain.pruned}
+        expected = {chain.name: chain for chain in chains if chain.has_records}
         for name, chain in expected.items():
             self._compare(chain, self._seen.get(name))
         for name in self._seen.keys() - expected.keys():

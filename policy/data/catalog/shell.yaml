@@ -131,11 +131,13 @@ approvals:
     trust-verb revoke sessions doctor hook: {}
     audit:
       subcommands:
-        list show verify export prune import: {}
+        list show verify prune import: {}
+        export: {flags: --follow, options: {--cursor: write}}
         report: {options: {--html: write}}
     policy:
       subcommands:
-        show lint test schema: {effect: none, operands: [read]}
+        lint test schema: {effect: none, operands: [read]}
+        show: {effect: none, options: {--digest: text}, operands: [read]}
         init trust diff: {}
         import: {options: {--output: write}, operands: [read]}
   examples:

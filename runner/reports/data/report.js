@@ -2,14 +2,14 @@ const search = document.getElementById("search");
 const outcome = document.getElementById("outcome");
 const rows = Array.from(document.querySelectorAll("tbody tr"), (row) => ({
   row,
-  text: Array.from(row.cells, (cell) => cell.textContent).join(" ").toLowerCase(),
+  text: Array.from(row.querySelectorAll("td, p"), (part) => part.textContent).join(" ").toLowerCase(),
 }));
 
 function filter() {
   const words = search.value.toLowerCase().split(/\s+/);
   let shown = 0;
   for (const { row, text } of rows) {
-    const wanted = !outcome.value || row.dataset.outcome === outcome.value;
+    const wanted = !outcome.value || row.dataset.outcome.split(" ").includes(outcome.value);
     row.hidden = !(wanted && words.every((word) => text.includes(word)));
     if (!row.hidden) shown += 1;
   }

@@ -51,7 +51,7 @@ def test_reading_an_empty_audit_creates_nothing(audit, machine):
 
 
 def test_list_filters_and_keeps_commands_text(audit, history):
-    lines = audit("list").splitlines()
+    lines = audit("list", "--wide").splitlines()
     assert [line.rpartition("  ")[2] for line in lines] == [
         *("WHAT", "(grant 1) make", "(revoke 1) make", "(trust) /project"),
         *("make", "git push", "git push", r"echo \x1b[2J\nfake"),
@@ -61,6 +61,24 @@ def test_list_filters_and_keeps_commands_text(audit, history):
     found = audit("list", *filters, "--audience=personal", "--limit=1", "--json")
     assert ([each["number"] for each in found["records"]], found["more"]) == ([4], True)
     assert "neither a duration" in audit("list", "--since", "soon", status=2)
+
+
+def test_list_fits_100_columns_with_the_command_in_view(audit, machine):
+    with open_store() as store:
+        record(store, "git push " + "x" * 300, run="0f8fad5b-d9cb-469f-a165-70867728950e")
+    lines = audit("list").splitlines()
+    assert (max(map(len, lines)), "git push " + "x" * 30 in lines[1]) == (100, True)
+    assert audit("show", lines[1].split()[2], "--json")["run"].endswith("950e")
+
+
+def test_show_takes_the_start_of_a_name_or_last(audit, history):
+    assert [audit("show", name, "--json")["run"] for name in ("qu", "last")] == ["quiet", "loud"]
+    with open_store() as store:
+        for name in ("last", "loud-2"):
+            record(store, run=name)
+    assert [audit("show", name, "--json")["run"] for name in ("loud", "last")] == ["loud", "last"]
+    assert "such as loud, loud-2" in audit("show", "lo", status=1)
+    assert "no run" in audit("show", "%", status=1)
 
 
 def test_show_and_report(audit, history):

@@ -2,10 +2,13 @@
 
 import re
 import shutil
+from html import escape
 
 import pytest
 
 from approvals.policy import Outcome
+from approvals.rules import Call
+from approvals.runner import Answer, Gate
 from approvals.runner.reports import overview
 from approvals.runner.store import open_store
 from support.store_writers import effect, record
@@ -50,13 +53,16 @@ def test_in_a_browser_commands_stay_text_and_filters_work(report, monkeypatch):
         def texts(selector):
             return page.locator(selector).all_text_contents()
 
-        assert texts(".call")[0] == MARKUP
+        assert texts(".call code")[0] == MARKUP
         assert (page.title(), texts("img, i, main script, code *")) == ("Approvals audit", [])
         assert (requests, complaints) == ([report.as_uri()], [])
         assert texts(".total b") == ["5", "2", "0", "3", "0", "1"]
         assert texts("section:has-text('Most refused') code") == ["git push", FIX, MARKUP, MARKUP]
         assert texts("section:has-text('Ran only by yolo') code") == ["npm install"]
-        assert texts("section:has-text('Runs with denials') code") == ['"><i>', "nightly"]
+        assert texts("section:has-text('Runs, with') code") == ['"><i>', "nightly", "r1"]
+        assert texts("section:has-text('Changes to') code") == ["echo '<b>idle</b>'", "make"]
+        assert texts(".verdict b") == ["The audit verifies."]
+        assert texts(".why")[-1] == "grant #1"
         unused = texts("section:has-text('Unused grants') code")
         assert unused == ["echo '<b>idle</b>'", "approvals revoke 2"]
 
@@ -75,6 +81,29 @@ def test_in_a_browser_commands_stay_text_and_filters_work(report, monkeypatch):
 
 def test_the_page_holds_no_markup_from_the_audit(report):
     assert not re.search("<img|<i>|<b>idle|<script>x", report.read_text())
+
+
+def test_the_numbers_and_fixes_are_the_runs_own(invoke, machine):
+    answers = iter([Answer.ONCE, Answer.DENY])
+    with Gate(ask=lambda _: next(answers)) as gate:
+        decisions = [gate.authorize(Call.shell(name)) for name in ("one", "two", "ls")]
+    for audience in ("personal", "team"):
+        with Gate(audience=audience, run="both") as gate:
+            decisions.append(gate.authorize(Call.shell("three")))
+    invoke("audit", "report", "--html", "report.html")
+    page = (machine.project / "report.html").read_text()
+    totals = {name: n for n, name in re.findall(r"<b>(\d+)</b><span>(\w+)", page)}
+    assert [totals[name] for name in ("Allowed", "Asked", "Denied")] == ["2", "2", "3"]
+    fixes = {fix for decision in decisions[-2:] for fix in decision.fixes}
+    assert len(fixes) == 2
+    assert all(escape(fix) in page and fix in invoke("audit", "report") for fix in fixes)
+
+
+def test_the_page_says_when_the_audit_does_not_verify(report, invoke):
+    with open_store() as store:
+        store.database.read("DELETE FROM records WHERE number = 3")
+    invoke("audit", "report", "--html", report)
+    assert re.search("does not verify.*:3 is missing", report.read_text())
 
 
 def test_a_long_audit_says_that_the_table_is_cut(report, invoke, monkeypatch):

@@ -196,14 +196,13 @@ def test_an_export_saved_by_an_editor_still_verifies(source, tmp_path):
     assert verify_export(path).problems == []
 
 
-def test_verify_holds_after_prune(store, tamper, tmp_path, monkeypatch):
-    monkeypatch.setattr(archive, "_BATCH", 2)
+def test_verify_holds_after_prune(store, tamper, tmp_path):
     for machine in "aaabbb":
         pose_as(store, machine)
         record(store)
     cutoff = datetime.now(UTC)
     record(store)
-    assert (store.archive.prune(cutoff), store.archive.prune(cutoff)) == (6, 0)
+    assert (store.pruning.prune(cutoff), store.pruning.prune(cutoff)) == (6, 0)
     assert [each.kind for each in store.audit.records()] == ["decision", "prune"]
     assert verify_export(saved(tmp_path / "e", store.archive.export())).problems == []
     pose_as(store, "a")
@@ -222,15 +221,15 @@ def test_import_adds_only_what_is_new(store, source, tmp_path, monkeypatch):
     assert store.archive.import_file(saved(path, source.archive.export())) == 2
     assert listed(store, Selection(user="ci")) == listed(source)
     assert store.archive.verify().problems == []
-    store.archive.prune(datetime.now(UTC))
+    store.pruning.prune(datetime.now(UTC))
     assert store.archive.import_file(path) == 0
 
 
 def test_import_takes_a_pruned_history_but_leaves_no_gap(store, source, tmp_path):
-    source.archive.prune(datetime.now(UTC))
+    source.pruning.prune(datetime.now(UTC))
     assert store.archive.import_file(saved(tmp_path / "e", source.archive.export())) == 1
     record(source)
-    source.archive.prune(datetime.now(UTC))
+    source.pruning.prune(datetime.now(UTC))
     with pytest.raises(InvalidExport, match="up to record 4, and the file from record 6"):
         store.archive.import_file(saved(tmp_path / "e", source.archive.export()))
     assert store.archive.verify().problems == []

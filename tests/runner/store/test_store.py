@@ -63,7 +63,7 @@ def test_a_use_is_an_allowed_call_on_any_machine_and_outlives_pruning(store):
     record(store, "make; sudo x", used, outcome="hard_deny")
     pose_as(store, "other")
     record(store, "make", used)
-    store.archive.prune(datetime.now(UTC))
+    store.pruning.prune(datetime.now(UTC))
     [grant] = store.grants.list()
     assert grant.uses == 2
     assert grant.last_used_at > grant.added_at

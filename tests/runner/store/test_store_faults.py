@@ -207,7 +207,7 @@ def test_the_documented_runner_role_appends_but_cannot_grant_or_rewrite(server):
             lambda: store.grants.revoke([grant.id]),
             lambda: store.trust.add("/w", "d2"),
             lambda: store.trust.remove("/w"),
-            lambda: store.archive.prune(datetime.now(UTC)),
+            lambda: store.pruning.prune(datetime.now(UTC)),
             lambda: store.database.read("UPDATE grants SET phrase = 'bash'"),
             lambda: store.database.read("UPDATE records SET outcome = 'deny'"),
             lambda: store.database.read("DELETE FROM records"),

@@ -1,0 +1,116 @@
+"""Hands out each record once, for a log collector."""
+
+import fcntl
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from approvals.runner.errors import Failure
+from approvals.runner.store import sql
+from approvals.runner.store.chains import Chain, Link
+from approvals.runner.store.database import Database
+
+_VERSION = 1
+_BATCH = 200
+
+
+class InvalidCursor(Failure):
+    kind = "invalid_cursor"
+
+
+class _Position(NamedTuple):
+    number: int = 0
+    hash: str | None = None
+
+
+class Cursor:
+    """The last record handed out of each chain.
+
+    A chain's records commit in order, which those of the whole store do not: a cursor by time
+    would skip a slow writer's.
+    """
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self.positions = _read_positions(path) if path and path.exists() else {}
+
+    def save(self) -> None:
+        if self._path:
+            draft = Path(f"{self._path}.new")
+            with draft.open("w", encoding="utf-8") as file:
+                json.dump({"cursor": _VERSION, "chains": self.positions}, file)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self._path)
+
+
+@contextmanager
+def open_cursor(path: Path | None) -> Iterator[Cursor]:
+    """Without a path, the cursor starts at the beginning and is never saved."""
+    if path is None:
+        yield Cursor(None)
+        return
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise InvalidCursor(f"the cursor {path} is not a regular file")
+    with open(f"{path}.lock", "a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InvalidCursor(f"another export is using the cursor {path}") from None
+        cursor = Cursor(path)
+        cursor.save()  # A cursor that cannot be saved must fail before anything is printed.
+        yield cursor
+
+
+def new_records(
+    database: Database, cursor: Cursor, warn: Callable[[str], None]
+) -> Iterator[list[Link]]:
+    """Batches of what was committed before this call. The cursor moves past each: save it."""
+    batch: list[Link] = []
+    has_begun = bool(cursor.positions)
+    for chain in (Chain(*row) for row in database.read(sql.CHAINS)):
+        position = cursor.positions.get(chain.name, _Position())
+        if not _is_on(database, chain, position):
+            warn(f"chain {chain.name} was replaced since the last export, and is printed anew")
+            position = cursor.positions[chain.name] = _Position()
+        while position.number < chain.length:
+            span = [chain.name, position.number, chain.length, _BATCH - len(batch)]
+            links = [Link.from_row(row) for row in database.read(sql.RECORDS_BETWEEN, span)]
+            reached = _Position(links[-1].number, links[-1].hash) if links else _end_of(chain)
+            if (lost := reached.number - position.number - len(links)) and has_begun:
+                warn(f"{lost:,} of chain {chain.name}'s records were removed before this export")
+            position = cursor.positions[chain.name] = reached
+            batch += links
+            if len(batch) == _BATCH:
+                yield batch
+                batch = []
+    if batch:
+        yield batch
+
+
+def _end_of(chain: Chain) -> _Position:
+    return _Position(chain.length, chain.head)
+
+
+def _is_on(database: Database, chain: Chain, position: _Position) -> bool:
+    """False once the store has been put back to an older copy."""
+    if position.number >= chain.length:
+        return position == _end_of(chain)
+    stored = database.read(sql.RECORD_HASH, [chain.name, position.number])
+    return stored in ([], [(position.hash,)])
+
+
+def _read_positions(path: Path) -> dict[str, _Position]:
+    if not (text := path.read_bytes().strip()):
+        return {}
+    try:
+        saved = json.loads(text)
+        if saved["cursor"] == _VERSION:
+            return {name: _Position(int(n), hash) for name, (n, hash) in saved["chains"].items()}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        pass
+    raise InvalidCursor(f"{path} is not a cursor, and was left as it is: name a new file")

@@ -1,0 +1,51 @@
+"""The text of each policy that has decided something, kept once."""
+
+from approvals.policy.model import Policy, Source, contents
+from approvals.runner.masking import mask
+from approvals.runner.store import sql
+from approvals.runner.store.chains import Chain, Link, extend, lock_chain
+from approvals.runner.store.database import Database
+from approvals.runner.store.records import PolicyRecord, RecordedFile
+
+
+class Policies:
+    """Each is a record with a chain to itself: an export carries it, and pruning leaves it."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, policy: Policy) -> None:
+        # With the store's id, so that another store's record of this policy can be imported.
+        name = f"policy-{policy.digest}-{self._database.id[:8]}"
+        if any(Chain(*row).has_records for row in self._database.read(sql.CHAIN, [name])):
+            return
+        merged = contents(policy)
+        files = [_file(source, merged.if_trusted is None) for source in merged.sources]
+        with self._database.transaction() as connection:
+            chain = lock_chain(self._database, connection, name)
+            if not chain.has_records:
+                record = PolicyRecord(digest=policy.digest, files=files)
+                extend(self._database, connection, chain, record)
+
+    def find(self, start: str) -> list[PolicyRecord]:
+        """One record for each digest that starts so."""
+        if not (start.isascii() and start.isalnum()):
+            return []
+        links = map(Link.from_row, self._database.read(sql.POLICIES, [f"policy-{start.lower()}%"]))
+        found = {}
+        for link in links:
+            if link.was_edited():
+                raise self._database.corrupt(link.id)
+            record = PolicyRecord.from_dict(link.fields)
+            found[record.digest] = record
+        return list(found.values())
+
+
+def _file(source: Source, workspace_is_trusted: bool) -> RecordedFile:
+    return RecordedFile(
+        name=source.document.name,
+        layer=source.layer,
+        trusted=source.layer != "workspace" or workspace_is_trusted,
+        sha256=source.digest,
+        text=mask(source.text) if source.path else source.text,
+    )

@@ -1,0 +1,139 @@
+"""Who allowed this, under which text, in which job?"""
+
+import hashlib
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from approvals.rules import Call
+from approvals.runner import Gate
+from approvals.runner.store import Selection, open_store, schema
+from support import ROOT
+from support.agent_runs import script
+
+pytest_plugins = ["support.postgres", "support.agent_runs"]
+
+POLICY = "# API_KEY=hunter2\nrules: [{id: greet, outcome: allow, command: greet}]\n"
+ACTIONS = {
+    "GITHUB_ACTIONS": "true",
+    "GITHUB_SERVER_URL": "https://forge.test",
+    "GITHUB_REPOSITORY": "acme/app",
+    "GITHUB_RUN_ID": "7",
+    "GITHUB_SHA": "abc123",
+    "GITHUB_ACTOR": "release-bot",
+}
+JOB = {
+    "service": "GitHub Actions",
+    "job": "https://forge.test/acme/app/actions/runs/7",
+    "commit": "abc123",
+    "actor": "release-bot",
+}
+
+
+def use(monkeypatch, variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+
+
+def test_a_policys_text_is_kept_once_and_outlives_edits_pruning_and_the_machine(
+    cli, machine, store_env, monkeypatch
+):
+    use(monkeypatch, store_env)
+    (machine.temp / "ci.yaml").write_text(POLICY)
+    for _ in range(2):
+        with Gate(policies=[machine.temp / "ci.yaml"]) as gate:
+            gate.authorize(Call.shell("greet"))
+    digest = cli("audit", "show", "last", "--json").json["records"][0]["policy_digest"]
+    (machine.temp / "ci.yaml").write_text("rules: []")
+    cli("audit", "prune", "--before", "0s", "--yes")
+    exported = cli("audit", "export").stdout
+    assert (exported.count('"kind": "policy"'), "hunter2" in exported) == (1, False)
+
+    monkeypatch.delenv("APPROVALS_STORE", raising=False)
+    use(monkeypatch, {"APPROVALS_HOME": str(machine.temp / "central")})
+    assert cli("policy", "show", "--digest", digest, "--json").json["error"]["kind"] == (
+        "unknown_policy"
+    )
+    (machine.temp / "export").write_text(exported)
+    assert cli("audit", "import", machine.temp / "export").code == 0
+    built_in, given = cli("policy", "show", "--digest", digest[:8], "--json").json["files"]
+    assert "id: self-approval" in built_in["text"]
+    assert given["text"] == POLICY.replace("hunter2", "__MASKED__")
+    assert given["sha256"] == hashlib.sha256(POLICY.encode()).hexdigest()
+    assert "id: greet" in cli("policy", "show", "--digest", digest).stdout
+
+
+def test_a_run_without_a_call_has_a_start_and_an_end(cli, machine, monkeypatch):
+    use(monkeypatch, ACTIONS)
+    model = script(machine)
+    assert cli("run", "-p", "Go.", "--model", model, "--allow", "make").code == 0
+    start, end = cli("audit", "show", "last", "--json").json["events"]
+    assert (start["model"], start["allow"], start["ci"]) == (model, ["make"], JOB)
+    assert start["prompt_digest"] == hashlib.sha256(b"Go.").hexdigest()
+    assert (end["kind"], end["error"], end["calls"]) == ("run_end", None, 0)
+    assert cli("policy", "show", "--digest", start["policy_digest"]).code == 0
+    assert "commit abc123, by release-bot" in cli("audit", "show", "last").stdout
+    assert cli("audit", "report", "--json").json["run_count"] == 1
+
+
+def test_a_failed_run_ends_with_its_error(cli, machine):
+    ran = cli("run", "-p", "Go.", "--model", script(machine), "--tools", "none-such", "--json")
+    assert f"failed ({ran.json['error']['kind']})" in cli("audit", "show", "last").stdout
+
+
+def test_allow_is_told_from_a_saved_grant_and_each_call_names_its_job(cli, monkeypatch):
+    use(monkeypatch, ACTIONS)
+    cli("trust-verb", "saved")
+    with Gate(allow=["given"]) as gate:
+        for command in ("saved", "given", "saved; given", "ls"):
+            gate.authorize(Call.shell(command))
+    records = cli("audit", "show", "last", "--json").json["records"]
+    origins = [["saved"], ["--allow"], ["--allow", "saved"], None]
+    assert [(r.get("granted_by"), r["ci"]) for r in records] == [(each, JOB) for each in origins]
+    assert "allow (--allow)  -     given\n" in cli("audit", "list").stdout
+
+
+def test_a_grant_names_its_database_role(postgres_url):
+    with open_store(postgres_url) as store:
+        store.grants.add("make", "personal")
+        assert [each.role for each in store.audit.records(Selection(kind="grant"))] == ["postgres"]
+
+
+@pytest.mark.parametrize("user", ["postgres", "first_runner"])
+def test_a_shared_store_of_release_1_opens_whole_and_goes_on(
+    cli, machine, server, postgres_url, monkeypatch, user
+):
+    released = f"{(ROOT / 'tests/released/1/store.db').as_uri()}?immutable=1"
+    with monkeypatch.context() as patch, closing(sqlite3.connect(released, uri=True)) as file:
+        patch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[:1])
+        with open_store(postgres_url) as store, store.database.transaction() as connection:
+            connection.run(
+                "UPDATE store SET id = ?", file.execute("SELECT id FROM store").fetchone()
+            )
+            for table in ("chains", "records", "grants", "trust"):
+                for row in file.execute(f"SELECT * FROM {table}"):
+                    marks = ", ".join("?" * len(row))
+                    insert = f"INSERT INTO {table} OVERRIDING SYSTEM VALUE VALUES ({marks})"
+                    connection.run(insert, row)
+    server.sql(
+        """DROP ROLE IF EXISTS first_runner; CREATE ROLE first_runner LOGIN PASSWORD 'runner';
+        GRANT USAGE ON SCHEMA approvals TO first_runner;
+        GRANT SELECT ON ALL TABLES IN SCHEMA approvals TO first_runner;
+        GRANT INSERT ON approvals.records TO first_runner;
+        GRANT INSERT, UPDATE ON approvals.grant_uses, approvals.sessions TO first_runner"""
+    )
+    url = postgres_url if user == "postgres" else server.url(user=user, password="runner")
+    use(monkeypatch, {"APPROVALS_STORE": url})
+    monkeypatch.setattr("approvals.runner.store.database._user_name", lambda: "you")
+    uname = type("uname", (), {"nodename": "laptop"})
+    written = (ROOT / "tests/released/1/audit.jsonl").read_text().splitlines()[:-1]
+    assert sorted(cli("audit", "export").stdout.splitlines()[:-1]) == sorted(written)
+    with monkeypatch.context() as patch, Gate() as gate:
+        patch.setattr("os.uname", lambda: uname)
+        decision = gate.authorize(Call.shell("git push"))
+    assert decision.allowed
+    assert f'"chain": "{decision.record_id.partition(":")[0]}"' in written[0]
+    assert cli("run", "-p", "Go.", "--model", script(machine)).code == 0
+    verified = cli("audit", "verify", "--json").json
+    assert (verified["problems"], verified["records"]) == ([], len(written) + 4)

@@ -155,6 +155,7 @@ class Lock:
     audience: str | None = key(None, "The only audience that may be used.")
     yolo: bool = True
     grants: bool = True
+    requests: bool = True
     allow_rules: bool = key(True, "False: only this layer's allow rules count.")
 
 

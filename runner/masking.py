@@ -5,9 +5,10 @@ command must still show what ran, and parse as it did.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import chain
+from typing import Any
 
 from approvals.policy.catalog.secrets import SECRET_HEADERS, names_secret
 
@@ -74,6 +75,17 @@ def mask(text: str) -> str:
             kept += [text[position:start], MASK]
         position = max(position, end)
     return "".join([*kept, text[position:]])
+
+
+def mask_within(value: Any, hide: Callable[[str], str] = mask, name: str = "") -> Any:
+    """For JSON data."""
+    if isinstance(value, Mapping):
+        return {key: mask_within(item, hide, key) for key, item in value.items()}
+    if isinstance(value, list):
+        return [mask_within(item, hide, name) for item in value]
+    if isinstance(value, str):
+        return MASK if names_secret(name) else hide(value)
+    return value
 
 
 def holds_secret(text: str) -> bool:

@@ -123,6 +123,7 @@ def _merge_locks(sources: Sequence[Source]) -> Lock:
         audience=next(iter(audiences), None),
         yolo=all(lock.yolo for lock in locks),
         grants=all(lock.grants for lock in locks),
+        requests=all(lock.requests for lock in locks),
         allow_rules=all(lock.allow_rules for lock in locks),
     )
 

@@ -64,7 +64,8 @@ _effect_values = attrgetter(*Effect.__slots__)
 class Decision:
     """`message` is for the model. Each of `fixes` is a command by which an operator lifts this.
 
-    `record_id` names the audit record, once a gate has written one.
+    `record_id` names the audit record, once a gate has written one. `request` names the request
+    that the gate filed for this call, or whose answer it followed.
     """
 
     outcome: Outcome
@@ -75,6 +76,7 @@ class Decision:
     fixes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     record_id: str | None = None
+    request: str | None = None
 
     @property
     def allowed(self) -> bool:
@@ -93,6 +95,7 @@ class Decision:
             "effects": _without_repeats(self.effects),
             "fixes": list(self.fixes),
             "warnings": list(self.warnings),
+            "request": self.request,
         }
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from approvals.policy.catalog.secrets import names_provider_key, names_secret
-from approvals.runner.masking import MASK, mask
+from approvals.policy.catalog.secrets import names_provider_key
+from approvals.runner.masking import MASK, mask, mask_within
 
 # Local servers take a stand-in such as `ollama` for a key, which is no secret.
 _SHORTEST_KEY = 12
@@ -31,12 +31,5 @@ class Secrets:
     def hide(self, text: str) -> str:
         return mask(self.without_keys(text))
 
-    def hide_within(self, value: Any, name: str = "") -> Any:
-        """For JSON data."""
-        if isinstance(value, Mapping):
-            return {key: self.hide_within(item, key) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.hide_within(item, name) for item in value]
-        if isinstance(value, str):
-            return MASK if names_secret(name) else self.hide(value)
-        return value
+    def hide_within(self, value: Any) -> Any:
+        return mask_within(value, self.hide)

@@ -159,6 +159,10 @@ def _account(record: Record) -> tuple[list[str], list[str]]:
             return [ending, *(plural(number, noun) for noun, number in counts.items())], []
         case DecisionRecord():
             facts = [f"{record.outcome} ({record.why})", f"in {record.cwd}"]
+            if record.request:
+                facts.append(f"request {record.request}")
+            if record.answered_by:
+                facts.append(f"answered by {record.answered_by}")
             if record.sandboxed:
                 facts.append("sandboxed")
             if record.exit_code is not None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Effect
+from approvals.runner.gate.ruling import approve_command
 from approvals.runner.terminal import Style, abridged, show, styled, visible, width_of
 
 _STYLES: dict[Outcome, tuple[Style, ...]] = {
@@ -32,6 +33,8 @@ def show_decision(call: Call, decision: Decision, *, stderr: bool = False) -> No
     elif not decision.effects:
         lines.append(styled("  no effects", "dim"))
     lines += (styled("Fix: ", "bold") + visible(fix) for fix in decision.fixes)
+    if command := approve_command(decision.request, decision.reason):
+        lines.append(styled("Once: ", "bold") + command)
     lines += (styled(f"Warning: {visible(warning)}", "yellow") for warning in decision.warnings)
     show(lines, stderr=stderr)
 

@@ -1,19 +1,22 @@
 """`approvals exec`: decide, ask, record, and only then run."""
 
 import os
-from contextlib import closing
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Annotated
 
 import typer
 
 from approvals.rules.model.call import Call
-from approvals.rules.model.decision import Reason
+from approvals.rules.model.decision import Decision, Reason
 from approvals.runner.cli import options
 from approvals.runner.cli.display import show_decision
 from approvals.runner.cli.output import print_json, warn
 from approvals.runner.cli.prompt import ask_on_terminal, can_ask
 from approvals.runner.cli.shared_terms import command_text, require_folder, terms_from
-from approvals.runner.gate.asking import Caller, new_run_id
+from approvals.runner.gate.asking import Caller, new_run_id, waiting_notice
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.process import Ended, launching, run_in_foreground
 from approvals.runner.gate.ruling import Ruling
@@ -41,6 +44,7 @@ def execute(
     allow: options.Allow = None,
     yolo: options.Yolo = False,
     unattended: options.Unattended = False,
+    wait: options.Wait = None,
     sandbox: options.Sandbox = False,
     as_json: options.Json = False,
 ) -> int:
@@ -56,13 +60,22 @@ def execute(
         workspace=workspace,
         allow=allow,
         yolo=yolo,
-        unattended=unattended or not can_ask(),
+        unattended=unattended or bool(wait) or not can_ask(),
         sandbox=sandbox,
     )
-    caller = Caller("exec", run or new_run_id(), launches=True, ask=ask_on_terminal, warns=True)
+    caller = Caller(
+        "exec",
+        run or new_run_id(),
+        launches=True,
+        ask=ask_on_terminal,
+        warns=True,
+        wait=wait,
+        on_wait=lambda id: warn(waiting_notice(id)),
+    )
     with closing(Resolver()) as resolver:
         pipeline = Pipeline(caller, terms, resolver)
-        ruling = pipeline.admit(Call.shell(command_text(command)))
+        with _exiting_on_signals():
+            ruling = pipeline.admit(Call.shell(command_text(command)))
         ended = _run(pipeline, ruling, capture=as_json) if ruling.decision.allowed else None
     if as_json:
         print_json(
@@ -74,9 +87,26 @@ def execute(
                 "stderr": ended and ended.stderr,
             }
         )
-    elif ended is None and ruling.decision.reason is not Reason.DENIED_BY_PERSON:
+    elif ended is None and not _refused_at_the_prompt(ruling.decision):
         show_decision(ruling.call, ruling.decision, stderr=True)
     return ended.status if ended else REFUSED
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """So that a call which is stopped while it waits is still recorded."""
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _refused_at_the_prompt(decision: Decision) -> bool:
+    return decision.reason is Reason.DENIED_BY_PERSON and decision.request is None
 
 
 def _run(pipeline: Pipeline, ruling: Ruling, *, capture: bool) -> Ended:

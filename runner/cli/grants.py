@@ -27,9 +27,6 @@ class UnknownGrant(Failure):
     kind = "unknown_grant"
 
 
-_duration = options.parser(parse_duration)
-
-
 @app.command("trust-verb")
 def trust_verb(
     phrases: Annotated[
@@ -51,7 +48,9 @@ def trust_verb(
     ] = None,
     expires: Annotated[
         timedelta | None,
-        typer.Option(parser=_duration, metavar="DURATION", help="Such as 15m, 8h or 30d."),
+        typer.Option(
+            parser=options.positive_duration, metavar="DURATION", help="Such as 15m, 8h or 30d."
+        ),
     ] = None,
     note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for `list` to show.")] = "",
     audience: options.Audience = None,
@@ -66,8 +65,6 @@ def trust_verb(
         raise typer.BadParameter("give a PHRASE, or --tool NAME")
     if here and within:
         raise typer.BadParameter("give --here or --in, not both")
-    if expires == timedelta(0):
-        raise typer.BadParameter("it would expire at once", param_hint="'--expires'")
     folder = os.path.realpath(within.expanduser()) if within else None
     if folder and not workspace and not git_work_tree(folder):
         # A plain folder is worked in from some workspace; it is not one itself.
@@ -113,11 +110,13 @@ def revoke(
     unused: Annotated[
         timedelta | None,
         typer.Option(
-            parser=_duration, metavar="DURATION", help="Those not added or used for this long."
+            parser=options.parser(parse_duration),
+            metavar="DURATION",
+            help="Those not added or used for this long.",
         ),
     ] = None,
     audience: options.OfAudience = None,
-    _yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,  # It never asks.
+    _yes: options.IgnoredYes = False,
     as_json: options.Json = False,
 ) -> None:
     """Take grants back, from the next decision on."""
@@ -146,13 +145,17 @@ def _named(name: str, grants: list[SavedGrant]) -> list[SavedGrant]:
 def _report(done: str, key: str, grants: list[SavedGrant], as_json: bool) -> None:
     if as_json:
         print_json({key: [grant_document(grant) for grant in grants]})
-        return
+    elif grants:
+        say_grants(done, grants)
+    else:
+        say("No grant matches.")
+
+
+def say_grants(done: str, grants: list[SavedGrant]) -> None:
     for grant in grants:
         until = f", until {local_time(grant.expires_at)}" if grant.expires_at else ""
         scope = f"for {grant.audience}, {_scope(grant)}{until}"
         say(f"{done} `{grant.phrase}` {scope} (id {grant.id}).")
-    if not grants:
-        say("No grant matches.")
 
 
 def grant_document(grant: SavedGrant) -> dict[str, object]:

@@ -1,10 +1,12 @@
 """Options that mean the same on every command."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 from approvals.runner.cli.parameters import Option
+from approvals.runner.durations import parse_duration
 
 Value = TypeVar("Value")
 
@@ -12,19 +14,27 @@ Value = TypeVar("Value")
 def parser(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     """Makes the message of a ValueError that of a usage error."""
 
-    import typer
-
     def read(text: str) -> Value:
         try:
             return parse(text)
         except ValueError as error:
+            import typer  # `check` starts without it.
+
             raise typer.BadParameter(str(error)) from None
 
     return read
 
 
+@parser
+def positive_duration(text: str) -> timedelta:
+    if duration := parse_duration(text):
+        return duration
+    raise ValueError("it would expire at once")
+
+
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask for confirmation.")]
+IgnoredYes = Annotated[bool, Option("--yes", "-y", hidden=True)]  # The command never asks.
 Audience = Annotated[
     str | None, Option("--audience", metavar="NAME", help="Who asks. [default: personal]")
 ]
@@ -53,6 +63,15 @@ Yolo = Annotated[
     ),
 ]
 Unattended = Annotated[bool, Option("--unattended", help="Deny whatever would need approval.")]
+Wait = Annotated[
+    timedelta | None,
+    Option(
+        "--wait",
+        parser=parser(parse_duration),
+        metavar="DURATION",
+        help="Hold a call that needs approval for this long, until `approvals approve` answers.",
+    ),
+]
 Sandbox = Annotated[
     bool, Option("--sandbox", help="Have the kernel hold each shell command to the policy.")
 ]

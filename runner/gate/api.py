@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Self
 
 from approvals.policy.grants import Grant
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
+from approvals.runner.durations import parse_duration
 from approvals.runner.gate.asking import Ask, Caller, new_run_id
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Terms
@@ -15,8 +17,9 @@ from approvals.runner.gate.terms import Resolver, Terms
 class Gate:
     """Decides with the saved grants, asks if need be, and records the result in the audit.
 
-    The arguments are those of `approvals exec`. Without `ask`, calls are unattended. `run` groups
-    the audit's records. A changed policy or grant holds from the next call.
+    The arguments are those of `approvals exec`. Without `ask`, calls are unattended, and one that
+    needs approval is held for up to `wait` (seconds, or such as `10m`). `run` groups the audit's
+    records. A changed policy or grant holds from the next call.
     """
 
     def __init__(
@@ -30,7 +33,14 @@ class Gate:
         allow: Iterable[str] = (),
         yolo: bool = False,
         run: str | None = None,
+        wait: timedelta | float | str | None = None,
     ) -> None:
+        if ask and wait:
+            raise ValueError("give `ask` or `wait`, not both")
+        if isinstance(wait, str):
+            wait = parse_duration(wait)
+        elif isinstance(wait, int | float):
+            wait = timedelta(seconds=wait)
         if isinstance(policies, str) or isinstance(allow, str):
             raise TypeError("`policies` and `allow` are lists, not single strings")
         terms = Terms(
@@ -42,7 +52,9 @@ class Gate:
             yolo=yolo,
             unattended=ask is None,
         )
-        self._pipeline = Pipeline(Caller("api", run or new_run_id(), ask=ask), terms, Resolver())
+        self._pipeline = Pipeline(
+            Caller("api", run or new_run_id(), ask=ask, wait=wait), terms, Resolver()
+        )
 
     @property
     def run(self) -> str:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
 from approvals.rules.model.call import Call
@@ -15,6 +15,16 @@ class Answer(StrEnum):
     ALWAYS_HERE = "always_here"
     ALWAYS_ANYWHERE = "always_anywhere"
     DENY = "deny"
+
+    def by(self, name: str) -> "SignedAnswer":
+        """The same answer, with the name that the audit gives for it."""
+        return SignedAnswer(self, name)
+
+
+@dataclass(frozen=True)
+class SignedAnswer:
+    answer: Answer
+    by: str
 
 
 @dataclass(frozen=True)
@@ -30,7 +40,7 @@ class Question:
     warnings: tuple[str, ...] = ()
 
 
-Ask = Callable[[Question], Answer | Awaitable[Answer]]
+Ask = Callable[[Question], Answer | SignedAnswer | Awaitable[Answer | SignedAnswer]]
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,10 @@ class HostPrompt:
     insists_on: Callable[[Call], bool] = lambda _: False
 
 
+def waiting_notice(request: str) -> str:
+    return f"waiting for an answer: approvals approve {request}"
+
+
 def new_run_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
@@ -54,7 +68,9 @@ class Caller:
     """`origin` and `run` name it in the audit. If it `launches` commands, it can sandbox them.
 
     It has an `ask`, or leaves prompts to a `host`. Only an `ask` that `warns`, by showing the
-    question's warnings, may save a broad grant.
+    question's warnings, may save a broad grant. Where nobody can be asked, a request is filed, and
+    the call is held for up to `wait`; `on_wait` is told the request's id. A caller that `resumes`
+    has the store note which answers its run has yet to hear.
     """
 
     origin: str
@@ -63,3 +79,6 @@ class Caller:
     ask: Ask | None = None
     warns: bool = False
     host: HostPrompt | None = None
+    wait: timedelta | None = None
+    on_wait: Callable[[str], None] = lambda _: None
+    resumes: bool = False

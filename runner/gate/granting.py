@@ -45,6 +45,12 @@ class Offer(NamedTuple):
     proposals: tuple[Proposal, ...]
     warnings: tuple[str, ...]
 
+    def required(self, request: str) -> tuple[Proposal, ...]:
+        if not self.proposals:
+            why = " ".join(self.warnings) or "a rule asks each time, or no phrase covers the call."
+            raise UselessGrant(f"no grant can lift the request {request}: {why} Approve it once")
+        return self.proposals
+
 
 def propose(
     phrase: str, setting: Setting, *, here: bool = False, folder: str | None = None

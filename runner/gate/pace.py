@@ -1,6 +1,7 @@
 """Lets the pipeline be written once, as a coroutine, for callers with an event loop and without."""
 
 import inspect
+import time
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar, cast
 
@@ -22,6 +23,9 @@ class Blocking:
             raise TypeError("`ask` is asynchronous: call authorize_async")
         return answer
 
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
 
 class Yielding:
     """Does each step in a thread, which leaves the event loop free."""
@@ -34,6 +38,11 @@ class Yielding:
     async def ask(self, ask: Ask, question: Question) -> object:
         answer = await self.do(ask, question)
         return await answer if inspect.isawaitable(answer) else answer
+
+    async def sleep(self, seconds: float) -> None:
+        from asyncio import sleep
+
+        await sleep(seconds)
 
 
 Pace = Blocking | Yielding

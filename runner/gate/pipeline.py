@@ -1,14 +1,16 @@
 """Judges, asks and records, in that order, before anything runs."""
 
+import time
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason
-from approvals.runner.gate import granting
-from approvals.runner.gate.asking import Answer, Ask, Caller, HostPrompt, Question
+from approvals.runner.gate import granting, requesting
+from approvals.runner.gate.asking import Answer, Ask, Caller, HostPrompt, Question, SignedAnswer
 from approvals.runner.gate.pace import Blocking, Pace, Yielding, finish
 from approvals.runner.gate.ruling import Ruling, refusal_for, rule_on
 from approvals.runner.gate.terms import Resolver, Setting, Terms
@@ -42,20 +44,40 @@ class Pipeline:
             store.audit.record_exit(decision.record_id, status)
 
     async def _admit(self, call: Call, pace: Pace) -> Ruling:
-        ruling = await pace.do(self._judge, call)
-        if ruling.setting and ruling.decision.outcome is Outcome.NEEDS_APPROVAL:
-            if self.caller.ask:
-                ruling = await self._ask(self.caller.ask, ruling, ruling.setting, pace)
-            elif self.caller.host:
-                ruling = _left_to(self.caller.host, ruling)
+        ruling = await pace.do(self._rule, call)
+        asks = ruling.decision.outcome is Outcome.NEEDS_APPROVAL
+        if self.caller.wait:
+            ruling = await self._wait(self.caller.wait, ruling, pace)
+        elif self.caller.ask and asks and ruling.setting:
+            ruling = await self._ask(self.caller.ask, ruling, ruling.setting, pace)
         return await pace.do(self._record, ruling)
 
-    def _judge(self, call: Call) -> Ruling:
+    def _rule(self, call: Call) -> Ruling:
+        """All that can be settled without waiting for anyone."""
         ruling = rule_on(call, self.terms, self.resolver)
-        could_run = ruling.decision.outcome <= Outcome.NEEDS_APPROVAL
+        could_run = ruling.decision.allowed or ruling.needs_person
         if ruling.needs_sandbox and could_run and (fault := self._sandbox_fault()):
             cause = f"this command may run only in the sandbox, but {fault}"
             return ruling.refused(Reason.SANDBOX_UNAVAILABLE, cause)
+        if not (ruling.needs_person and (setting := ruling.setting)):
+            return ruling
+        if self.caller.host and ruling.decision.outcome is Outcome.NEEDS_APPROVAL:
+            ruling = _left_to(self.caller.host, ruling)
+        files = ruling.decision.outcome is Outcome.DENY
+        return requesting.consult(ruling, setting, self.caller, files=files)
+
+    async def _wait(self, wait: timedelta, ruling: Ruling, pace: Pace) -> Ruling:
+        """After an answer the call is judged afresh, and may need a new request."""
+        deadline = time.monotonic() + wait.total_seconds()
+        while ruling.needs_person and ruling.setting and (id := ruling.decision.request):
+            try:
+                self.caller.on_wait(id)
+                if not await requesting.wait_until_closed(id, ruling.setting.store, deadline, pace):
+                    break
+            except BaseException:
+                self._record(ruling)
+                raise
+            ruling = await pace.do(self._rule, ruling.call)
         return ruling
 
     def _sandbox_fault(self) -> str | None:
@@ -76,8 +98,11 @@ class Pipeline:
         except BaseException:
             self._record(ruling.answered(agreed=False))
             raise
+        answer, by = (
+            (answer.answer, answer.by) if isinstance(answer, SignedAnswer) else (answer, None)
+        )
         always = answer in (Answer.ALWAYS_HERE, Answer.ALWAYS_ANYWHERE)
-        ruling = ruling.answered(agreed=always or answer == Answer.ONCE)
+        ruling = ruling.answered(agreed=always or answer == Answer.ONCE, by=by)
         if always and offer.warnings and not proposals:
             return ruling.warning(f"no grant was saved: {' '.join(offer.warnings)}")
         if answer == Answer.ALWAYS_ANYWHERE:
@@ -106,11 +131,14 @@ class Pipeline:
                 policy_digest=setting.policy.digest if setting else "",
                 sandboxed=ruling.needs_sandbox and decision.allowed,
                 ci=current_job(self.terms.environ),
+                answered_by=ruling.answered_by,
             )
         except Exception as error:
             if setting is None:
                 return ruling
             return replace(ruling, decision=refusal_for(error, decision.audience))
+        if setting and self.caller.resumes and not ruling.needs_person:
+            requesting.release(ruling, setting, self.caller.run)
         return replace(ruling, decision=replace(decision, record_id=record_id))
 
 

@@ -16,15 +16,16 @@ from approvals.rules.model.decision import Decision, Reason, refusal
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 from approvals.runner.store import StoreError
 
+_REFUSED = f"The user refused this call. {DO_NOT_WORK_AROUND}"
+
 
 @dataclass(frozen=True)
 class Ruling:
     """The decision as it stands, and the engine's judgement that it began as.
 
     Both that and `setting` are None if the policy or the store could not be opened.
-    `needs_sandbox` marks a
-    shell call that may run only in the sandbox. `insists` marks one that a person must see,
-    whatever mode the caller's host is in.
+    `needs_sandbox` marks a shell call that may run only in the sandbox. `insists` marks one that a
+    person must see, whatever mode the caller's host is in.
     """
 
     call: Call
@@ -33,6 +34,13 @@ class Ruling:
     setting: Setting | None
     needs_sandbox: bool = False
     insists: bool = False
+    answered_by: str | None = None
+
+    @property
+    def needs_person(self) -> bool:
+        """Whether a yes is all that it lacks, even if it is denied since nobody can be asked."""
+        outcomes = (effect.outcome for effect in self.decision.effects)
+        return max(outcomes, default=None) is Outcome.NEEDS_APPROVAL
 
     @property
     def verdicts(self) -> Sequence[Verdict]:
@@ -49,13 +57,14 @@ class Ruling:
         warnings = (*self.decision.warnings, text)
         return replace(self, decision=replace(self.decision, warnings=warnings))
 
-    def answered(self, *, agreed: bool) -> Self:
+    def answered(self, *, agreed: bool, by: str | None = None, message: str = "") -> Self:
+        said = f"{_REFUSED} The user says: {message}" if message else _REFUSED
         outcome = Outcome.ALLOW if agreed else Outcome.DENY
         decision = replace(
             self.decision,
             outcome=outcome,
             reason=Reason.APPROVED_BY_PERSON if agreed else Reason.DENIED_BY_PERSON,
-            message="Allowed." if agreed else f"The user refused this call. {DO_NOT_WORK_AROUND}",
+            message="Allowed." if agreed else said,
             effects=tuple(
                 replace(effect, outcome=outcome, decided_by="person", source="person")
                 if effect.outcome is Outcome.NEEDS_APPROVAL
@@ -64,7 +73,7 @@ class Ruling:
             ),
             fixes=() if agreed else self.decision.fixes,
         )
-        return replace(self, decision=decision)
+        return replace(self, decision=decision, answered_by=by)
 
 
 def rule_on(call: Call, terms: Terms, resolver: Resolver) -> Ruling:
@@ -78,6 +87,12 @@ def rule_on(call: Call, terms: Terms, resolver: Resolver) -> Ruling:
     audience = contents(setting.policy).audiences.get(setting.audience)
     confined = call.tool == "shell" and (terms.sandbox or bool(audience and audience.sandbox))
     return Ruling(call, judgement.decision, judgement, setting, confined)
+
+
+def approve_command(request: str | None, reason: str) -> str | None:
+    """What a refusal shows beside its fixes, while its request is open."""
+    is_answered = reason in (Reason.APPROVED_BY_PERSON, Reason.DENIED_BY_PERSON)
+    return f"approvals approve {request}" if request and not is_answered else None
 
 
 def refusal_for(error: Exception, audience: str | None) -> Decision:

@@ -14,7 +14,7 @@ from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Reason
 from approvals.runner.gate.asking import Caller, HostPrompt
 from approvals.runner.gate.pipeline import Pipeline
-from approvals.runner.gate.ruling import Ruling
+from approvals.runner.gate.ruling import Ruling, approve_command
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks.client import BLOCKS, MAX_INPUT_BYTES, Reply, Request
 from approvals.runner.hosts import HOSTS
@@ -109,6 +109,8 @@ def _reply(host: Host, event: Event, rulings: list[Ruling]) -> Reply:
         reason = f"approvals: {decision.message}"
         if decision.fixes:
             reason += f" The user can allow it with: {' or '.join(decision.fixes)}"
+        if command := approve_command(decision.request, decision.reason):
+            reason += f" The user can allow this one call with: {command}"
     # Codex lets a call run if the reason holds half a surrogate pair.
     output = host.reply(event, permission, storable(reason))
     return 0, "" if output is None else json.dumps(output) + "\n", ""

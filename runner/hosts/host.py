@@ -16,6 +16,8 @@ Permission = Literal["allow", "ask", "deny"]
 TIMEOUT_SECONDS = 60
 """Well past the client's own deadline, since a hook that times out may let the call run."""
 
+_WRITING = ("write_file", "edit_file")
+
 
 class Tool:
     """One of our tools. Each keyword is an input of ours, and the host's name for it."""
@@ -58,6 +60,8 @@ class Host:
             inputs = {
                 ours: given[theirs] for ours, theirs in tool.inputs.items() if theirs in given
             }
+            if tool.name in _WRITING:  # A person's yes is to what is written, not just where.
+                inputs = {k: v for k, v in given.items() if k not in tool.inputs.values()} | inputs
             return [Call(tool.name, inputs)]
         return [Call(f"{self.name}__{name}" if name in BUILT_IN_TOOLS else name, given)]
 

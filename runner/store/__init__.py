@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from approvals.policy import locations
 from approvals.runner.store.archive import Archive, verify_export
@@ -14,6 +15,9 @@ from approvals.runner.store.pruning import Pruning
 from approvals.runner.store.records import Record
 from approvals.runner.store.sessions import Session, SessionConflict, Sessions, SessionSummary
 from approvals.runner.store.sqlite import SQLite
+
+if TYPE_CHECKING:
+    from approvals.runner.store.requests import Requests
 
 __all__ = [
     "STORE_VARIABLE",
@@ -44,6 +48,12 @@ class Store:
         self.grants = Grants(database)
         self.trust = Trust(database)
         self.sessions = Sessions(database)
+
+    @cached_property
+    def requests(self) -> "Requests":
+        from approvals.runner.store.requests import Requests  # `check` starts without it.
+
+        return Requests(self.database)
 
     @property
     def location(self) -> str:

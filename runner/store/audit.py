@@ -50,6 +50,7 @@ class Audit:
         origin: str,
         sandboxed: bool = False,
         ci: Job | None = None,
+        answered_by: str | None = None,
     ) -> str:
         """As `add`. An allowed call also counts as a use of its grants."""
         effects = excerpts.kept_effects(decision)
@@ -73,6 +74,8 @@ class Audit:
             sandboxed=sandboxed,
             granted_by=excerpts.granted_by(decision),
             ci=ci,
+            request=decision.request,
+            answered_by=answered_by and label(answered_by),
         )
         used = {effect.grant for effect in decision.effects} - {None} if decision.allowed else ()
         with self._database.transaction() as connection:
@@ -109,7 +112,7 @@ class Audit:
     ) -> Iterator[Record]:
         """Streams records by time. A decision comes with its `exit_code`.
 
-        Policy texts are left out, and so are runs' starts and ends unless they are asked for.
+        Policy texts are left out, and so are runs' starts, ends and requests unless asked for.
         """
         wanted = {
             name: timestamp(value) if name == "since" else label(str(value))

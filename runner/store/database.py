@@ -5,7 +5,7 @@ import pwd
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, ClassVar, Protocol
 
 from approvals.runner.errors import Failure
@@ -75,6 +75,10 @@ class Database(ABC):
     def compact(self) -> None:  # noqa: B027
         """Does the rest, which may take long and need room."""
 
+    @abstractmethod
+    def _is_forbidden(self, error: Exception) -> bool:
+        """Whether the store is sound, and only not ours to change."""
+
     def read(self, statement: str, values: Sequence[object] = ()) -> list[Row]:
         with self._connected() as connection:
             return connection.run(statement, values)
@@ -100,6 +104,12 @@ class Database(ABC):
     def revision(self) -> str:
         with self._connected() as connection:
             return str(self._about(connection)[2])
+
+    def require_version(self, version: int) -> None:
+        with self._connected() as connection:
+            found = self._about(connection)[1]
+        if found < version:
+            raise self.failure("its owner has yet to upgrade it, with `approvals audit verify`")
 
     def close(self) -> None:
         with self._lock:
@@ -140,10 +150,16 @@ class Database(ABC):
     def _prepare(self, connection: Connection) -> None:
         self.id, version, _ = self._about(connection)
         if version < len(schema.MIGRATIONS):
-            self._begin(connection, durable=True)
-            self.lock(connection, "schema")
-            self._migrate(connection, self._about(connection)[1])
-            connection.run("COMMIT")
+            try:
+                self._begin(connection, durable=True)
+                self.lock(connection, "schema")
+                self._migrate(connection, self._about(connection)[1])
+                connection.run("COMMIT")
+            except self.driver_error as error:
+                if not self._is_forbidden(error):
+                    raise
+                with suppress(self.driver_error):  # No transaction may have begun.
+                    connection.run("ROLLBACK")
 
     def _migrate(self, connection: Connection, version: int) -> None:
         for step in schema.MIGRATIONS[version:]:

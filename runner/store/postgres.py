@@ -139,9 +139,12 @@ class PostgreSQL(Database):
     def lock(self, connection: Connection, name: str) -> None:
         connection.run("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", [name])
 
+    def _is_forbidden(self, error: Exception) -> bool:
+        return isinstance(error, psycopg.errors.InsufficientPrivilege)
+
     def _explain(self, error: Exception) -> StoreError:
         cause = str(error).partition("\n")[0]
-        if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        if self._is_forbidden(error):
             cause = f"this database role may not do that ({cause})"
         elif cause.endswith("timeout expired"):
             cause = f"the server did not answer in time ({cause})"

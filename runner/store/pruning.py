@@ -46,6 +46,7 @@ class Pruning:
                     raise
                 most = max(most // 4, 1)
             self._database.release_space()
+        self._prune_requests(before)
         return count
 
     def retention(self, sources: Iterable[Source]) -> timedelta | None:
@@ -63,6 +64,13 @@ class Pruning:
             is_due = self._database.read(sql.ANY_OLDER, [timestamp(before - _SLACK)])
             if is_due and (cuts := self._cuts(before)):
                 self._step(cuts, _BATCH, before)
+                self._prune_requests(before)
+
+    def _prune_requests(self, before: datetime) -> None:
+        from approvals.runner.store.requests import Requests  # `check` starts without it.
+
+        with suppress(DiskFull):
+            Requests(self._database).prune(before)
 
     def _cuts(self, before: datetime) -> deque[_Cut]:
         with self._database.snapshot() as connection:

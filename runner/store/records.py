@@ -110,6 +110,8 @@ class DecisionRecord(Record, kind="decision"):
     sandboxed: bool
     granted_by: list[str] | None = None
     ci: Job | None = None
+    request: str | None = None
+    answered_by: str | None = None
     exit_code: int | None = None
 
     @property
@@ -171,6 +173,37 @@ class RecordedFile(Shape):
 class PolicyRecord(Record, kind="policy"):
     digest: str
     files: list[RecordedFile]
+
+
+class AboutRequest(Record):
+    request: str
+    run: str
+    audience: str
+
+
+class RequestRecord(AboutRequest, kind="request"):
+    call: str
+
+    def summary(self) -> str:
+        return f"({self.kind} {self.request}) {self.call}"
+
+
+class AnswerRecord(AboutRequest, kind="answer"):
+    choice: str
+    by: str
+    how: str
+    message: str
+    expires_at: str
+
+    def summary(self) -> str:
+        return f"({self.kind} {self.request}) {self.choice}, by {self.by} ({self.how})"
+
+
+class UseRecord(AboutRequest, kind="use"):
+    by: str
+
+    def summary(self) -> str:
+        return f"({self.kind} {self.request}) approved by {self.by}"
 
 
 class RecordedGrant(Shape):

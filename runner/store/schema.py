@@ -1,7 +1,8 @@
 """The tables, as the steps that lead from an empty database to each version.
 
 A released step never changes: add one. Each back end fills in `{serial}`, `{bytes}` and the
-frame of the trigger.
+frame of the trigger. Whoever may not upgrade a store goes on using it as it is, so code that
+needs a later step calls `require_version` first.
 """
 
 _VERSION_1 = (
@@ -80,4 +81,34 @@ _VERSION_1 = (
     )""",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_VERSION_1]
+_VERSION_2 = (
+    """CREATE TABLE requests (
+        id TEXT PRIMARY KEY,
+        digest TEXT NOT NULL,
+        needs TEXT NOT NULL,
+        asked TEXT NOT NULL,
+        created_at TEXT NOT NULL,
+        open_until TEXT NOT NULL
+    )""",
+    "CREATE INDEX requests_by_digest ON requests (digest)",
+    "CREATE INDEX requests_by_time ON requests (open_until)",
+    """CREATE TABLE request_replies (
+        request TEXT PRIMARY KEY,
+        choice TEXT NOT NULL,
+        given_by TEXT NOT NULL,
+        how TEXT NOT NULL,
+        message TEXT NOT NULL,
+        given_at TEXT NOT NULL,
+        expires_at TEXT NOT NULL
+    )""",
+    "CREATE INDEX request_replies_by_time ON request_replies (given_at)",
+    "CREATE TABLE request_uses (request TEXT PRIMARY KEY, used_at TEXT NOT NULL)",
+    """CREATE TABLE request_waiters (
+        request TEXT NOT NULL,
+        run TEXT NOT NULL,
+        PRIMARY KEY (run, request)
+    )""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_VERSION_1, _VERSION_2]
+REQUESTS_SINCE = 2

@@ -54,7 +54,7 @@ RECORDS_BY_TIME = f"""
     )
     FROM records r WHERE {{conditions}} ORDER BY time {{order}}, number {{order}} LIMIT ?"""
 IS_EVENT = "kind NOT IN ('exit', 'policy')"
-IS_LISTED = f"{IS_EVENT} AND kind NOT IN ('run_start', 'run_end')"
+IS_LISTED = f"{IS_EVENT} AND kind NOT IN ('run_start', 'run_end', 'request')"
 RECORD_CONDITIONS = {
     "since": "time >= ?",
     **{name: f'"{name}" = ?' for name in ("kind", "run", "outcome", "audience", "machine", "user")},

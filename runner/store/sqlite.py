@@ -156,7 +156,14 @@ class SQLite(Database):
         """A transaction already holds the whole file."""
 
     def _explain(self, error: Exception) -> StoreError:
-        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        primary_code = _primary_code(error)
         is_full = primary_code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
         cause = _CAUSES.get(primary_code, "{}").format(error)
         return self.failure(cause, DiskFull if is_full else StoreError)
+
+    def _is_forbidden(self, error: Exception) -> bool:
+        return _primary_code(error) == sqlite3.SQLITE_READONLY
+
+
+def _primary_code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -116,19 +116,19 @@ approvals:
       operands: [text]
     exec:
       flags: --sandbox
-      options: {--run: text}
+      options: {--run --wait: text}
       options_first: false
       operands: [shell-words]
     run:
       flags: -c|--continue --ask --fail-on-deny --events --sandbox
       options:
-        -p|--prompt --model --resume --tools --agent --max-steps --max-spend --timeout: text
+        -p|--prompt --model --resume --tools --agent --max-steps --max-spend --timeout --wait: text
         --base-url: url
         --mcp-config: read
     list: {effect: none}
     suggest: {flags: --apply, options: {--output: write, --from: read-tree, --top --run: text}}
     serve: {flags: --stop --status}
-    trust-verb revoke sessions doctor hook: {}
+    trust-verb revoke requests approve reject inbox sessions doctor hook: {}
     audit:
       subcommands:
         list show verify prune import: {}

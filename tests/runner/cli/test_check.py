@@ -36,6 +36,7 @@ def test_the_json_decision(machine):
         ],
         "fixes": ["approvals trust-verb 'git push' --here"],
         "warnings": [],
+        "request": None,
     }
 
 

@@ -95,7 +95,7 @@ def test_the_example_loop_runs():
     assert not Path("hello.txt").exists()
 
 
-@pytest.mark.parametrize("command", ["python3 -c 'import x'", "GIT_ASKPASS=./ask.sh git fetch"])
+@pytest.mark.parametrize("command", ["python3 -c 'import x'", "node -e 'require(x)'"])
 @pytest.mark.parametrize("always", [Answer.ALWAYS_HERE, Answer.ALWAYS_ANYWHERE])
 def test_always_saves_no_broad_grant(authorize, command, always):
     asked = []

@@ -125,7 +125,7 @@ def test_an_older_store_is_migrated_and_a_newer_one_refused(store, store_env, mo
             assert newer.database.read("SELECT * FROM later") == []
             assert len(newer.grants.list()) == 1
     for use in (store.revision, lambda: open_store(environ=store_env)):
-        with pytest.raises(StoreError, match="schema version 2, newer than this release's 1"):
+        with pytest.raises(StoreError, match=r"schema version \d+, newer than this release's"):
             use()
 
 

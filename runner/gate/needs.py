@@ -1,0 +1,80 @@
+"""What a yes covers: one call, as long as it needs no more than the person was shown."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+
+from approvals.policy.outcome import Outcome
+from approvals.rules.effects.actions import PathAction
+from approvals.rules.model.call import Call
+from approvals.runner.gate.ruling import Ruling
+from approvals.runner.gate.terms import Setting
+
+_LARGEST_HASHED = 64 * 2**20
+
+
+def digest_of(call: Call, setting: Setting) -> str:
+    """Raises TypeError or ValueError for an input that is not JSON."""
+    context = setting.context
+    return _hash([call.tool, dict(call.input), context.cwd, context.workspace, setting.audience])
+
+
+def needs_of(ruling: Ruling) -> frozenset[str]:
+    return frozenset(_hash(need)[:32] for need in _needs(ruling))
+
+
+def paths_of(ruling: Ruling) -> list[PathAction]:
+    actions = (verdict.action for verdict in ruling.verdicts)
+    return [action for action in actions if isinstance(action, PathAction)]
+
+
+def _needs(ruling: Ruling) -> Iterator[object]:
+    for effect in ruling.decision.effects:
+        if effect.outcome is Outcome.NEEDS_APPROVAL:
+            yield effect.kind, effect.target, effect.recursive, effect.rule
+    paths = paths_of(ruling)
+    # One need for all links, so that a link which has gone counts as a change too.
+    yield sorted({(a.written, a.real or "") for a in paths if a.written != a.real})
+    for path in _instructions(ruling):
+        yield path, fingerprint(path)
+    if ruling.call.tool == "write_file":
+        written = str(ruling.call.input.get("content")).encode(errors="replace")
+        for real in filter(None, (action.real for action in paths)):
+            if (lost := fingerprint(real)) not in ("", hashlib.sha256(written).hexdigest()):
+                yield "overwrites", real, lost
+    if not ruling.needs_sandbox:
+        yield "no sandbox"
+
+
+def _instructions(ruling: Ruling) -> set[str]:
+    """The files that say what the call does: scripts, task files, what a command at issue reads."""
+    assert ruling.judgement
+    verdicts, analysis = ruling.verdicts, ruling.judgement.analysis
+    at_issue = [v.action for v in verdicts if v.outcome is Outcome.NEEDS_APPROVAL]
+    runs_unseen_code = any(action.kind == "unknown" for action in at_issue)
+    running = {action.text for action in at_issue if action.kind in ("execute", "destroy")}
+    reads = (a for a in analysis.actions if isinstance(a, PathAction) and a.kind == "read")
+    return {
+        *analysis.disk.contents,
+        *(script for command in analysis.commands for script in command.possible_scripts),
+        *(read.real for read in reads if read.real and (runs_unseen_code or read.text in running)),
+    }
+
+
+def fingerprint(path: str) -> str:
+    """Changes with a file's content. Empty for what is no file."""
+    try:
+        if not os.path.isfile(path) or path.startswith(("/proc/", "/sys/", "/dev/fd/")):
+            return ""
+        status = os.stat(path)
+        if status.st_size > _LARGEST_HASHED or not os.access(path, os.R_OK):
+            return f"{status.st_size} {status.st_ctime_ns}"
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

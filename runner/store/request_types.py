@@ -1,0 +1,116 @@
+"""A request: one call that waits for a person, and what became of it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+from approvals.runner.store.records import call_text
+from approvals.runner.store.shapes import Shape
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    USED = "used"
+    EXPIRED = "expired"
+
+
+class Choice(StrEnum):
+    """`ALWAYS` lifts nothing itself: the grants that were saved with it do."""
+
+    ONCE = "once"
+    REPEATEDLY = "repeatedly"
+    ALWAYS = "always"
+    REJECT = "reject"
+
+
+class ShownEffect(Shape):
+    """`why` names the rule or the default that asks."""
+
+    kind: str
+    target: str
+    why: str
+    risk: str | None
+    via: list[str]
+
+
+class FixGrant(Shape):
+    phrase: str
+    folder: str
+
+
+class Asked(Shape):
+    """What the person is shown. `masked` says that secrets were taken out of the call.
+
+    `grants` would lift it for good, under `policies`, in the workspace that `repository` names.
+    """
+
+    tool: str
+    input: Any
+    masked: bool
+    effects: list[ShownEffect]
+    diff: str | None
+    cwd: str
+    workspace: str | None
+    audience: str
+    sandboxed: bool
+    origin: str
+    run: str
+    author: str
+    grants: list[FixGrant]
+    policies: list[str]
+    repository: str | None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A person's answer. `how` is the way it was given, such as `terminal` or `inbox`."""
+
+    choice: Choice
+    by: str
+    how: str
+    message: str
+    given_at: datetime
+    expires_at: datetime
+
+
+@dataclass(frozen=True)
+class Request:
+    """`digest` identifies the call, and `needs` all that it was shown to need."""
+
+    id: str
+    digest: str
+    needs: frozenset[str]
+    asked: Asked
+    created_at: datetime
+    open_until: datetime
+    reply: Reply | None = None
+    used_at: datetime | None = None
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.reply.expires_at if self.reply else self.open_until
+
+    @property
+    def is_current(self) -> bool:
+        return datetime.now(UTC) < self.expires_at
+
+    @property
+    def status(self) -> Status:
+        match self.reply and self.reply.choice:
+            case Choice.REJECT:
+                return Status.REJECTED
+            case Choice.ALWAYS:
+                return Status.APPROVED
+            case Choice.ONCE if self.used_at:
+                return Status.USED
+            case _ if not self.is_current:
+                return Status.USED if self.used_at else Status.EXPIRED
+        return Status.APPROVED if self.reply else Status.OPEN
+
+    @property
+    def summary(self) -> str:
+        """The whole masked call, not yet escaped."""
+        return call_text(self.asked.tool, self.asked.input)

@@ -1,0 +1,220 @@
+"""Files requests, answers them and uses the answers up. Each step is audited in its transaction.
+
+Requests, replies and uses are tables of their own, so that a role can be allowed to add to the
+first and the last, yet be unable to answer, or to change what a person was shown.
+"""
+
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from approvals.runner.durations import timestamp
+from approvals.runner.errors import Failure
+from approvals.runner.store import schema
+from approvals.runner.store.chains import append
+from approvals.runner.store.database import Connection, Database, Row, storable
+from approvals.runner.store.excerpts import excerpt, label
+from approvals.runner.store.records import AnswerRecord, RequestRecord, UseRecord
+from approvals.runner.store.request_types import Asked, Choice, Reply, Request, Status
+
+OPEN_FOR = timedelta(days=1)
+REPLY_HOLDS_FOR = timedelta(hours=1)
+
+_SELECT = """
+    SELECT r.id, digest, needs, asked, created_at, open_until, used_at,
+        choice, given_by, how, message, given_at, expires_at
+    FROM requests r
+    LEFT JOIN request_replies a ON a.request = r.id
+    LEFT JOIN request_uses u ON u.request = r.id"""
+_BY_ID = f"{_SELECT} WHERE r.id = ?"
+_CURRENT = f"{_SELECT} WHERE digest = ? AND COALESCE(expires_at, open_until) > ?"
+_OPEN = f"{_SELECT} WHERE open_until > ? AND choice IS NULL ORDER BY open_until DESC LIMIT ?"
+_LATEST = f"{_SELECT} ORDER BY open_until DESC LIMIT ?"
+_ANSWERED = f"{_SELECT} WHERE choice IS NOT NULL ORDER BY given_at DESC LIMIT ?"
+_AWAITED = f"{_SELECT} JOIN request_waiters w ON w.request = r.id WHERE run = ? ORDER BY created_at"
+_IS_OPEN = """
+    SELECT 1 FROM requests WHERE id = ? AND open_until > ?
+    AND NOT EXISTS (SELECT 1 FROM request_replies WHERE request = id)"""
+_FILE = "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)"
+_WITHDRAW = "DELETE FROM request_replies WHERE request = ?"
+_REPLY = "INSERT INTO request_replies VALUES (?, ?, ?, ?, ?, ?, ?)"
+_USE = "INSERT INTO request_uses VALUES (?, ?) ON CONFLICT DO NOTHING"
+_AWAIT = "INSERT INTO request_waiters VALUES (?, ?) ON CONFLICT DO NOTHING"
+_RELEASE = """
+    DELETE FROM request_waiters
+    WHERE run = ? AND EXISTS (SELECT 1 FROM requests WHERE id = request AND digest = ?)"""
+_PRUNE = """
+    DELETE FROM requests WHERE created_at < ?
+    AND COALESCE((SELECT expires_at FROM request_replies WHERE request = id), open_until) < ?"""
+_PARTS = ("request_replies", "request_uses", "request_waiters")
+_PRUNE_PARTS = "DELETE FROM {} WHERE NOT EXISTS (SELECT 1 FROM requests WHERE id = request)"
+
+
+class UnknownRequest(Failure):
+    kind = "unknown_request"
+
+
+class RequestClosed(Failure):
+    kind = "request_closed"
+
+
+class Requests:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, id: str) -> Request:
+        for request in self._read(_BY_ID, storable(id)):
+            return request
+        raise UnknownRequest(f"`approvals requests --all` shows no request `{id}`")
+
+    def open(self, limit: int) -> list[Request]:
+        """The newest first, as in `latest` and `answered`."""
+        return self._read(_OPEN, timestamp(), limit)
+
+    def latest(self, limit: int) -> list[Request]:
+        return self._read(_LATEST, limit)
+
+    def answered(self, limit: int) -> list[Request]:
+        return self._read(_ANSWERED, limit)
+
+    def is_open(self, id: str) -> bool:
+        return bool(self._database.read(_IS_OPEN, [id, timestamp()]))
+
+    def has_current(self, digest: str) -> bool:
+        return bool(self._read(_CURRENT, digest, timestamp()))
+
+    def take_reply(self, digest: str, needs: frozenset[str], run: str) -> Request | None:
+        """The request whose answer decides this call. A yes is used up, for good, on return."""
+        with self._changing(digest) as connection:
+            return self._take_reply(connection, _covering(connection, digest, needs), run)
+
+    def take_reply_or_file(
+        self, digest: str, needs: frozenset[str], asked: Asked
+    ) -> tuple[Request, bool]:
+        """As `take_reply`, or else the call's open request, and whether that is new."""
+        with self._changing(digest) as connection:
+            found = _covering(connection, digest, needs)
+            shared = (request for request in found if request.status is Status.OPEN)
+            if request := self._take_reply(connection, found, asked.run) or next(shared, None):
+                return request, False
+            now = datetime.now(UTC)
+            request = Request(secrets.token_hex(4), digest, needs, asked, now, now + OPEN_FOR)
+            texts = (request.id, digest, " ".join(needs), json.dumps(asked.to_dict()))
+            connection.run(_FILE, [*texts, timestamp(now), timestamp(request.open_until)])
+            record = RequestRecord(**_about(request, asked.run), call=excerpt(request.summary))
+            append(self._database, connection, record)
+            return request, True
+
+    def answer(
+        self,
+        id: str,
+        choice: Choice,
+        *,
+        by: str,
+        how: str,
+        message: str = "",
+        holds_for: timedelta = REPLY_HOLDS_FOR,
+    ) -> Request:
+        """The first answer wins. Raises UnknownRequest or RequestClosed."""
+        now, message = datetime.now(UTC), storable(excerpt(message))
+        reply = Reply(choice, label(by), how, message, now, now + holds_for)
+        with self._changing(self.get(id).digest) as connection:
+            [request] = map(_request, connection.run(_BY_ID, [id]))
+            require_answerable(request, choice)
+            until = timestamp(reply.expires_at)
+            connection.run(_WITHDRAW, [id])
+            connection.run(
+                _REPLY, [id, choice.value, reply.by, how, message, timestamp(now), until]
+            )
+            record = AnswerRecord(
+                **_about(request, request.asked.run),
+                choice=choice.value,
+                by=reply.by,
+                how=how,
+                message=message,
+                expires_at=until,
+            )
+            append(self._database, connection, record)
+        return replace(request, reply=reply)
+
+    def awaited_by(self, run: str) -> list[Request]:
+        """Those whose answers the run has yet to hear, oldest first."""
+        return self._read(_AWAITED, storable(run))
+
+    def add_waiter(self, id: str, run: str) -> None:
+        with self._database.transaction() as connection:
+            connection.run(_AWAIT, [id, storable(run)])
+
+    def release(self, digest: str, run: str) -> None:
+        """The run no longer waits for this call."""
+        with self._database.transaction(durable=True) as connection:
+            connection.run(_RELEASE, [storable(run), digest])
+
+    def prune(self, before: datetime) -> None:
+        """Removes older requests, unless they still hold."""
+        with self._database.transaction() as connection:
+            connection.run(_PRUNE, [timestamp(before), timestamp()])
+            for table in _PARTS:
+                connection.run(_PRUNE_PARTS.format(table))
+
+    def _take_reply(self, connection: Connection, found: list[Request], run: str) -> Request | None:
+        """A no outranks a yes."""
+        for request in found:
+            if request.status is Status.REJECTED:
+                return request
+        for request in found:
+            reply = request.reply
+            if reply and request.status is Status.APPROVED and reply.choice is not Choice.ALWAYS:
+                connection.run(_USE, [request.id, timestamp()])
+                append(self._database, connection, UseRecord(**_about(request, run), by=reply.by))
+                return request
+        return None
+
+    def _read(self, statement: str, *values: object) -> list[Request]:
+        self._database.require_version(schema.REQUESTS_SINCE)
+        return list(map(_request, self._database.read(statement, values)))
+
+    @contextmanager
+    def _changing(self, digest: str) -> Iterator[Connection]:
+        self._database.require_version(schema.REQUESTS_SINCE)
+        with self._database.transaction(durable=True) as connection:
+            self._database.lock(connection, digest)
+            yield connection
+
+
+def require_answerable(request: Request, choice: Choice) -> None:
+    """It is open, or this takes back a yes that would go on holding."""
+    status, reply = request.status, request.reply
+    goes_on = reply and status is Status.APPROVED and reply.choice is Choice.REPEATEDLY
+    if status is not Status.OPEN and not (goes_on and choice is Choice.REJECT):
+        answered = f" ({reply.by} answered it)" if reply else ""
+        raise RequestClosed(f"the request {request.id} is already {status}{answered}")
+
+
+def _covering(connection: Connection, digest: str, needs: frozenset[str]) -> list[Request]:
+    found = map(_request, connection.run(_CURRENT, [digest, timestamp()]))
+    return [request for request in found if needs <= request.needs]
+
+
+def _about(request: Request, run: str) -> dict[str, Any]:
+    return {"request": request.id, "run": label(run), "audience": label(request.asked.audience)}
+
+
+def _request(row: Row) -> Request:
+    id, digest, needs, asked, created, open_until, used, choice, *texts, given, expires = row
+    by, how, message = texts
+    moment = datetime.fromisoformat
+    return Request(
+        id=id,
+        digest=digest,
+        needs=frozenset(needs.split()),
+        asked=Asked.from_dict(json.loads(asked)),
+        created_at=moment(created),
+        open_until=moment(open_until),
+        reply=choice and Reply(Choice(choice), by, how, message, moment(given), moment(expires)),
+        used_at=used and moment(used),
+    )

@@ -54,3 +54,8 @@ def test_no_program_is_described_twice():
 
 def test_the_catalog_reaches_two_hundred_programs():
     assert len({first for first, _ in built_in_names().exact.values()}) >= 200
+
+
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_an_entry_reads_the_same_without_its_checks(entry):
+    assert parse_entry(*entry, checked=False) == parse_entry(*entry)

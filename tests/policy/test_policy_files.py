@@ -3,6 +3,8 @@
 import pytest
 
 from approvals.policy import PolicyError, load_policy
+from approvals.policy.loading.sources import built_in_source
+from approvals.policy.model import BuiltInAudience
 from approvals.rules import Call, Context, decide
 
 CLEAN = """\
@@ -136,3 +138,7 @@ def test_files_extend_their_neighbours_and_may_form_a_ring(machine):
     assert decide(
         Call.shell("pytest"), load(machine, "extends: base.yaml\n"), Context.detect()
     ).allowed
+
+
+def test_the_built_in_audiences_are_those_of_the_built_in_file():
+    assert list(built_in_source().content.audiences) == list(BuiltInAudience)

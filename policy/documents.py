@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from approvals.policy import cache
 from approvals.policy.errors import PolicyError
-from approvals.policy.errors import nearest as nearest
 from approvals.policy.records import Record
 from approvals.policy.validation import Fault, Invalid, Location, build
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from approvals.policy.documents import nearest
+from approvals.policy.errors import nearest
 from approvals.policy.grants import Grant
-from approvals.policy.model import Audience, Policy, contents
+from approvals.policy.model import DEFAULT_AUDIENCE, Audience, Policy, contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.analyse import InvalidCall, analyse, fault_of
 from approvals.rules.effects.analysis import Analysis, Fault
@@ -73,7 +73,7 @@ def audience_of(policy: Policy, name: str | None) -> Audience:
     """Raises InvalidCall for an audience that does not exist, or that the system layer bars."""
     merged = contents(policy)
     locked = merged.lock.audience
-    name = name or locked or "personal"
+    name = name or locked or DEFAULT_AUDIENCE
     if name not in merged.audiences:
         raise InvalidCall(f"there is no audience `{name}`{nearest(name, list(merged.audiences))}")
     if locked and name != locked:

@@ -46,6 +46,7 @@ class Rule:
     entry: RuleEntry
     where: str
     layer: Layer
+    is_preset: bool = False
 
 
 @dataclass(frozen=True)

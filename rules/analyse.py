@@ -9,9 +9,10 @@ from approvals.policy.catalog.lookup import Catalog
 from approvals.rules.effects.actions import Action, NameAction
 from approvals.rules.effects.analysis import Analysis, Fault
 from approvals.rules.effects.collector import Collector
+from approvals.rules.effects.losses import risk_of_tool
 from approvals.rules.languages import language
 from approvals.rules.languages.reading import Executes, Touches
-from approvals.rules.model.access import LIST, READ, READ_TREE, WRITE, Access
+from approvals.rules.model.access import APPEND, LIST, READ, READ_TREE, WRITE, Access
 from approvals.rules.model.call import Call, Context
 from approvals.rules.model.decision import Reason
 from approvals.rules.model.disk import Disk
@@ -27,7 +28,7 @@ BUILT_IN_TOOLS = frozenset(
     {"shell", "read_file", "write_file", "edit_file", "list_dir", "glob", "grep"}
     | {"apply_patch", "web_fetch", "task"}
 )
-_FILE_TOOLS = {"read_file": (READ,), "write_file": (WRITE,), "edit_file": (READ, WRITE)}
+_FILE_TOOLS = {"read_file": (READ,), "write_file": (WRITE,), "edit_file": (READ, APPEND)}
 
 
 class InvalidCall(Exception):
@@ -79,7 +80,8 @@ def _collect(call: Call, collector: Collector) -> None:
         case "task":
             pass  # Each call that the sub-agent makes is judged in its turn.
         case _:
-            collector.emit(NameAction("tool", call.tool, name=call.tool))
+            risk = risk_of_tool(call.tool) or collector.context.quirks.tool_risks.get(call.tool)
+            collector.emit(NameAction("tool", call.tool, risk=risk, name=call.tool))
 
 
 def _text(input: Mapping[str, Any], key: str, default: str = "", *, nul: bool = False) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from approvals.policy.catalog.roles import parse_roles
+from approvals.policy.catalog.roles import Risk, parse_roles
 from approvals.policy.records import Check, record
 
 
@@ -46,6 +46,7 @@ class Behaviour:
     """What a command does. A form that applies replaces the fields that it sets."""
 
     effect: VerbEffect | None = None
+    risk: Risk | Literal["none"] | None = None
     operands: list[Meaning] | None = None
     last: Meaning | None = None
     default: str | None = None

@@ -2,7 +2,10 @@
 
 from enum import StrEnum
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
+
+# The gravest first.
+Risk = Literal["data-loss", "publish", "disruption", "secret"]
 
 
 class Role(StrEnum):
@@ -15,6 +18,7 @@ class Role(StrEnum):
     READ_TREE = "read-tree"
     READ_FOLLOW = "read-follow"
     WRITE = "write"
+    APPEND = "append"
     WRITE_TREE = "write-tree"
     CHANGE = "change"
     DELETE = "delete"
@@ -30,6 +34,11 @@ class Role(StrEnum):
     EXECUTE = "execute"
     DESTROY = "destroy"
     UNKNOWN = "unknown"
+    DATA_LOSS = "data-loss"
+    PUBLISH = "publish"
+    DISRUPTION = "disruption"
+    SECRET = "secret"
+    VARIABLE = "variable"
     PROGRAM = "program"
     SCRIPT = "script"
     CODE = "code"
@@ -55,8 +64,9 @@ READING_ROLES = _roles("list list-tree read read-tree read-follow")
 DESTINATION_ROLES = _roles("into into-tree link")
 WRAPPER_ROLES = _roles("command env-command batch-command shell-words package module")
 LANGUAGE_ROLES = _roles("sed awk graphql")
+RISK_ROLES: dict[Role, Risk] = {Role(risk): risk for risk in get_args(Risk)}
 _OF_FILES = READING_ROLES | DESTINATION_ROLES
-_OF_FILES |= _roles("write write-tree change delete delete-tree revision destroy")
+_OF_FILES |= _roles("write append write-tree change delete delete-tree revision destroy")
 
 
 class Roles(NamedTuple):

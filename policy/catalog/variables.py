@@ -1,11 +1,8 @@
 """Which environment variables change the code that a command runs."""
 
 import re
-from functools import cache
 
-from approvals.policy.catalog.lookup import NameTable
-from approvals.policy.documents import Document
-from approvals.policy.locations import DATA
+from approvals.policy.catalog.names import is_listed
 
 _PLAIN_WORD = re.compile(r"(?:\w[\w.,:+-]*)?")
 
@@ -28,11 +25,4 @@ def is_usually_exported(name: str) -> bool:
 
 
 def _is_listed(key: str, word: str) -> bool:
-    return _lists()[key].find(word) is not None
-
-
-@cache
-def _lists() -> dict[str, NameTable[None]]:
-    text = (DATA / "variables.yaml").read_text(encoding="utf-8")
-    lists = Document.parse(text, "variables.yaml", shipped=True).data
-    return {key: NameTable([(names, None)]) for key, names in lists.items()}
+    return is_listed(key, word, "variables.yaml")

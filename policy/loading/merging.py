@@ -88,7 +88,9 @@ def _enabled_rules(sources: Sequence[Source], untrusted: Sequence[Source]) -> It
             layers = disabled_by.get(entry.id, set()) if source.path is None else set()
             disabled = "system" in layers if source.layer == "system" else bool(layers)
             if not disabled and (position < len(sources) or entry.outcome is not Outcome.ALLOW):
-                yield Rule(entry, source.document.where("rules", index), source.layer)
+                yield Rule(
+                    entry, source.document.where("rules", index), source.layer, not source.path
+                )
 
 
 def _preset_rule_ids() -> set[str]:

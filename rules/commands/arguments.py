@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from approvals.policy.catalog.roles import WRAPPER_ROLES, Role, Roles, parse_roles
+from approvals.policy.catalog.roles import RISK_ROLES, WRAPPER_ROLES, Role, Roles, parse_roles
 from approvals.rules.commands.argv import Argv, Given
 from approvals.rules.commands.grammar import Meaning, Variant
 from approvals.rules.model.values import HOLE, Origin, Unresolved, Value, join, text_of, with_text
@@ -12,7 +12,7 @@ from approvals.rules.model.values import HOLE, Origin, Unresolved, Value, join, 
 TAKE_THE_REST = WRAPPER_ROLES | {Role.SHELL, Role.SCRIPT}
 
 _TEXT, _EXECUTE, _MENTION = map(parse_roles, ("text", "execute", "mention"))
-_NEED_NO_VALUE = frozenset({Role.EXECUTE, Role.PROGRAM, Role.DESTROY, Role.UNKNOWN})
+_NEED_NO_VALUE = frozenset({Role.EXECUTE, Role.PROGRAM, Role.DESTROY, Role.UNKNOWN, *RISK_ROLES})
 
 
 class Argument(NamedTuple):

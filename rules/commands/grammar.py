@@ -1,6 +1,6 @@
 """A catalog entry, compiled for reading arguments."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 from approvals.policy.catalog import entries
 from approvals.policy.catalog.entries import Form, Output, Program, VerbEffect, spellings_in
 from approvals.policy.catalog.lookup import Catalog, NameTable
-from approvals.policy.catalog.roles import READING_ROLES, WRAPPER_ROLES, Role, Roles, parse_roles
+from approvals.policy.catalog.roles import (
+    READING_ROLES,
+    RISK_ROLES,
+    WRAPPER_ROLES,
+    Risk,
+    Role,
+    Roles,
+    parse_roles,
+)
 
 _ENDS_OPTIONS = WRAPPER_ROLES | {Role.SCRIPT, Role.SHELL}
 
@@ -35,6 +43,7 @@ class Variant(NamedTuple):
     """
 
     effect: VerbEffect = "execute"
+    risk: Risk | None = None
     operands: tuple[Meaning, ...] = ()
     last: Meaning | None = None
     default: str | None = None
@@ -80,7 +89,10 @@ class Grammar:
         self.above: dict[str, Roles] = {**parent.above, **parent.plain.implies} if parent else {}
         destroys = ((),) if program.effect == "destroy" else ()
         self.plain: Variant = Variant(
-            program.effect or "execute", destroys=destroys, **_fields(program)
+            program.effect or "execute",
+            gravest([program.risk]),
+            destroys=destroys,
+            **_fields(program),
         )
         self.forms = [self._compile(form) for form in program.forms]
         self._names = NameTable(program.subcommands.items())
@@ -114,10 +126,17 @@ class Grammar:
         )
 
     @cached_property
+    def risk_below(self) -> Risk | None:
+        """The gravest risk that naming some subcommand would bring."""
+        return gravest([r for c in self.subcommands() for r in (c.plain.risk, c.risk_below)])
+
+    @cached_property
     def can_do_more(self) -> bool:
         """Whether some option would make this command do more than read."""
         forms = self.program.forms
-        others = (_operand_roles(forms) | self.option_roles) - READING_ROLES - {Role.TEXT}
+        others = (
+            (_operand_roles(forms) | self.option_roles) - READING_ROLES - {Role.TEXT, Role.VARIABLE}
+        )
         return bool(others) or any(form.effect for form in forms)
 
     def _child(self, program: Program) -> "Grammar":
@@ -142,6 +161,10 @@ class Grammar:
             {o: compile_meaning(m) for groups, m in form.options.items() for o in named(groups)},
             _fields(form),
         )
+
+
+def gravest(risks: Sequence[str | None]) -> Risk | None:
+    return next((risk for risk in RISK_ROLES.values() if risk in risks), None)
 
 
 def compile_meaning(meaning: entries.Meaning) -> Meaning:

@@ -5,18 +5,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from approvals.policy.catalog.lookup import Catalog
-from approvals.policy.catalog.roles import WRAPPER_ROLES
+from approvals.policy.catalog.roles import WRAPPER_ROLES, Risk
 from approvals.policy.catalog.variables import changes_code
 from approvals.policy.phrases import ASSIGNMENT, split_phrase
 from approvals.rules.commands.arguments import operand_meanings, rows_for
 from approvals.rules.commands.argv import Argv, Given, read_argv
 from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, Grammar, Variant, grammar_of
+from approvals.rules.commands.risks import risk_of_words
 from approvals.rules.commands.variants import variant_of
 from approvals.rules.model.values import Value, text_of
 
 
 class Clause(NamedTuple):
-    """What a phrase asks of one program. `variant` is what these words would do by themselves."""
+    """What a phrase asks of one program. `variant` and `risk` are those of these words alone."""
 
     name: str
     base: str
@@ -27,6 +28,7 @@ class Clause(NamedTuple):
     operands: tuple[str, ...]
     grammar: Grammar
     variant: Variant
+    risk: Risk | None
 
     @property
     def has_unlisted_option(self) -> bool:
@@ -54,7 +56,7 @@ def parse_phrase(text: str, catalog: Catalog) -> Phrase:
                 variables[name] = value
         else:
             argv, wrapped = _split_off_wrapped(read_argv(first, words, catalog), catalog)
-            clauses.append(_clause(argv))
+            clauses.append(_clause(argv, catalog))
             words = list(map(text_of, wrapped))
     return Phrase(text, tuple(clauses), variables)
 
@@ -65,11 +67,18 @@ def programs_in(phrase: str, catalog: Catalog) -> frozenset[str]:
     return frozenset(catalog.first_name(word.rpartition("/")[2]) for word in split_phrase(phrase))
 
 
-def _clause(argv: Argv) -> Clause:
+def _clause(argv: Argv, catalog: Catalog) -> Clause:
     words, operands = (tuple(map(text_of, each)) for each in (argv.words, argv.operands))
     names = argv.name, argv.base, argv.typed
     return Clause(
-        *names, words, argv.subcommands, argv.given, operands, argv.grammar, variant_of(argv)
+        *names,
+        words,
+        argv.subcommands,
+        argv.given,
+        operands,
+        argv.grammar,
+        variant_of(argv),
+        risk_of_words(argv, catalog),
     )
 
 

@@ -6,7 +6,7 @@ from typing import get_args
 
 from approvals.policy.catalog.entries import VerbEffect
 from approvals.rules.commands.argv import Argv
-from approvals.rules.commands.grammar import CompiledForm, Option, Variant
+from approvals.rules.commands.grammar import CompiledForm, Option, Variant, gravest
 from approvals.rules.model.values import text_of
 
 _STRICTNESS = get_args(VerbEffect)
@@ -16,7 +16,7 @@ def variant_of(argv: Argv) -> Variant:
     variant = argv.grammar.plain
     doubtful = argv.is_open or argv.unlisted_option is not None
     if argv.unlisted_subcommand:
-        variant = variant._replace(effect="execute", destroys=())
+        variant = variant._replace(effect="execute", risk=None, destroys=())
     elif argv.grammar.forms:
         given = {each.option for each in argv.given}
         if forms := [form for form in argv.grammar.forms if _applies(form, given, argv)]:
@@ -37,6 +37,8 @@ def _with_forms(
         effect = changes["effect"] = max(effects, key=_STRICTNESS.index)
         spelled = tuple(_selectors(f, given, argv) for f in forms if f.form.effect == "destroy")
         changes["destroys"] = spelled or plain.destroys if effect == "destroy" else ()
+    if risks := [compiled.form.risk for compiled in forms if compiled.form.risk]:
+        changes["risk"] = gravest([*risks, plain.risk if doubtful else None])
     return plain._replace(meanings=meanings, **changes)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from approvals.policy.catalog.roles import Risk
 from approvals.policy.schema import Kind
 from approvals.rules.commands.command import Command
 from approvals.rules.model.access import Access
@@ -21,6 +22,7 @@ class Action:
     text: str | None = None
     command: Command | None = None
     note: str | None = None
+    risk: Risk | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)

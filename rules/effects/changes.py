@@ -14,6 +14,7 @@ class Change(IntEnum):
     STDIN = auto()
     WRITTEN = auto()  # This file exists.
     FILLED = auto()  # This folder has gained names that we do not know.
+    SECRET = auto()  # A secret was written to this file.
 
 
 class Changes:
@@ -35,6 +36,9 @@ class Changes:
 
     def note(self, change: Change, path: str = "") -> None:
         self._made.setdefault(change, set()).add(path)
+
+    def has(self, change: Change, path: str | None) -> bool:
+        return path in self._made.get(change, ())
 
     def begin_race(self) -> None:
         """From here on, the order of the text is not the order of events."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from approvals.policy.catalog.lookup import Catalog
+from approvals.policy.catalog.roles import Risk
 from approvals.policy.locations import is_within
 from approvals.policy.schema import Kind
 from approvals.rules.commands.command import Command
@@ -12,8 +13,9 @@ from approvals.rules.effects.actions import Action, NameAction, PathAction
 from approvals.rules.effects.analysis import Analysis
 from approvals.rules.effects.changes import Change, Changes
 from approvals.rules.effects.links import NewLinks
+from approvals.rules.effects.losses import risk_to_file
 from approvals.rules.model.access import Access
-from approvals.rules.model.call import Call, Context
+from approvals.rules.model.call import Call, Context, places_of
 from approvals.rules.model.disk import DESCRIPTOR, Disk, normalise
 from approvals.rules.model.values import HOLE, Unresolved, Value, shown, text_of
 
@@ -31,6 +33,8 @@ class Collector:
         self._commands: list[Command] = []
         self._spellings: dict[Action, str] = {}
         self._emptied: dict[str, str] = {}
+        self._printers: dict[str, list[Action]] = {}
+        self._shown: dict[str, None] = {}
         self._is_unparsed = False
 
     def emit(self, action: Action) -> Action:
@@ -53,11 +57,16 @@ class Collector:
         return command
 
     def add_host(
-        self, host: str | None, value: Value, text: str | None, command: Command | None = None
+        self,
+        host: str | None,
+        value: Value,
+        text: str | None,
+        command: Command | None = None,
+        risk: Risk | None = None,
     ) -> Action:
         note = None if host else "the host is not certain"
         return self.emit(
-            NameAction("connect", host or shown(value), text, command, note, name=host)
+            NameAction("connect", host or shown(value), text, command, note, risk, name=host)
         )
 
     def add_path(
@@ -75,13 +84,24 @@ class Collector:
             a for root in value.below for a in self._add_file(tree, root, cwd, text, command, value)
         ]
 
+    def note_secret(self, printer: Action) -> str:
+        """The action prints a secret. That is a risk only once the name returned is shown."""
+        self._printers.setdefault(printer.target, []).append(printer)
+        return printer.target
+
+    def show_secret(self, secret: str | None) -> None:
+        if secret:
+            self._shown[secret] = None
+
     def note_emptied(self, folder: str, cwd: str | None, first: str) -> None:
         """`first` came from `folder/*`."""
         if real := self.disk.locate(folder, cwd):
             self._emptied[normalise(os.path.join(cwd or "/", first))] = real
 
     def analysis(self, call: Call) -> Analysis:
-        actions = tuple(self._settled() if self.new_links or self._emptied else self._actions)
+        actions = tuple(
+            self._settled() if self.new_links or self._emptied or self._shown else self._actions
+        )
         wrapped = {each.outer: each for each in reversed(self._commands) if each.outer}
         commands = tuple(self._commands)
         return Analysis(
@@ -91,7 +111,10 @@ class Collector:
     def _settled(self) -> Iterator[Action]:
         """The actions, with what became known only after they were emitted."""
         copied: list[Action] = []
+        showing = {action for secret in self._shown for action in self._printers.get(secret, ())}
         for action in self._actions:
+            if action in showing:
+                action = replace(action, risk="secret")
             if isinstance(action, PathAction):
                 spelling = self._spellings.get(action) if self.new_links else None
                 if action.written in self._emptied:
@@ -103,6 +126,9 @@ class Collector:
                     copied += self.new_links.through_copies(action)
             yield action
         yield from copied
+        for secret in self._shown:
+            if secret not in self._printers:
+                yield Action("execute", f"echo {secret}", secret, risk="secret")
 
     def _add_file(
         self,
@@ -127,6 +153,9 @@ class Collector:
             text,
             command,
             None if real else "the path is known only at run time",
+            risk_to_file(access, real, places_of(self.context), self.disk)
+            if real and access.kind != "read"
+            else None,
             access=access,
             written=real if real == spelling else normalise(spelling.replace(HOLE, "…")),
             real=real,

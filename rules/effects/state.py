@@ -13,8 +13,10 @@ from approvals.rules.model.values import (
     Origin,
     Unresolved,
     Value,
+    holding,
     is_number,
     join,
+    secret_in,
 )
 from approvals.rules.syntax.nodes import Function
 
@@ -37,6 +39,7 @@ class Mode(Enum):
     EXPORTS_ALL = auto()
     UNUSUAL_GLOBS = auto()
     PHYSICAL_FOLDERS = auto()
+    TRACES = auto()
     # `exported` may name variables that a child process does not get.
     UNSURE_EXPORTS = auto()
 
@@ -202,7 +205,8 @@ def _cover_rows(*rows: Row | None) -> Row:
     """A counter stays a number, even where a path that never set it joins in."""
     others = {row for row in rows if row is not None and not _is_one_number(row)}
     if others - {_INHERITED}:
-        return UNKNOWN_ROW
+        secret = secret_in(value for row in others for value in row)
+        return (holding(secret, ANY_WORDS),)
     return _INHERITED if others or None in rows else (NUMBER,)
 
 

@@ -10,6 +10,12 @@ from approvals.rules.model.decision import Effect, shortened
 DO_NOT_WORK_AROUND = "Do not try another way to the same end; go on without it, or tell the user."
 
 _MOST_NAMED = 3
+_RISKS: dict[str | None, str] = {
+    "data-loss": "it can lose data",
+    "secret": "it would show a secret",
+    "publish": "it publishes to others",
+    "disruption": "it can disrupt other work on the machine",
+}
 _DOING = {"read": "reading", "write": "writing", "delete": "deleting", "connect": "connecting to"}
 
 
@@ -32,6 +38,7 @@ def effect_of(verdict: Verdict, judge: Judge) -> Effect:
         grant=grant.id if grant else None,
         recursive=isinstance(action, PathAction) and action.access.recursive,
         note=doubt or action.note,
+        risk=action.risk,
     )
 
 
@@ -57,7 +64,8 @@ def refusal_message(deciding: Sequence[Verdict], judge: Judge) -> str:
             else f"to the audience `{audience}`"
         )
         sentence = f"{what} {'are' if several else 'is'} denied {by}"
-    if not first.rule and (note := effect_of(first, judge).note):
+    risk = first.action.risk if first.action.kind != "destroy" else None
+    if not first.rule and (note := _RISKS.get(risk) or effect_of(first, judge).note):
         sentence += f" ({note})"
     sentences = [
         f"{sentence[0].upper()}{sentence[1:]}.",

@@ -20,6 +20,7 @@ from approvals.rules.model.values import HOLE, text_of
 
 _MOST_GRANTS = 12
 _MOST_OPERANDS = 4
+_MOST_WORDS = 12
 
 
 def grants_that_lift(pending: Sequence[Verdict], judge: Judge) -> list[Grant]:
@@ -72,6 +73,8 @@ def _verbs_first(action: Action) -> int:
 
 
 def _target_phrase(action: Action, context: Context) -> str | None:
+    if action.risk and action.kind == "connect":
+        return None
     if isinstance(action, NameAction) and (name := action.name) and name == name.strip():
         return None if set(name) & set("*?[") else f"{action.kind}:{name}"
     real = action.real if isinstance(action, PathAction) and action.kind != "delete" else None
@@ -100,6 +103,14 @@ def _verb_phrases(action: Action, command: Command) -> Iterator[str]:
         narrow = [program, operands[0], rest] if is_search else [verb, *operands]
         yield " ".join([*variables, *narrow]).rstrip()
     yield " ".join([*variables, verb, *overrides])
+    if action.risk:  # The fewest words that name the risk.
+        typed = [shlex.quote(text_of(word)) for word in argv.words]
+        own = [shlex.join([each.spelling, *map(text_of, each.values)]) for each in argv.given]
+        yield from (" ".join([*variables, verb, *overrides, each]) for each in own[:_MOST_WORDS])
+        for count in range(1, min(len(typed), _MOST_WORDS) + 1):
+            yield " ".join(
+                [*variables, command.verb_prefix + shlex.quote(argv.typed), *typed[:count]]
+            )
     if overrides:
         head = command.verb_prefix + shlex.quote(argv.typed)
         yield " ".join([*variables, head, *overrides, verb.removeprefix(head).strip()]).strip()

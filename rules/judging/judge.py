@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from approvals.policy.grants import Grant
+from approvals.policy.grants import Grant, split_grant
 from approvals.policy.locations import is_within
 from approvals.policy.model import Audience, Policy, Rule, contents
 from approvals.policy.outcome import Outcome
@@ -16,6 +16,7 @@ from approvals.rules.commands.verbs import verb_of
 from approvals.rules.effects.actions import VERBS, Action, NameAction, PathAction
 from approvals.rules.effects.analysis import Analysis
 from approvals.rules.judging.grant_index import index_of, path_set
+from approvals.rules.judging.naming import patterns_name, phrase_names
 from approvals.rules.judging.rule_sets import names_audience
 from approvals.rules.judging.rulebook import Rulebook
 from approvals.rules.model.access import Access, Counts
@@ -77,7 +78,7 @@ class Judge:
             return verdict
         if not refusing and (grant := self._grant(action)):
             return Verdict(action, ALLOW, "grant", grant=grant)
-        routine = not refusing and action.kind != "destroy" and self.can_be_covered(action)
+        routine = not refusing and not action.risk and self.can_be_covered(action)
         if self.yolo == "everything" or (self.yolo == "defaults" and routine):
             return Verdict(action, ALLOW, "yolo")
         return verdict._replace(routine=routine)
@@ -104,7 +105,7 @@ class Judge:
     def phrase_covers(self, phrase: Phrase, action: Action) -> bool:
         """For a phrase that matches the action's command."""
         if action.kind != "destroy":
-            return True
+            return not action.risk or phrase_names(phrase, action)
         return spells_out(phrase, parse_phrase(action.target, self.analysis.catalog))
 
     def _bare_verbs(self) -> Iterator[Action]:
@@ -127,14 +128,21 @@ class Judge:
         else:
             is_sure = action.kind == "query" or self.can_be_covered(action)
         default = self.audience.defaults[key]
-        if default is ALLOW and not is_sure:
+        is_risky = action.risk and action.kind != "destroy"  # Which has a default of its own.
+        if default is ALLOW and (is_risky or not is_sure):
             default = ASK
         if default is not ALLOW and self.can_be_covered(action):
             for rule, is_for_operand in self._allow_rules(action):
+                if is_risky and rule.is_preset:
+                    continue
                 above_floor = key not in self.audience.system_denies or rule.layer == "system"
                 if default is ASK or (self._names_us(rule) and above_floor and not is_for_operand):
                     return Verdict(action, ALLOW, "rule", rule)
-            if key not in self.audience.system_denies and self._is_agents_own(action):
+            if (
+                key not in self.audience.system_denies
+                and not is_risky
+                and self._is_agents_own(action)
+            ):
                 default = ALLOW
         return Verdict(action, default, "default")
 
@@ -160,13 +168,14 @@ class Judge:
     def _allow_rules(self, action: Action) -> Iterator[tuple[Rule, bool]]:
         """Each rule that covers the action, and whether only as an operand of its command."""
         for rule in self.rules.allowing_target(action):
-            yield rule, False
+            if not action.risk or patterns_name(getattr(rule.entry, action.kind), action):
+                yield rule, False
         if (command := action.command) is None:
             return
         for rule, phrase in self.rules.allowing_command(command):
             if self.phrase_covers(phrase, action) and (action.kind in VERBS or rule.entry.operands):
                 yield rule, action.kind not in VERBS
-        if action.kind == "execute":
+        if action.kind == "execute" and not action.risk:
             yield from ((rule, False) for rule in self.rules.allowing_script(command))
         elif action.kind == "destroy":
             yield from ((rule, False) for rule in self._allowing_every_delete(command))
@@ -190,7 +199,8 @@ class Judge:
         analysis, command = self.analysis, action.command
         index = index_of(self.grants, analysis.catalog)
         for grant in index.for_target(action, self.places, analysis.disk):
-            if _holds_in(grant, self.context.cwd):
+            is_named = not action.risk or patterns_name([split_grant(grant.phrase)[1]], action)
+            if is_named and _holds_in(grant, self.context.cwd):
                 return grant
         for grant, phrase in index.for_command(command, analysis.wrapped) if command else ():
             folder = analysis.disk.locate(".", command.cwd) if command else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from approvals.rules.languages.reading import Executes, Reading, Step, Touches, unseen
-from approvals.rules.model.access import DELETE, READ, WRITE
+from approvals.rules.model.access import APPEND, DELETE, READ, WRITE
 from approvals.rules.model.values import Unresolved, Value, join
 
 # Codex trims a line before it looks for a header, so an indented header counts. A line of context
@@ -13,7 +13,7 @@ _HEADER = re.compile(r"\s*+\*\*\* (Add File|Update File|Delete File|Move to):(.*
 _MARKERS = frozenset({"*** Begin Patch", "*** End Patch", "*** End of File"})
 _USES = {
     "Add File": [WRITE],
-    "Update File": [READ, WRITE],
+    "Update File": [READ, APPEND],
     "Delete File": [DELETE],
     "Move to": [WRITE],
 }

@@ -19,6 +19,7 @@ class Access(NamedTuple):
     """`replaces`: the file itself changes, even if it is a device.
 
     `creates`: a bounded path is a new file in its folder, not one that a search found.
+    `keeps_content`: a write that adds to the file or edits it.
     """
 
     kind: Kind
@@ -28,6 +29,7 @@ class Access(NamedTuple):
     moves: bool = False
     replaces: bool = False
     creates: bool = False
+    keeps_content: bool = False
     counts: Counts = Counts.ALWAYS
 
     @property
@@ -41,6 +43,7 @@ LIST_TREE = Access("read", recursive=True, names_only=True)
 READ = Access("read")
 READ_TREE = Access("read", recursive=True)
 WRITE = Access("write")
+APPEND = Access("write", keeps_content=True)
 WRITE_TREE = Access("write", recursive=True)
 DELETE = Access("delete")
 DELETE_TREE = Access("delete", recursive=True)

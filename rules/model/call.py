@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from approvals.policy.catalog.roles import Risk
 from approvals.policy.grants import Grant
 from approvals.policy.locations import find_workspace
 from approvals.policy.patterns import Places
@@ -29,13 +30,14 @@ class Quirks(NamedTuple):
 
     `zsh`: its shell may be zsh. `programs` are what it runs in place of some names. `own_paths`
     are patterns for the files that it keeps for its agent. `readings` gives the further calls that
-    it may make of one, in a folder.
+    it may make of one, in a folder. `tool_risks` are what servers say of their own tools.
     """
 
     zsh: bool = False
     programs: Mapping[str, str] = {}
     own_paths: tuple[str, ...] = ()
     readings: Callable[[Call, str, Disk], Iterable[Call]] | None = None
+    tool_risks: Mapping[str, Risk] = {}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import Any, Literal, NoReturn
 
+from approvals.policy.catalog.roles import Risk
 from approvals.policy.outcome import Outcome
 from approvals.policy.schema import Kind
 
@@ -39,7 +40,8 @@ class Effect:
     """One thing that the call would do, and how it was judged.
 
     `command` is the part of the shell text that does it. `source` is the rule's `file:line`,
-    or else says in words what decided; `decided_by` says that for programs.
+    or else says in words what decided; `decided_by` says that for programs. `via` leads from the
+    call to the script or task in which the effect was found.
     """
 
     kind: Kind
@@ -52,9 +54,11 @@ class Effect:
     grant: int | None = None
     recursive: bool = False
     note: str | None = None
+    risk: Risk | None = None
+    via: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(zip(self.__slots__, _effect_values(self), strict=True))
+        return dict(zip(self.__slots__, _effect_values(self), strict=True), via=list(self.via))
 
 
 _effect_values = attrgetter(*Effect.__slots__)

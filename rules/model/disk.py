@@ -52,6 +52,9 @@ class Disk:
     def expand_user(self, path: str) -> str:
         return os.path.expanduser(path)
 
+    def holds_data(self, path: str) -> bool:
+        return os.path.isfile(path) and os.path.getsize(path) > 0
+
     def can_enter(self, folder: str) -> bool:
         return os.path.isdir(folder) and os.access(folder, os.X_OK)
 

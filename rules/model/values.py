@@ -24,6 +24,7 @@ class Unresolved:
 
     `splits`: it may become any number of arbitrary words. `below`: it is a path at or below one
     of these, as written, whose last part fits the glob `named`. `optional`: it may be no word.
+    `secret` names the variable or command whose secret it may hold.
     """
 
     text: str = HOLE
@@ -32,6 +33,7 @@ class Unresolved:
     below: tuple[str, ...] = ()
     named: str | None = None
     optional: bool = False
+    secret: str | None = None
 
 
 Value = str | Unresolved
@@ -69,7 +71,11 @@ def with_text(value: Value, text: str) -> Value:
     """Part of a word, or a word made from it: unresolved only if it keeps a hole."""
     if isinstance(value, str) or HOLE not in text:
         return text
-    return value if text == value.text else Unresolved(text, value.origin, value.splits)
+    return (
+        value
+        if text == value.text
+        else Unresolved(text, value.origin, value.splits, secret=value.secret)
+    )
 
 
 def join(values: Iterable[Value], separator: str = "") -> Value:
@@ -81,7 +87,20 @@ def join(values: Iterable[Value], separator: str = "") -> Value:
     if not unknown:
         return text
     origin = max(piece.origin for piece in unknown)
-    return Unresolved(text, origin, any(piece.splits for piece in unknown))
+    return Unresolved(
+        text, origin, any(piece.splits for piece in unknown), secret=secret_in(unknown)
+    )
+
+
+def secret_in(values: Iterable[Value | None]) -> str | None:
+    for value in values:
+        if isinstance(value, Unresolved) and value.secret:
+            return value.secret
+    return None
+
+
+def holding(secret: str | None, value: Value) -> Value:
+    return replace(value, secret=secret) if secret and isinstance(value, Unresolved) else value
 
 
 def readings(words: Sequence[Value]) -> list[Sequence[Value]]:

@@ -8,7 +8,15 @@ from approvals.rules.commands.verbs import verb_of
 from approvals.rules.effects.site import OWN_SCRIPT, Site
 from approvals.rules.languages.reading import Destroys, Executes, Reading, RunsOnEach, Touches
 from approvals.rules.model.access import READ
-from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, bounded_by, text_of
+from approvals.rules.model.values import (
+    ANYTHING,
+    HOLE,
+    Unresolved,
+    Value,
+    bounded_by,
+    secret_in,
+    text_of,
+)
 from approvals.rules.programs import paths
 from approvals.rules.programs.run import Run
 from approvals.rules.programs.wrappers import substitute
@@ -72,9 +80,8 @@ def _run_on_each(run: Run, step: RunsOnEach) -> None:
         item = bounded_by([run.locate(root) or ANYTHING for root in item.below], item.named)
         state = state.moved_to(None)
     if words := substitute(step.words, "{}", item):
-        run.shell.run_wrapped(
-            words, Site(state, run.site.text, ANYTHING, run.site.forks, run.command)
-        )
+        site = Site(state, run.site.text, ANYTHING, run.site.forks, run.command)
+        run.secret = run.secret or secret_in([run.shell.run_wrapped(words, site)])
 
 
 def _run_inline(run: Run, code: Value, verb: str) -> None:

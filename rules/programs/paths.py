@@ -11,6 +11,7 @@ from approvals.rules.commands.arguments import Argument
 from approvals.rules.effects.actions import PathAction
 from approvals.rules.effects.changes import Change
 from approvals.rules.model.access import (
+    APPEND,
     DELETE,
     DELETE_TREE,
     LIST,
@@ -41,13 +42,18 @@ ACCESS = {
     Role.READ_TREE: READ_TREE,
     Role.READ_FOLLOW: READ_TREE._replace(follows_links=True),
     Role.WRITE: WRITE,
-    Role.CHANGE: WRITE._replace(replaces=True),
+    Role.APPEND: APPEND,
+    Role.CHANGE: APPEND._replace(replaces=True),
     Role.WRITE_TREE: WRITE_TREE,
     Role.DELETE: DELETE,
     Role.DELETE_TREE: DELETE_TREE,
 }
 
-_DESTINATIONS = {Role.INTO: WRITE, Role.INTO_TREE: WRITE_TREE, Role.LINK: ACCESS[Role.CHANGE]}
+_DESTINATIONS = {
+    Role.INTO: WRITE,
+    Role.INTO_TREE: WRITE_TREE,
+    Role.LINK: WRITE._replace(replaces=True),
+}
 _MENTIONED = READ._replace(counts=Counts.IF_GUARDED)
 _PATH_PREFIX = re.compile(r"^@(?=[/.~])")
 _REMOTE_NAME = re.compile(r"[^?#\s]*[/:](\.?\w[\w.+-]*)(?:[?#]\w.*)?")
@@ -61,7 +67,9 @@ def path(run: Run, argument: Argument) -> None:
     if len(roles.each) > 1:
         moves = Role.DELETE in roles.each or Role.DELETE_TREE in roles.each
         edits = not {Role.READ, Role.READ_TREE, Role.READ_FOLLOW}.isdisjoint(roles.each)
-        access = access._replace(moves=moves, replaces=edits)
+        access = access._replace(
+            moves=moves, replaces=edits, keeps_content=edits or access.keeps_content
+        )
     _touch(run, access, value)
 
 

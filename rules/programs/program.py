@@ -3,18 +3,21 @@
 import shlex
 from collections.abc import Sequence
 
-from approvals.policy.catalog.roles import LANGUAGE_ROLES, WRAPPER_ROLES, Role, parse_roles
+from approvals.policy.catalog.roles import LANGUAGE_ROLES, WRAPPER_ROLES, Risk, Role, parse_roles
 from approvals.policy.catalog.variables import is_known_risk
 from approvals.rules.commands.arguments import TAKE_THE_REST, Argument, arguments_of
 from approvals.rules.commands.argv import Argv, read_argv
 from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, Variant, grammar_of
+from approvals.rules.commands.risks import risk_of
 from approvals.rules.commands.variants import variant_of
 from approvals.rules.commands.verbs import verb_of
 from approvals.rules.effects.actions import VERBS, PathAction
+from approvals.rules.effects.changes import Change
 from approvals.rules.effects.site import OWN_SCRIPT, Shell, Site
 from approvals.rules.languages import language
 from approvals.rules.languages.reading import Reading
-from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value
+from approvals.rules.model.access import READ
+from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, secret_in
 from approvals.rules.programs import code, paths, roles
 from approvals.rules.programs.commands import add_command
 from approvals.rules.programs.outputs import output_of
@@ -43,9 +46,9 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
     runs_code = any(each.role in _RUN_CODE and each.is_sure for each in arguments)
     runs_input = not runs_code and variant.input in ("shell", "code")
     has_code = runs_input and variant.input == "code" and code.is_spelled_out(stdin)
-    run = Run(
-        shell, add_command(collector, program, argv, site, arguments, has_code=has_code), site
-    )
+    risk = risk_of(argv, variant, arguments, collector.catalog)
+    command = add_command(collector, program, argv, site, arguments, has_code=has_code)
+    run = Run(shell, command, site, risk)
     if "/" in argv.name:
         paths.mention(run, program)
     for argument in arguments:
@@ -62,7 +65,8 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
     _find_doubts(run, variant)
     if site.supplied and not (runs_code or runs_input):
         run.executes("a package runner supplies the program")
-    _conclude(run, variant)
+    _conclude(run, variant, risk)
+    run.secret = run.secret or _secret_printed(run, variant, risk)
     if run.why_executes:
         run.printed = None
     elif variant.prints:
@@ -102,27 +106,51 @@ def _run_namesake(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
     inner_site = site._replace(outer=run.command, verb_prefix=shlex.quote(folder + "/"))
     inner = run_program(shell, [name, *argv.words], inner_site)
     verbs = [action.target for action in inner.own if action.kind in VERBS] if inner else []
+    run.secret = inner.secret if inner else None
     run.acts("execute", verbs[0] if verbs else shlex.quote(argv.name))
     return run
 
 
-def _conclude(run: Run, variant: Variant) -> None:
+def _conclude(run: Run, variant: Variant, risk: Risk | None) -> None:
     """Adds the command's own action, unless one of its values has given it a graver one."""
     command, effect = run.command, variant.effect
     kinds = {action.kind for action in run.own}
     # A program that only reads and writes files heeds no variable that we have not heard of.
     is_plain = effect == "none" and kinds <= {"read", "write", "delete"}
     note = run.override_note([v for v in command.variables if not is_plain or is_known_risk(v)])
+    lacks_carrier = risk and effect == "none" and (risk == "secret" or "connect" not in kinds)
     operands = command.argv.grammar.program.verb_operands
     if effect == "unknown":
         run.is_unknown("it runs code that we cannot see")
     elif "execute" in kinds:
         pass
-    elif note or run.why_executes or (command.doubt and not kinds):
+    elif note or run.why_executes or (command.doubt and not kinds) or lacks_carrier:
         why = run.why_executes if effect != "execute" else None
         run.acts("execute", verb_of(command, operands), note or why)
     elif effect in ("execute", "query") and "destroy" not in kinds:
         run.acts(effect, verb_of(command, operands))
+
+
+def _secret_printed(run: Run, variant: Variant, risk: Risk | None) -> str | None:
+    """A program that only works on text prints what it is given. Any other is passed a secret."""
+    if risk == "secret" and (verbs := [action for action in run.own if action.kind in VERBS]):
+        return run.collector.note_secret(verbs[-1])
+    changes = run.collector.changes
+    if (
+        variant.effect != "none"
+        or variant.prints in ("number", "name")
+        or run.command.argv.grammar.hands_on
+    ):
+        return None
+    for action in run.own if Change.SECRET in changes else ():
+        if (
+            isinstance(action, PathAction)
+            and action.access == READ
+            and changes.has(Change.SECRET, action.real)
+        ):
+            return "$SECRET"
+    secret = secret_in((*run.command.argv.words, run.stdin))
+    return None if secret and any(action.kind == "connect" for action in run.own) else secret
 
 
 def _find_doubts(run: Run, variant: Variant) -> None:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
+from approvals.policy.catalog.roles import Risk
 from approvals.policy.schema import Kind
 from approvals.rules.commands.argv import Given
 from approvals.rules.commands.command import Command
@@ -20,10 +21,13 @@ def input_of(shell: Shell, site: Site) -> Value | None:
 class Run:
     """`own` are the command's actions so far. `cwd` moves with its options.
 
-    `why_executes` is the first reason found that its actions cannot all be listed.
+    `why_executes` is the first reason found that its actions cannot all be listed. `secret` is one
+    that it may print.
     """
 
-    def __init__(self, shell: Shell, command: Command, site: Site) -> None:
+    def __init__(
+        self, shell: Shell, command: Command, site: Site, risk: Risk | None = None
+    ) -> None:
         self.shell, self.command, self.site = shell, command, site
         self.collector, self.disk = shell.collector, shell.collector.disk
         self.cwd = site.state.cwd
@@ -32,6 +36,9 @@ class Run:
         self.own: list[Action] = []
         self.why_executes: str | None = None
         self.printed: Value | None = None
+        self.secret: str | None = None
+        # Printing a secret is a risk only where the output is shown, which the walk finds out.
+        self._risk = None if risk == "secret" else risk
 
     def locate(self, path: Value) -> str | None:
         return self.disk.locate(text_of(path), self.cwd)
@@ -40,9 +47,9 @@ class Run:
         return self.disk.exists(self.locate(path) or "")
 
     def acts(self, kind: Kind, target: str, note: str | None = None) -> None:
-        self.own.append(
-            self.collector.emit(Action(kind, target, self.site.text, self.command, note))
-        )
+        risk = "data-loss" if kind == "destroy" else self._risk
+        action = Action(kind, target, self.site.text, self.command, note, risk)
+        self.own.append(self.collector.emit(action))
 
     def runs_code(self, verb: str, note: str | None = None) -> None:
         self.acts("execute", verb, self.override_note(list(self.command.variables)) or note)
@@ -53,7 +60,9 @@ class Run:
         return added
 
     def connects(self, host: str | None, address: Value) -> None:
-        self.own.append(self.collector.add_host(host, address, self.site.text, self.command))
+        self.own.append(
+            self.collector.add_host(host, address, self.site.text, self.command, self._risk)
+        )
 
     def destroys(self, *selectors: str) -> None:
         argv = self.command.argv

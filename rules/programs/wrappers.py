@@ -14,8 +14,10 @@ from approvals.rules.model.values import (
     Unresolved,
     Value,
     any_number_of,
+    holding,
     is_number,
     join,
+    secret_in,
     text_of,
     with_text,
 )
@@ -54,7 +56,8 @@ def _run_wrapped(run: Run, role: Role, words: Sequence[Value]) -> Value | None:
             words = words[1:]
     inner = Site(state, site.text, site.stdin, site.forks, run.command, role in _SUPPLYING)
     if role is Role.BATCH_COMMAND:
-        words, inner = _with_input(run, words), inner._replace(stdin=ANYTHING)
+        secret, inner = secret_in([run.stdin]), inner._replace(stdin=ANYTHING)
+        words = [holding(secret, word) for word in _with_input(run, words)]
     elif role is Role.MODULE:
         inner = inner._replace(verb_prefix=f"{wrapper.name} {wrapper.given[-1].spelling} ")
     elif role is Role.SHELL_WORDS:
@@ -62,8 +65,11 @@ def _run_wrapped(run: Run, role: Role, words: Sequence[Value]) -> Value | None:
         return None
     if not words:
         run.runs_code(wrapper.name, "it wraps no command")
+        if role is Role.ENV_COMMAND:
+            run.secret = run.collector.note_secret(run.own[-1])
         return None
     printed = run.shell.run_wrapped(words, inner)
+    run.secret = run.secret or secret_in([printed])
     return printed if role in (Role.COMMAND, Role.BATCH_COMMAND) else None
 
 

@@ -26,6 +26,7 @@ def check_example(example: str, catalog: Catalog, context: Context) -> tuple[set
         return set(stated.split(", ")), {analysis.fault.cause}
     found = {
         _describe(action, context)
+        + (f" [{action.risk}]" if action.risk and action.kind != "destroy" else "")
         for action in analysis.actions
         if not isinstance(action, PathAction) or action.access.counts is Counts.ALWAYS
     }

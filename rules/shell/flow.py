@@ -2,10 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
 from approvals.rules.effects.state import State, union
-from approvals.rules.model.values import ANYTHING, NUMBER, Unresolved, Value, is_number
+from approvals.rules.model.values import (
+    ANYTHING,
+    NUMBER,
+    Unresolved,
+    Value,
+    holding,
+    is_number,
+    secret_in,
+)
 
 
 class Flow(NamedTuple):
@@ -57,6 +66,14 @@ class Process:
         return Flow(left, left if failed is ok else union([*map(leave, failed)]))
 
 
+class Output(Enum):
+    """Where standard output leads."""
+
+    SHOWN = auto()
+    CAPTURED = auto()
+    DROPPED = auto()
+
+
 class Frame(NamedTuple):
     """`loops` and `returns` collect the states that jump there; `printed` what goes to stdout."""
 
@@ -66,6 +83,7 @@ class Frame(NamedTuple):
     loops: tuple[list[State], ...] = ()
     returns: list[State] | None = None
     forks: int = 0
+    output: Output | str = Output.SHOWN  # Text is the real path of a file.
 
     def unwind(self, run: Callable[[], Flow], leave: Callable[[State], State]) -> Flow:
         """As `Process.unwind`, for a scope that `break` and `return` can jump out of."""
@@ -80,7 +98,10 @@ class Frame(NamedTuple):
 
     def forked(self, stdin: Value | None, printed: list[Value], *, concurrent: bool) -> "Frame":
         returns: list[State] | None = None if self.returns is None else []
-        return Frame(Process(), stdin, printed, (), returns, self.forks + concurrent)
+        return Frame(Process(), stdin, printed, (), returns, self.forks + concurrent, self.output)
+
+    def captured(self, stdin: Value | None, *, concurrent: bool) -> "Frame":
+        return self.forked(stdin, [], concurrent=concurrent)._replace(output=Output.CAPTURED)
 
 
 def combined(printed: list[Value], *, sure: bool) -> Value:
@@ -92,4 +113,4 @@ def combined(printed: list[Value], *, sure: bool) -> Value:
     bounded = [value for value in printed if isinstance(value, Unresolved) and value.below]
     if printed and len(bounded) == len(printed):
         return Unresolved(below=tuple(dict.fromkeys(r for value in bounded for r in value.below)))
-    return ANYTHING
+    return holding(secret_in(printed), ANYTHING)

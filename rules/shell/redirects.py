@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from approvals.rules.effects.changes import Change
-from approvals.rules.model.access import READ, WRITE
+from approvals.rules.model.access import APPEND, READ, WRITE
 from approvals.rules.model.urls import host_of_remote
 from approvals.rules.model.values import ANYTHING, HOLE, NUMBER, Value, is_number, join, text_of
+from approvals.rules.shell.flow import Frame, Output
 from approvals.rules.shell.words.expand import Expander
 from approvals.rules.syntax.nodes import Redirect
 
@@ -19,11 +20,13 @@ class Streams(NamedTuple):
     """`diverted`: standard output goes elsewhere, or is mixed with more."""
 
     stdin: Value | None
+    output: Output | str
     diverted: bool = False
     may_fail: bool = False
 
 
-def redirect(redirects: Iterable[Redirect], stdin: Value | None, expander: Expander) -> Streams:
+def redirect(redirects: Iterable[Redirect], frame: Frame, expander: Expander) -> Streams:
+    stdin, output = frame.stdin, frame.output
     diverted = may_fail = False
     for each in redirects:
         operator = each.operator
@@ -45,13 +48,24 @@ def redirect(redirects: Iterable[Redirect], stdin: Value | None, expander: Expan
             stdin = (
                 join([content, "\n"]) if operator == "<<<" and isinstance(content, str) else content
             )
+        if descriptor == "1" and targets:
+            output = _output(operator, targets[0], expander)
         diverted |= descriptor == "1" or (operator.endswith("&") and targets != ["-"])
         diverted |= any(text_of(t).startswith("/dev/") and t != "/dev/null" for t in targets)
         may_fail |= not operator.startswith("<<") and targets not in (["/dev/null"], ["1"], ["2"])
         may_fail |= targets in (["1"], ["2"]) and (
             operator != ">&" or Change.DESCRIPTORS in expander.collector.changes
         )
-    return Streams(stdin, diverted, may_fail)
+    return Streams(stdin, output, diverted, may_fail)
+
+
+def _output(operator: str, target: Value, expander: Expander) -> Output | str:
+    real = expander.collector.disk.locate(text_of(target), expander.state.cwd)
+    if real == "/dev/null":
+        return Output.DROPPED
+    if operator.endswith("&") or (real or text_of(target)).startswith(("/dev/", "/proc/")):
+        return Output.SHOWN
+    return real or Output.DROPPED
 
 
 def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> None:
@@ -66,7 +80,8 @@ def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> 
         if "<" in operator:
             collector.add_path(READ, target, expander.state.cwd, expander.text)
         if ">" in operator:
-            collector.add_path(WRITE, target, expander.state.cwd, expander.text)
+            access = APPEND if operator.endswith((">>", "<>")) else WRITE
+            collector.add_path(access, target, expander.state.cwd, expander.text)
         usual = ("0",) if operator[0] == "<" else ("1", "2", "3", "4", "5", "6", "7", "8", "9")
         if descriptor not in usual:
             collector.changes.note(Change.DESCRIPTORS)

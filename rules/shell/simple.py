@@ -5,8 +5,8 @@ from functools import partial
 
 from approvals.rules.effects.changes import Change
 from approvals.rules.effects.site import OWN_SCRIPT, Site
-from approvals.rules.effects.state import UNKNOWN_ROW, State, cover
-from approvals.rules.model.values import ANYTHING, Value
+from approvals.rules.effects.state import UNKNOWN_ROW, Mode, State, cover
+from approvals.rules.model.values import ANYTHING, Value, secret_in
 from approvals.rules.shell.builtins.call import Interpreter
 from approvals.rules.shell.builtins.table import BUILTINS
 from approvals.rules.shell.flow import Flow, Frame, any_status
@@ -21,7 +21,7 @@ def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Fram
         for assignment in node.assignments:
             expander.assign(assignment)
     expanded = expander.state
-    streams = redirect(node.redirects, frame.stdin, expander)
+    streams = redirect(node.redirects, frame, expander)
     # What a redirect's words assign is lost if bash forks first.
     before = expander.state = cover(expanded, expander.state)
     if not words:
@@ -35,7 +35,10 @@ def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Fram
         if frame.stdin is OWN_SCRIPT:
             shell.collector.add("unknown", node.source, "it replaces the script that is being read")
     site = Site(expander.state, node.source, streams.stdin, frame.forks)
-    run = partial(shell.run_words, words, expander, frame, site, functions=True)
+    if Mode.TRACES in before.modes:
+        shell.collector.show_secret(secret_in(words))
+    own = frame if streams.output is frame.output else frame._replace(output=streams.output)
+    run = partial(shell.run_words, words, expander, own, site, functions=True)
     if node.assignments:
         names = [assignment.name for assignment in node.assignments]
         flow = frame.unwind(run, partial(_without, names, words, before))

@@ -5,15 +5,25 @@ from collections.abc import Sequence as Items
 from contextlib import contextmanager
 from functools import partial
 
+from approvals.rules.effects.changes import Change
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.site import Site
 from approvals.rules.effects.state import Row, State, blur, cover, union
 from approvals.rules.model.limits import MAX_NESTING, MAX_STATES, TooLarge
-from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, if_present, readings
+from approvals.rules.model.values import (
+    ANYTHING,
+    HOLE,
+    Unresolved,
+    Value,
+    holding,
+    if_present,
+    readings,
+    secret_in,
+)
 from approvals.rules.programs.program import run_program
 from approvals.rules.shell.builtins.table import BUILTINS, run_builtin
 from approvals.rules.shell.conditions import check_test
-from approvals.rules.shell.flow import Flow, Frame, Process, any_status, combined, merged
+from approvals.rules.shell.flow import Flow, Frame, Output, Process, any_status, combined, merged
 from approvals.rules.shell.functions import Functions
 from approvals.rules.shell.redirects import redirect
 from approvals.rules.shell.simple import run_simple
@@ -73,7 +83,9 @@ class Walker:
         self.finish(frame)
 
     def run_wrapped(self, words: Items[Value], site: Site) -> Value | None:
-        frame = Frame(Process(trapped=[site.state]), site.stdin, [], forks=site.forks)
+        frame = Frame(
+            Process(trapped=[site.state]), site.stdin, [], forks=site.forks, output=Output.CAPTURED
+        )
         with self.deeper():
             expander = self._expander(site.state, site.text, frame)
             self.run_words(words, expander, frame, site, functions=False)
@@ -141,8 +153,19 @@ class Walker:
         run = run_program(self, words, site)
         printed = run.printed if run else None
         frame.printed.append(printed or ANYTHING)
+        self.prints_secret(run.secret if run else None, frame)
         # We know the very text only when we have looked up what the command would.
         return Flow([state], []) if isinstance(printed, str) else any_status([state])
+
+    def prints_secret(self, secret: str | None, frame: Frame) -> None:
+        if secret is None:
+            return
+        if frame.output is Output.SHOWN:
+            self.collector.show_secret(secret)
+        elif frame.output is Output.CAPTURED:
+            frame.printed.append(holding(secret, ANYTHING))
+        elif isinstance(frame.output, str):
+            self.collector.changes.note(Change.SECRET, frame.output)
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
@@ -197,10 +220,17 @@ class Walker:
             return Flow(flow.failed, flow.ok) if node.negated else flow
         stdin = frame.stdin
         for part in node.parts:
-            child = frame.forked(stdin, [], concurrent=True)
+            is_last = part is node.parts[-1]
+            child = (
+                frame.forked(stdin, [], concurrent=True)
+                if is_last
+                else frame.captured(stdin, concurrent=True)
+            )
             self.run(part, states, child)
             self.finish(child)
-            stdin = ANYTHING if node.with_errors else combined(child.printed, sure=False)
+            stdin = combined(
+                [*child.printed, ANYTHING] if node.with_errors else child.printed, sure=False
+            )
         frame.printed.append(stdin or ANYTHING)
         return any_status(states)
 
@@ -267,10 +297,12 @@ class Walker:
             flow = self._for(node, expander, frame)
         else:
             expander = self._expander(state, node.by.source, frame)
-            streams = redirect(node.by.redirects, frame.stdin, expander)
+            streams = redirect(node.by.redirects, frame, expander)
             # Several commands share this input, so none is sure to read it from the start.
             stdin = ANYTHING if isinstance(streams.stdin, str) else streams.stdin
-            flow = self.run(node.body, [expander.state], frame._replace(stdin=stdin))
+            flow = self.run(
+                node.body, [expander.state], frame._replace(stdin=stdin, output=streams.output)
+            )
             if streams.diverted:
                 frame.printed.append(ANYTHING)
             flow = flow.or_failing(cover(state, expander.state)) if streams.may_fail else flow
@@ -317,12 +349,14 @@ class Walker:
     def _expander(self, state: State, text: str, frame: Frame) -> Expander:
         def substitute(part: nodes.Substitution, state: State) -> Value:
             stdin = ANYTHING if part.direction == ">" else frame.stdin
-            child = frame.forked(stdin, [], concurrent=bool(part.direction))
+            child = frame.captured(stdin, concurrent=bool(part.direction))
             with self.deeper():
                 flow = self._script(part.script, [state], child)
             self.finish(child)
             if part.direction == ">":
                 frame.printed.append(ANYTHING)
+            elif part.direction:  # We do not follow who reads the pipe.
+                self.prints_secret(secret_in(child.printed), frame)
             return combined(child.printed, sure=_is_straight(part.script) and not flow.failed)
 
         return Expander(self.collector, state, text, substitute, concurrent=frame.forks > 0)

@@ -41,7 +41,7 @@ def show_decision(call: Call, decision: Decision, *, stderr: bool = False) -> No
 
 def effect_lines(effects: Sequence[Effect], most: int | None = _MOST_EFFECTS) -> Iterator[str]:
     """If there are more than `most`, the strictest are shown."""
-    rows = list({(e.kind, e.target, e.recursive, e.source): e for e in effects}.values())
+    rows = list({(e.kind, e.target, e.recursive, e.source, e.risk): e for e in effects}.values())
     if most and len(rows) > most:
         rows.sort(key=lambda effect: effect.outcome, reverse=True)
     targets = [
@@ -52,6 +52,8 @@ def effect_lines(effects: Sequence[Effect], most: int | None = _MOST_EFFECTS) ->
     for effect, target in zip(rows, targets, strict=False):
         why = f"{effect.rule} ({effect.source})" if effect.rule else effect.source
         why += f": {effect.note}" if effect.note and effect.outcome is not Outcome.ALLOW else ""
+        why += f" [{effect.risk}]" if effect.risk else ""
+        why += f" via {' → '.join(effect.via)}" if effect.via else ""
         outcome = styled(f"{effect.outcome:{outcome_width}}", *_STYLES[effect.outcome])
         why = styled(visible(why, one_line=True), "dim")
         yield f"  {outcome}  {effect.kind:7}  {target:{width}}  {why}"

@@ -245,12 +245,13 @@ printenv:
   operands:
     - PATH|HOME|PWD|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_[A-Z]+|EDITOR|CI|DISPLAY: text
       VIRTUAL_ENV|CONDA_PREFIX|PYTHONPATH|GOPATH|GOROOT|JAVA_HOME|NODE_ENV|XDG_[A-Z]+_HOME: text
+      '.*': execute variable
   forms:
-    - {max_operands: 0, effect: execute}
+    - {max_operands: 0, effect: execute, risk: secret}
   examples:
     - printenv PATH => nothing
-    - printenv => execute printenv
-    - printenv API_TOKEN => execute printenv
+    - printenv => execute printenv [secret]
+    - printenv API_TOKEN => execute printenv [secret]
 
 getent:
   effect: none

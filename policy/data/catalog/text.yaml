@@ -241,6 +241,8 @@ tee|gtee:
   info: --help --version
   flags: -a|--append -i|--ignore-interrupts -p --output-error?
   operands: [write]
+  forms:
+    - {when: -a, operands: [append]}
   examples:
     - tee -a a b => write a, write b
 

@@ -14,12 +14,12 @@ env|genv:
   operands: [env-command]
   forms:
     - {when: -S, effect: unknown, operands: [shell-words]}
-    - {max_operands: 0, unless: -S, effect: execute}  # It prints secrets.
+    - {max_operands: 0, unless: -S, effect: execute, risk: secret}
   examples:
     - env LC_ALL=C sort a => read a
     - env -C /srv cat a => read /srv/a
     - env -C src cat a => execute env, read src/a
-    - env => execute env
+    - env => execute env [secret]
     - env -S 'cat a' => unknown, read a
     - env -S 'rm -r' build => unknown, destroy rm -r, delete build/**
     - env '-Scat a' => unknown, read a

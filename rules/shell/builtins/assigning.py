@@ -2,9 +2,20 @@
 
 import re
 
+from approvals.policy.catalog.secrets import names_secret
 from approvals.rules.effects.site import OWN_SCRIPT
 from approvals.rules.effects.state import UNKNOWN_ROW, Mode, Row
-from approvals.rules.model.values import HOLE, Unresolved, Value, any_number_of, text_of, with_text
+from approvals.rules.model.values import (
+    ANY_WORDS,
+    HOLE,
+    Unresolved,
+    Value,
+    any_number_of,
+    holding,
+    secret_in,
+    text_of,
+    with_text,
+)
 from approvals.rules.programs.run import input_of
 from approvals.rules.shell.builtins.call import Builtin, Unreadable, variable_name
 from approvals.rules.shell.flow import Flow
@@ -17,8 +28,10 @@ _COUNTS_INTO_VARIABLE = re.compile(r"%[^a-zA-Z%]*+[hjlLtz]*+n")
 def declare(call: Builtin) -> Flow:
     """Also `local`, `export` and `readonly`."""
     flags, words = call.options(_DECLARE_FLAGS.get(call.name, "aAgprxlu"))
-    if not words:
-        call.executes("it prints the environment, which holds secrets")
+    if not words or (
+        "p" in flags and any(isinstance(w, Unresolved) or names_secret(w) for w in words)
+    ):
+        call.prints_secrets()
     if "p" not in flags or call.name in ("export", "readonly"):
         for word in words:
             _declare_one(call, word, set(flags), alone=len(words) == 1)
@@ -85,7 +98,7 @@ def read(call: Builtin) -> Flow:
     stdin = _consume_input(call)
     whole_lines = flags.keys() <= {"r", "d"} and not flags.get("d") and len(names) == 1
     separators = call.state.variables.get("IFS", ())
-    row: Row = UNKNOWN_ROW
+    row: Row = (holding(secret_in([stdin]), ANY_WORDS),)
     if whole_lines and separators in ((), ("",)) and stdin and stdin.below:
         row = (stdin,)
     if "a" in flags:
@@ -116,7 +129,9 @@ def printf(call: Builtin) -> Flow:
     first = text_of(call.words[0]) if call.words else ""
     flags, words = call.options("", valued="v") if not _USAGE_ERROR.match(first) else ({}, [])
     if "v" in flags:
-        call.assign(flags["v"], UNKNOWN_ROW)
+        call.assign(flags["v"], (holding(secret_in(words), ANY_WORDS),))
+    else:
+        call.shell.prints_secret(secret_in(words), call.frame)
     if words and (isinstance(words[0], Unresolved) or _COUNTS_INTO_VARIABLE.search(words[0])):
         for name in words[1:]:  # `%n` assigns to the variable that its argument names.
             if isinstance(name, Unresolved) or name.isidentifier():

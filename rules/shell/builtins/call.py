@@ -18,6 +18,8 @@ from approvals.rules.shell.words.expand import Expander
 class Interpreter(Shell, Protocol):
     functions: Functions
 
+    def prints_secret(self, secret: str | None, frame: Frame) -> None: ...
+
     def deeper(self) -> AbstractContextManager[None]: ...
 
     def run_code(self, code: Value, text: str, states: list[State], frame: Frame) -> Flow: ...
@@ -84,8 +86,12 @@ class Builtin:
     def assign(self, name: Value, row: Row, *, export: bool = False) -> None:
         self.expander.set(variable_name(name), row, export=export)
 
-    def executes(self, note: str) -> None:
-        self.shell.collector.emit(Action("execute", self.name, self.site.text, self.command, note))
+    def prints_secrets(self) -> None:
+        note = "it prints the environment, which holds secrets"
+        action = self.shell.collector.emit(
+            Action("execute", self.name, self.site.text, self.command, note)
+        )
+        self.shell.prints_secret(self.shell.collector.note_secret(action), self.frame)
 
     def done(self, *, prints: bool = False) -> Flow:
         if prints:

@@ -26,6 +26,7 @@ _SETTINGS = frozenset({*_LETTERS.values(), "pipefail"})
 _MODES = {
     "allexport": Mode.EXPORTS_ALL,
     "noglob": Mode.UNUSUAL_GLOBS,
+    "xtrace": Mode.TRACES,
     "physical": Mode.PHYSICAL_FOLDERS,
 }
 _GLOB_OPTIONS = frozenset({"nullglob", "dotglob", "globstar", "nocaseglob"})
@@ -36,7 +37,7 @@ _COUNT = re.compile(r"[0-9]{1,9}")
 def set_(call: Builtin) -> Flow:
     words = list(call.words)
     if not words:
-        call.executes("it prints the environment, which holds secrets")
+        call.prints_secrets()
     while words and text_of(words[0]).startswith(("-", "+", HOLE)) and words[0] != "--":
         word = words.pop(0)
         if isinstance(word, Unresolved) or len(word) == 1:

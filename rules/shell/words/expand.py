@@ -24,15 +24,17 @@ from approvals.rules.model.values import (
     Unresolved,
     Value,
     any_number_of,
+    holding,
     is_number,
     join,
     one_word,
+    secret_in,
     text_of,
 )
 from approvals.rules.shell.words import globs, tildes
 from approvals.rules.shell.words.arithmetic import inspect_arithmetic
 from approvals.rules.shell.words.braces import expand_braces
-from approvals.rules.shell.words.parameters import expand_parameter
+from approvals.rules.shell.words.parameters import expand_parameter, secret_of
 from approvals.rules.syntax.nodes import (
     Arithmetic,
     Assignment,
@@ -80,6 +82,7 @@ class Expander:
         self.passed_through = [state]
         self.printed_to_pipe: Unresolved | None = None
         self.declared_arrays: dict[str, Row] = {}
+        self.secret: str | None = None  # One that the word in hand has taken in.
         self._substitute, self._concurrent = substitute, concurrent
 
     def words(self, words: Iterable[Word | Assignment], *, in_array: bool = False) -> list[Value]:
@@ -90,13 +93,14 @@ class Expander:
             elif word.literal is not None:
                 values.append(word.literal)
             else:
+                self.secret = None
                 for parts in self._braces(word.parts):
                     may_assign = parts is word.parts and not in_array
                     marked = tildes.in_word(
                         parts, self.state, self.collector.disk, may_assign=may_assign
                     )
                     for pieces in self._fields(marked):
-                        values += self._glob(pieces)
+                        values += (holding(self.secret, value) for value in self._glob(pieces))
                     if len(values) > MAX_WORDS:
                         raise TooLarge(MAX_WORDS, "words from one expansion")
         return values
@@ -106,7 +110,10 @@ class Expander:
         if word.literal is not None:
             return word.literal
         parts = tildes.in_string(word.parts, self.state, self.collector.disk, assigned=assigned)
-        return one_word(join(as_one_string(self._values(part)[0]) for part in parts))
+        earlier, self.secret = self.secret, None
+        value = one_word(join(as_one_string(self._values(part)[0]) for part in parts))
+        value, self.secret = holding(self.secret, value), self.secret or earlier
+        return value
 
     def assign(self, assignment: Assignment, *, export: bool = False) -> None:
         self.set(assignment.name, self._assigned_row(assignment), export=export)
@@ -191,12 +198,15 @@ class Expander:
             return (part.value,), False
         if isinstance(part, Substitution):
             printed = self._substitute(part, self.state)
+            if not part.direction:
+                self.secret = self.secret or secret_in([printed])
             if part.direction == "<" and isinstance(printed, Unresolved):
                 self.printed_to_pipe = printed
             return (PIPE_PATH if part.direction else printed,), False
         if isinstance(part, Arithmetic):
             self.evaluate(self.string(part.expression))
             return (NUMBER,), False
+        self.secret = self.secret or secret_of(part, self.state)
         row, separate = expand_parameter(part, self)
         self._weigh(row or [""])
         return row, separate

@@ -3,6 +3,7 @@
 import re
 from typing import Protocol
 
+from approvals.policy.catalog.secrets import names_secret
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.state import (
     UNKNOWN_ROW,
@@ -20,6 +21,7 @@ from approvals.rules.model.values import (
     Value,
     is_number,
     one_word,
+    secret_in,
     text_of,
 )
 from approvals.rules.shell.words import globs
@@ -85,6 +87,23 @@ def expand_parameter(parameter: Parameter, scope: Scope) -> tuple[Row, bool]:
             return (as_one_string(row),), False
         return row, True
     return row, separate
+
+
+def secret_of(parameter: Parameter, state: State) -> str | None:
+    """The secret that the expansion would hold: not for `${#KEY}` or `${KEY:+set}`."""
+    name = "@" if parameter.name.isdigit() or parameter.name == "*" else parameter.name
+    if parameter.prefix == "#" or parameter.operator.endswith("+"):
+        return None
+    if parameter.prefix == "!" and not (parameter.index or parameter.operator in ("@", "*")):
+        names = state.row(name)
+        return (
+            f"${{!{name}}}"
+            if any(isinstance(n, Unresolved) or names_secret(n) for n in names)
+            else None
+        )
+    row = state.variables.get(name)
+    is_inherited = row is None or (row == UNKNOWN_ROW and name in state.exported)
+    return f"${name}" if is_inherited and names_secret(name) else secret_in(row or ())
 
 
 def _select(parameter: Parameter, index: str | None, scope: Scope) -> Row:

@@ -33,6 +33,7 @@ class Barrier(StrEnum):
 
     RULE = "a rule asks every time"
     DESTROY = "it cannot be undone"
+    RISK = "it is risky, and so never routine"
     CODE = "it runs inline, unseen or throwaway code"
     BROAD = "only a broad phrase would cover it"
     RUN_TIME = "a word is known only at run time"
@@ -81,6 +82,8 @@ def _need(action: Action, judge: Judge, as_grants: bool) -> Need | Barrier:
             return Barrier.RUN_TIME
         case Action(kind="destroy") | PathAction(kind="delete", bounded=True):
             return Barrier.DESTROY
+        case Action() if action.risk:
+            return Barrier.RISK
         case PathAction(kind="delete") if as_grants:
             return Barrier.GRANTS
         case PathAction(kind="read" | "write" | "delete" as kind, real=str(real)):

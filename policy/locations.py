@@ -16,6 +16,15 @@ _AGENT_SETTINGS = {
     "CLAUDE_CONFIG_DIR": ("settings.json", "settings.local.json", ".claude.json"),
     "CODEX_HOME": ("hooks.json", "config.toml", "rules"),
     "GEMINI_CLI_HOME": (".gemini/settings.json", ".gemini/trustedFolders.json", ".gemini/policies"),
+    "COPILOT_HOME": ("hooks", "config.json", "settings.json", "permissions-config.json"),
+    "XDG_CONFIG_HOME": (
+        "opencode/plugins",
+        "opencode/plugin",
+        "opencode/opencode.json",
+        "opencode/opencode.jsonc",
+    ),
+    "OPENCODE_CONFIG_DIR": ("plugins", "plugin", "opencode.json", "opencode.jsonc"),
+    "OPENCODE_CONFIG": (".",),
 }
 
 

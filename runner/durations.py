@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from time import monotonic
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _DURATION = re.compile(r"([0-9]{1,12})([smhdw])")
@@ -41,3 +42,8 @@ def local_time(moment: datetime | str) -> str:
     """A moment or a timestamp, for a person to read."""
     parsed = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
     return f"{parsed.astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def is_past(deadline: float | None) -> bool:
+    """By `time.monotonic`, which all of a machine's processes share."""
+    return deadline is not None and monotonic() >= deadline

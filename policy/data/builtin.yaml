@@ -120,7 +120,13 @@ rules:
       /.codex/rules/, ~/.codex/rules/, "**/.codex/rules/",
       /.gemini/settings.json, ~/.gemini/settings.json, "**/.gemini/settings.json", ~/.gemini/policies/,
       ~/.gemini/trustedFolders.json, /.cursor/hooks.json, ~/.cursor/hooks.json,
-      //etc/claude-code/, //etc/codex/, //etc/gemini-cli/,
+      ~/.copilot/hooks/, ~/.copilot/config.json, ~/.copilot/settings.json,
+      ~/.copilot/permissions-config.json, /.github/hooks/, "**/.github/hooks/",
+      /.github/copilot/settings*.json, "**/.github/copilot/settings*.json",
+      ~/.config/opencode/plugins/, ~/.config/opencode/plugin/, ~/.config/opencode/opencode.json*,
+      ~/.config/opencode/config.json, /.opencode/plugins/, /.opencode/plugin/,
+      "**/.opencode/plugins/", "**/.opencode/plugin/", opencode.json, opencode.jsonc,
+      //etc/claude-code/, //etc/codex/, //etc/gemini-cli/, //etc/github-copilot/, //etc/opencode/,
       "//Library/Application Support/ClaudeCode/", "//Library/Application Support/GeminiCli/",
     ]
     command: [

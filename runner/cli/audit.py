@@ -165,8 +165,12 @@ def _account(record: Record) -> tuple[list[str], list[str]]:
                 facts.append(f"answered by {record.answered_by}")
             if record.sandboxed:
                 facts.append("sandboxed")
-            if record.exit_code is not None:
-                facts.append(f"exit {record.exit_code}")
+            if record.host_mode:
+                facts.append(f"mode {record.host_mode}")
+            if record.left_to:
+                facts.append(f"left to: {record.left_to}")
+            if record.ran:
+                facts.append("ran" if record.exit_code is None else f"exit {record.exit_code}")
             fixes = (f"  fix: {fix}" for fix in record.fixes)
             return facts, [record.summary(), *map(_effect_line, record.effects), *fixes]
     return [record.summary()], []

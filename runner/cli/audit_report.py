@@ -26,7 +26,12 @@ from approvals.runner.terminal import abridged, plural, visible
 
 app = typer.Typer()
 
-_HEADINGS = {"refused": "Refused", "asked": "Left to a person", "yolo": "Ran only by yolo"}
+_HEADINGS = {
+    "refused": "Refused",
+    "asked": "Left to a person",
+    "unasked": "Left to the agent, with no sign of a prompt",
+    "yolo": "Ran only by yolo",
+}
 
 
 @app.command()
@@ -92,7 +97,8 @@ def _print_run(run: RunReport) -> None:
         if findings := run.section(section):
             print_indented([f"{heading}:"])
         for finding in findings:
-            why = "" if section == "yolo" else f"  ({finding.reason})"
+            ran = f"; {finding.ran} ran" if finding.ran else ""
+            why = "" if section == "yolo" else f"  ({finding.reason}{ran})"
             line = f"  {finding.count} x {abridged(finding.call)}{why}"
             print_indented([line, *(f"      fix: {fix}" for fix in finding.fixes)])
     print()

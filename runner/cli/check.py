@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from typing import Annotated
 
 from approvals.policy.outcome import Outcome
@@ -14,7 +15,7 @@ from approvals.runner.cli import options
 from approvals.runner.cli.display import show_decision
 from approvals.runner.cli.output import UsageError, print_json, print_table, with_progress
 from approvals.runner.cli.parameters import Argument, Option
-from approvals.runner.cli.shared_terms import command_text, terms_from
+from approvals.runner.cli.shared_terms import command_text, host_named, terms_from
 from approvals.runner.gate.batch import decide_batch
 from approvals.runner.gate.ruling import rule_on
 from approvals.runner.gate.terms import Resolver
@@ -35,6 +36,9 @@ def check(
         Option("--batch", metavar="FILE", help="Judge JSON Lines; `-` is standard input."),
     ] = None,
     summary: Annotated[bool, Option("--summary", help="Print a batch's totals.")] = False,
+    host: Annotated[
+        str | None, Option("--host", metavar="NAME", help="Judge as this agent's hook would.")
+    ] = None,
     audience: options.Audience = None,
     policy: options.Policies = None,
     cwd: options.Cwd = None,
@@ -61,6 +65,8 @@ def check(
         yolo=yolo,
         unattended=unattended,
     )
+    if host is not None:
+        terms = replace(terms, quirks=host_named(host).quirks(terms.environ))
     with closing(Resolver(create_store=False)) as resolver:
         if batch is not None:
             with nullcontext(sys.stdin.buffer) if batch == "-" else open(batch, "rb") as lines:

@@ -4,26 +4,24 @@ import os
 import shlex
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from approvals.rules.model.call import Context
 from approvals.runner.cli import options
 from approvals.runner.cli.output import print_json, say
-from approvals.runner.cli.shared_terms import require_audience
+from approvals.runner.cli.shared_terms import host_named, require_audience
 from approvals.runner.errors import Failure
 from approvals.runner.gate.terms import Resolver, Terms
-from approvals.runner.hooks.answering import locate_policy
-from approvals.runner.hosts import HOSTS, settings
+from approvals.runner.hooks import installing
+from approvals.runner.hooks.options import Options, locate_policy
+from approvals.runner.hosts import HOSTS
 from approvals.runner.hosts.host import Host
 
-app = typer.Typer(name="hook", help="Apply the policy to Claude Code, Codex or Gemini CLI.")
+app = typer.Typer(name="hook", help="Apply the policy to another agent's tools.")
 
-HostName = Annotated[
-    Literal["claude", "codex", "gemini"],
-    typer.Argument(metavar="HOST", help="The agent: claude, codex or gemini."),
-]
+HostName = Annotated[str, typer.Argument(metavar="HOST", help=f"The agent: {', '.join(HOSTS)}.")]
 Project = Annotated[
     bool, typer.Option("--project", help="Use the workspace's settings, not the user's.")
 ]
@@ -35,21 +33,25 @@ def install(
     project: Project = False,
     audience: options.Audience = None,
     policy: options.Policies = None,
+    ask: Annotated[
+        bool, typer.Option("--ask", help="Ask about all that needs approval, in a bypass mode too.")
+    ] = False,
     unattended: options.Unattended = False,
+    yolo: Annotated[bool, typer.Option("--yolo", help="Lift routine prompts.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Add the hook to the agent's settings, or update it."""
-    agent = HOSTS[host]
-    policies = tuple(locate_policy(name, os.getcwd()) for name in policy or ())
-    _check(Terms(policies=policies, audience=audience))
-    words = [
-        *settings.launcher(),
-        host,
-        *(word for name in policies for word in ("--policy", name)),
-    ]
-    words += ["--audience", audience] if audience else []
-    words += ["--unattended"] if unattended else []
-    path, command = _settings_file(agent, project), shlex.join(words)
+    agent = host_named(host)
+    if ask and unattended:
+        raise typer.BadParameter("give --ask or --unattended, not both")
+    policies = [locate_policy(name, os.getcwd()) for name in policy or ()]
+    _check(Terms(policies=tuple(policies), audience=audience))
+    pins = installing.pins_of(os.environ, yolo=yolo)
+    chosen = Options(
+        host=host, policies=policies, audience=audience, unattended=unattended, ask=ask, pins=pins
+    )
+    command = shlex.join([*installing.launcher(), *chosen.words()])
+    path = _settings_file(agent, project)
     changed = agent.install(path, command)
     steps = [agent.next_step, "Check it with `approvals doctor`."]
     if as_json:
@@ -63,8 +65,9 @@ def install(
 @app.command()
 def uninstall(host: HostName, project: Project = False, as_json: options.Json = False) -> None:
     """Take the hook out of the agent's settings."""
-    path = _settings_file(HOSTS[host], project)
-    changed = HOSTS[host].uninstall(path)
+    agent = host_named(host)
+    path = _settings_file(agent, project)
+    changed = agent.uninstall(path)
     if as_json:
         print_json({"host": host, "path": str(path), "changed": changed})
     else:

@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from approvals.policy.grants import Grant
 from approvals.policy.model import Policy
@@ -9,6 +10,9 @@ from approvals.rules.analyse import InvalidCall
 from approvals.rules.decide import audience_of
 from approvals.runner.cli.output import UsageError
 from approvals.runner.gate.terms import Terms
+
+if TYPE_CHECKING:
+    from approvals.runner.hosts.host import Host
 
 
 def terms_from(
@@ -32,6 +36,14 @@ def terms_from(
         unattended=unattended,
         sandbox=sandbox,
     )
+
+
+def host_named(name: str) -> "Host":
+    from approvals.runner.hosts import HOSTS
+
+    if name not in HOSTS:
+        raise UsageError(f"there is no host `{name}`: choose from {', '.join(HOSTS)}")
+    return HOSTS[name]
 
 
 def require_folder(cwd: Path | None) -> None:

@@ -98,7 +98,13 @@ def _save_grants(suggestions: list[Suggestion], replay: Replay, *, yes: bool) ->
 
 def _document(advice: Advice, catalog: Catalog) -> dict[str, Any]:
     suggestions = [
-        {"rule": s.rule(), "prompts": s.prompts, "opens": s.opens(catalog), "examples": s.examples}
+        {
+            "rule": s.rule(),
+            "prompts": s.prompts,
+            "approved": s.approved,
+            "opens": s.opens(catalog),
+            "examples": s.examples,
+        }
         for s in advice.suggestions
     ]
     return {
@@ -113,7 +119,8 @@ def _document(advice: Advice, catalog: Catalog) -> dict[str, Any]:
 
 def _print_advice(advice: Advice, catalog: Catalog) -> None:
     for suggestion in advice.suggestions:
-        say(f"{suggestion.id}  (prompts: {suggestion.prompts:,})")
+        approved = f", approved by a person: {suggestion.approved:,}" if suggestion.approved else ""
+        say(f"{suggestion.id}  (prompts: {suggestion.prompts:,}{approved})")
         listed = f"{suggestion.idea.key}: {', '.join(suggestion.values)}"
         for line in (listed, f"opens: {suggestion.opens(catalog)}"):
             indents: dict[str, Any] = {"initial_indent": "  ", "subsequent_indent": "    "}

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
+from approvals.runner.store.records import LeftTo
 
 
 class Answer(StrEnum):
@@ -48,11 +49,15 @@ class HostPrompt:
     """Routine prompts are left to the host's own mode. The gate insists on the others.
 
     `insists_on` picks calls that are never routine here. A host that cannot ask has them refused.
+    `leaves_to` says who decides the routine ones in this `mode`, as the host names it.
     """
 
     title: str
     can_ask: bool
     insists_on: Callable[[Call], bool] = lambda _: False
+    mode: str | None = None
+    leaves_to: LeftTo = "host"
+    attended: bool = True
 
 
 def waiting_notice(request: str) -> str:
@@ -70,7 +75,8 @@ class Caller:
     It has an `ask`, or leaves prompts to a `host`. Only an `ask` that `warns`, by showing the
     question's warnings, may save a broad grant. Where nobody can be asked, a request is filed, and
     the call is held for up to `wait`; `on_wait` is told the request's id. A caller that `resumes`
-    has the store note which answers its run has yet to hear.
+    has the store note which answers its run has yet to hear. Past its `deadline`, by
+    `time.monotonic`, it has refused the call by itself.
     """
 
     origin: str
@@ -82,3 +88,4 @@ class Caller:
     wait: timedelta | None = None
     on_wait: Callable[[str], None] = lambda _: None
     resumes: bool = False
+    deadline: float | None = None

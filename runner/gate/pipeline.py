@@ -8,7 +8,8 @@ from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
-from approvals.rules.model.decision import Decision, Reason
+from approvals.rules.model.decision import Decision, Reason, refusal
+from approvals.runner.durations import is_past
 from approvals.runner.gate import granting, requesting
 from approvals.runner.gate.asking import Answer, Ask, Caller, HostPrompt, Question, SignedAnswer
 from approvals.runner.gate.pace import Blocking, Pace, Yielding, finish
@@ -16,6 +17,9 @@ from approvals.runner.gate.ruling import Ruling, refusal_for, rule_on
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 from approvals.runner.store import StoreError
 from approvals.runner.store.jobs import current_job
+from approvals.runner.store.records import LeftTo
+
+_TOO_LATE = "approvals reached no decision in time; try again, or split the call up"
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,11 @@ class Pipeline:
             store = self.resolver.current_store(self.terms.environ)
             store.audit.record_exit(decision.record_id, status)
 
+    def record_ran(self, call: Call, status: int | None) -> None:
+        """For a caller that cannot name the decision. Raises StoreError."""
+        store = self.resolver.current_store(self.terms.environ)
+        store.audit.record_ran(self.caller.run, call, status)
+
     async def _admit(self, call: Call, pace: Pace) -> Ruling:
         ruling = await pace.do(self._rule, call)
         asks = ruling.decision.outcome is Outcome.NEEDS_APPROVAL
@@ -54,6 +63,9 @@ class Pipeline:
 
     def _rule(self, call: Call) -> Ruling:
         """All that can be settled without waiting for anyone."""
+        if is_past(self.caller.deadline):
+            late = refusal(Reason.TIMED_OUT, _TOO_LATE, self.terms.audience)
+            return Ruling(call, late, None, None)
         ruling = rule_on(call, self.terms, self.resolver)
         could_run = ruling.decision.allowed or ruling.needs_person
         if ruling.needs_sandbox and could_run and (fault := self._sandbox_fault()):
@@ -115,7 +127,7 @@ class Pipeline:
 
     def _record(self, ruling: Ruling) -> Ruling:
         """What cannot be recorded is refused."""
-        setting, decision = ruling.setting, ruling.decision
+        setting, decision, host = ruling.setting, ruling.decision, self.caller.host
         try:
             store = setting.store if setting else self.resolver.current_store(self.terms.environ)
             if setting:
@@ -130,9 +142,14 @@ class Pipeline:
                 workspace=setting.context.workspace if setting else None,
                 policy_digest=setting.policy.digest if setting else "",
                 sandboxed=ruling.needs_sandbox and decision.allowed,
-                ci=current_job(self.terms.environ),
+                ci=current_job(self.terms.exported or self.terms.environ),
                 answered_by=ruling.answered_by,
+                host_mode=host.mode if host else None,
+                left_to=_decider(host, ruling) if host else None,
+                deadline=None if decision.reason is Reason.TIMED_OUT else self.caller.deadline,
             )
+        except TimeoutError:
+            return self._record(ruling.refused(Reason.TIMED_OUT, _TOO_LATE))
         except Exception as error:
             if setting is None:
                 return ruling
@@ -157,6 +174,13 @@ def _left_to(host: HostPrompt, ruling: Ruling) -> Ruling:
         message=f"{ruling.decision.message} {cause} {DO_NOT_WORK_AROUND}",
     )
     return replace(ruling, decision=decision)
+
+
+def _decider(host: HostPrompt, ruling: Ruling) -> LeftTo | None:
+    if ruling.decision.outcome is not Outcome.NEEDS_APPROVAL:
+        return None
+    decider = "person" if ruling.insists else host.leaves_to
+    return decider if host.attended or decider == "bypass" else None
 
 
 def _with_yolo_fixes(ruling: Ruling) -> Decision:

@@ -11,7 +11,7 @@ from approvals.policy import locations
 from approvals.policy.grants import Grant
 from approvals.policy.loading.layers import merge_layers, read_layers, system_store
 from approvals.policy.model import DEFAULT_AUDIENCE, Policy, contents
-from approvals.rules.model.call import Context
+from approvals.rules.model.call import Context, Quirks
 from approvals.runner.repository import identity_of
 from approvals.runner.store import STORE_VARIABLE, Store, open_store
 
@@ -21,7 +21,10 @@ Kept = TypeVar("Kept")
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
-    """The options that `check`, `exec`, `run` and the hooks share."""
+    """The options that `check`, `exec`, `run` and the hooks share.
+
+    `exported` is the command's environment, where that is not to be believed as `environ` is.
+    """
 
     policies: tuple[str, ...] = ()
     audience: str | None = None
@@ -32,6 +35,8 @@ class Terms:
     unattended: bool = False
     sandbox: bool = False
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ)
+    exported: Mapping[str, str] | None = None
+    quirks: Quirks = Quirks()  # noqa: RUF009
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,13 @@ class Resolver:
             audience=terms.audience,
             yolo=terms.yolo,
             unattended=terms.unattended,
+        )
+        exported = terms.exported or terms.environ
+        context = replace(
+            context,
+            quirks=terms.quirks,
+            exported=frozenset(exported),
+            tmpdir=exported.get("TMPDIR"),
         )
         workspace = context.workspace
         sources = read_layers(terms.policies, workspace, terms.environ)

@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     audience: str | None = None
     run: str | None = None
     declined: bool = False
+    approved: bool = False
 
     def shown(self, width: int = 100) -> str:
         """One line, without secrets."""

@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from approvals.runner.errors import Failure
 from approvals.runner.gate.batch import BadLine, numbered_lines, parse_object, parse_request
 from approvals.runner.history.entries import Entry
 from approvals.runner.history.transcripts import Transcript
+from approvals.runner.reports.runs import once_each
 from approvals.runner.store import Selection, Store
 from approvals.runner.store.records import DecisionRecord
 
@@ -66,9 +68,15 @@ class History:
 
     def _of_audit(self) -> Iterator[Entry]:
         selection = Selection(run=self._run, audience=self._audience)
-        for record in self._store.audit.decisions(selection):
+        knows_what_ran = cache(self._store.audit.knows_what_ran)
+        for record in once_each(self._store.audit.decisions(selection)):
             try:
-                yield _of_record(record)
+                entry = _of_record(record)
+                # No host tells of a no. It shows as a question after which nothing ran.
+                was_open = record.left_to in ("person", "host")
+                if was_open and not record.ran and knows_what_ran(record.run):
+                    entry = entry._replace(declined=True)
+                yield entry
             except BadLine as fault:
                 self._skip(fault, f"record {record.id}")
 
@@ -116,6 +124,7 @@ def _of_record(record: DecisionRecord) -> Entry:
         record.audience,
         record.run,
         declined=record.reason == Reason.DENIED_BY_PERSON,
+        approved=record.was_approved,
     )
 
 

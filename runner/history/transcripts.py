@@ -26,7 +26,7 @@ class Transcript:
     def _entries(self, host: Host, past: PastCall) -> list[Entry]:
         session = self._session
         cwd = os.path.join(os.getcwd(), session.cwd or "", past.folder or "")
-        event = Event(Stage.BEFORE, past.tool, {**past.input}, cwd, session.run or "", {})
+        event = Event(Stage.BEFORE, past.tool, {**past.input}, cwd, session.run or "", {}, {})
         folder = os.path.normpath(host.folder(event))
         return [
             Entry(call, folder, session.workspace, run=session.run) for call in host.calls(event)

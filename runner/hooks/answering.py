@@ -1,77 +1,74 @@
 """Judges and records one hook call, and words the answer that its host will honour."""
 
-import argparse
 import json
-import os
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
-from typing import NoReturn
 
-from approvals.policy.loading.sources import preset_names
-from approvals.policy.locations import find_workspace
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
-from approvals.rules.model.decision import Reason
+from approvals.rules.model.decision import Decision, Reason
 from approvals.runner.gate.asking import Caller, HostPrompt
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.ruling import Ruling, approve_command
 from approvals.runner.gate.terms import Resolver, Terms
+from approvals.runner.hooks import pins
 from approvals.runner.hooks.client import BLOCKS, MAX_INPUT_BYTES, Reply, Request
+from approvals.runner.hooks.options import Options, parse_options
+from approvals.runner.hooks.terms import terms_of
 from approvals.runner.hosts import HOSTS
+from approvals.runner.hosts.dialect import Dialect, Permission
 from approvals.runner.hosts.events import BadInput, Event, Fields, Stage
-from approvals.runner.hosts.host import Host, Permission, home_of
+from approvals.runner.store import StoreError
 from approvals.runner.store.database import storable
+from approvals.runner.terminal import abridged
 
-_YES = ("1", "true", "t", "yes", "y", "on")
+LONG_COMMAND = 10_000
+"""A command of this many characters takes about as long to judge as a new process to start."""
+
+_SILENCE: Reply = (0, "", "")
+_MOST_NAMED = 10
 
 
-def answer(request: Request, resolver: Resolver) -> Reply:
-    """Never raises: whatever goes wrong gives the reply that blocks on every host."""
-    arguments, folder, environ, data = request
-    caller, terms = Caller("hook", "unknown"), Terms(cwd=folder, environ=environ)
+class TooSlowToShare(Exception):
+    """Judging this call would hold up the service's others."""
+
+
+def answer(
+    request: Request, resolver: Resolver, deadline: float | None = None, *, shared: bool = False
+) -> Reply:
+    """Whatever goes wrong gives the reply that blocks on every host.
+
+    Only a `shared` process raises, and only TooSlowToShare, before it has done anything.
+    """
+    arguments, folder, live, data = request
+    environ = pins.believed(arguments, folder, live)
+    caller, terms = Caller("hook", "unknown", deadline=deadline), Terms(cwd=folder, environ=environ)
     try:
         options = parse_options(tuple(arguments))
-        host = HOSTS[options.host]
-        caller = replace(caller, origin=host.name)
-        event = host.read(_fields(data))
-        prompt = HostPrompt(
-            host.title, host.can_ask(event), lambda call: call.tool in host.foreign_shells
-        )
-        caller = replace(caller, run=event.session, host=prompt)
-        terms = _terms(options, host, event, folder, environ)
-        rulings = map(Pipeline(caller, terms, resolver).admit, host.calls(event))
-        return _reply(host, event, list(rulings))
+        caller = replace(caller, origin=options.host)
+        fields = _fields(data)
+        dialect = HOSTS[options.host].sender(fields)
+        event = dialect.read(fields, live)
+        prompt = _prompt(options, dialect, event)
+        caller = replace(caller, origin=dialect.name, run=event.session, host=prompt)
+        terms = terms_of(options, dialect, event, folder, environ)
+        pipeline, calls = Pipeline(caller, terms, resolver), dialect.calls(event)
+        if event.stage is Stage.AFTER:
+            with suppress(StoreError):  # It is too late to refuse.
+                for call in calls:
+                    pipeline.record_ran(call, dialect.exit_code(event))
+            return _SILENCE
+        if shared and any(map(_is_long, calls)):
+            raise TooSlowToShare
+        return _reply(options, dialect, event, [pipeline.admit(call) for call in calls])
+    except TooSlowToShare:
+        raise
     except BadInput as fault:
         reason, cause = Reason.INVALID_REQUEST, str(fault)
     except Exception as error:
         reason, cause = Reason.INTERNAL_ERROR, f"{type(error).__name__}: {error}"
     decision = Pipeline(caller, terms, resolver).refuse(Call("unreadable"), reason, cause)
     return BLOCKS, "", f"{decision.message}\n"
-
-
-def wants_yolo(environ: dict[str, str]) -> bool:
-    return environ.get("APPROVALS_YOLO", "").strip().lower() in _YES
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise BadInput(f"approvals-hook: {message}")
-
-
-@lru_cache(maxsize=32)
-def parse_options(arguments: tuple[str, ...]) -> argparse.Namespace:
-    """Raises BadInput."""
-    parser = _Parser(add_help=False, allow_abbrev=False)
-    parser.add_argument("host", choices=list(HOSTS))
-    parser.add_argument("--audience")
-    parser.add_argument("--policy", action="append", default=[])
-    parser.add_argument("--unattended", action="store_true")
-    return parser.parse_args(arguments)
-
-
-def locate_policy(name: str, folder: str) -> str:
-    """A preset's name, or a path that means the same in any folder."""
-    return name if name in preset_names() else os.path.join(folder, os.path.expanduser(name))
 
 
 def _fields(data: bytes) -> Fields:
@@ -86,39 +83,53 @@ def _fields(data: bytes) -> Fields:
     return fields
 
 
-def _terms(
-    options: argparse.Namespace, host: Host, event: Event, folder: str, environ: dict[str, str]
-) -> Terms:
-    project = os.path.realpath(os.path.join(folder, host.project(event, environ)))
-    return Terms(
-        policies=tuple(locate_policy(name, project) for name in options.policy),
-        audience=options.audience,
-        cwd=host.folder(event),
-        workspace=find_workspace(project, os.path.realpath(home_of(environ))) or project,
-        yolo=wants_yolo(environ),
-        unattended=options.unattended,
-        environ=environ,
+def _is_long(call: Call) -> bool:
+    return call.tool == "shell" and len(str(call.input.get("command"))) > LONG_COMMAND
+
+
+def _prompt(options: Options, dialect: Dialect, event: Event) -> HostPrompt:
+    return HostPrompt(
+        dialect.title,
+        can_ask=dialect.can_ask(event),
+        insists_on=lambda call: options.ask or call.tool in dialect.foreign_shells,
+        mode=event.mode,
+        leaves_to=dialect.leaves_to(event),
+        attended=dialect.is_attended(event),
     )
 
 
-def _reply(host: Host, event: Event, rulings: list[Ruling]) -> Reply:
-    permission, reason = None, ""
-    if rulings:
-        strictest = max(rulings, key=lambda ruling: (ruling.decision.outcome, ruling.insists))
-        permission, decision = _permission(host, event, strictest), strictest.decision
-        reason = f"approvals: {decision.message}"
-        if decision.fixes:
-            reason += f" The user can allow it with: {' or '.join(decision.fixes)}"
-        if command := approve_command(decision.request, decision.reason):
-            reason += f" The user can allow this one call with: {command}"
+def _reply(options: Options, dialect: Dialect, event: Event, rulings: list[Ruling]) -> Reply:
+    if not rulings:
+        return _SILENCE
+    strictest = max(rulings, key=lambda ruling: (ruling.decision.outcome, ruling.insists))
+    decision = strictest.decision
+    permission: Permission | None
+    if decision.allowed:
+        may_allow = options.ask or not dialect.allow_beats_own_rules
+        permission = "allow" if may_allow and dialect.can_allow(event) else None
+    elif decision.outcome is Outcome.NEEDS_APPROVAL:
+        permission = "ask" if strictest.insists and event.stage is Stage.BEFORE else None
+    else:
+        permission = "deny"
+    reason = f"approvals: {decision.message}"
+    if permission == "ask" and (others := _others_at_issue(decision, rulings)):
+        reason += f" Also at issue: {others}."
+    if decision.fixes:
+        reason += f" The user can allow it with: {' or '.join(decision.fixes)}"
+    if command := approve_command(decision.request, decision.reason):
+        reason += f" The user can allow this one call with: {command}"
     # Codex lets a call run if the reason holds half a surrogate pair.
-    output = host.reply(event, permission, storable(reason))
-    return 0, "" if output is None else json.dumps(output) + "\n", ""
+    output = dialect.reply(event, permission, storable(reason))
+    return _SILENCE if output is None else (0, json.dumps(output) + "\n", "")
 
 
-def _permission(host: Host, event: Event, ruling: Ruling) -> Permission | None:
-    if ruling.decision.allowed:
-        return "allow" if host.can_allow(event) else None
-    if ruling.decision.outcome is not Outcome.NEEDS_APPROVAL:
-        return "deny"
-    return "ask" if ruling.insists and event.stage is Stage.BEFORE else None
+def _others_at_issue(decision: Decision, rulings: list[Ruling]) -> str:
+    """A message names one cause, but the person's yes covers the whole call."""
+    unnamed = dict.fromkeys(
+        f"{effect.kind} `{abridged(effect.target)}`"
+        for ruling in rulings
+        for effect in ruling.decision.effects
+        if effect.outcome is Outcome.NEEDS_APPROVAL and f"`{effect.target}`" not in decision.message
+    )
+    more = len(unnamed) - _MOST_NAMED
+    return ", ".join([*unnamed][:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -8,6 +8,8 @@ import marshal
 import os
 import sys
 
+from approvals.runner.hooks import pins
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
@@ -21,15 +23,14 @@ _MAX_MESSAGE_BYTES = 32_000_000
 _MARSHAL_VERSION = 4
 _BACKLOG = 1024
 _PRIME = 2**61 - 1
-_FOLDER_VARIABLES = ("APPROVALS_HOME", "HOME", "TMPDIR")
 # platformdirs and libpq read these from their own process, not from a request.
-_PROCESS_VARIABLES = ("APPROVALS_HOME", "HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "PG")
+_PROCESS_VARIABLES = (*pins.OUR_FOLDERS, "PG", "KRB5")
 
 
 def environment() -> dict[str, str]:
     """This process's variables, such that they mean the same in another folder."""
     environ = dict(os.environ)
-    for name in _FOLDER_VARIABLES:
+    for name in ("APPROVALS_HOME", "HOME", "TMPDIR"):
         if environ.get(name) and not os.path.isabs(environ[name]):
             environ[name] = os.path.abspath(environ[name])
     return environ
@@ -43,7 +44,8 @@ def idle_seconds(environ: "Mapping[str, str]") -> float:
 def identity(environ: "Mapping[str, str]") -> str:
     """What a client and its service must have in common. Each identity has its own service."""
     shared = sorted(item for item in environ.items() if item[0].startswith(_PROCESS_VARIABLES))
-    return ascii((os.path.realpath(__file__), sys.prefix, sys.getfilesystemencoding(), shared))
+    python = (sys.prefix, _python_flag(), sys.getfilesystemencoding())
+    return ascii((os.path.realpath(__file__), python, shared))
 
 
 def socket_folder(environ: "Mapping[str, str]") -> str:
@@ -82,9 +84,10 @@ def connect_or_start(path: str, environ: "Mapping[str, str]", seconds: float) ->
     if listener := listen(path):
         import subprocess
 
+        flags = [_python_flag(), f"-Xutf8={sys.flags.utf8_mode}"]
         try:
             subprocess.Popen(
-                [sys.executable, "-P", "-m", "approvals.runner.hooks.service"],
+                [sys.executable, *flags, "-m", "approvals.runner.hooks.service"],
                 stdin=listener.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -133,11 +136,19 @@ def abandon(path: str) -> None:
         os.unlink(path)
 
 
-def exchange(connection: _socket.socket, message: "Any") -> "Any":
-    """Raises OSError, or EOFError if the service hangs up."""
+def exchange(
+    connection: _socket.socket, message: "Any", is_well: "Callable[[], bool]" = lambda: False
+) -> "Any":
+    """Waits on for as long as the service `is_well`. Raises OSError, or EOFError if it hangs up."""
     try:
         send(connection, message)
-        return receive(connection)
+        while True:
+            try:
+                connection.recv(1, _socket.MSG_PEEK)
+                return receive(connection)
+            except TimeoutError:
+                if not is_well():
+                    raise
     finally:
         connection.close()
 
@@ -154,6 +165,11 @@ def receive(connection: _socket.socket) -> "Any":
         if len(data) > _MAX_MESSAGE_BYTES:
             raise ConnectionAbortedError("the message is too long")
     return marshal.loads(data)
+
+
+def _python_flag() -> str:
+    """The service is to trust its environment no more than this process does."""
+    return "-I" if sys.flags.isolated else "-EP" if sys.flags.ignore_environment else "-P"
 
 
 def _from_its_folder(path: str, action: "Callable[[str], None]") -> None:

@@ -7,8 +7,9 @@ import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`
 import gc
 import os
 import sys
+import time
 
-from approvals.runner.hooks import channel
+from approvals.runner.hooks import channel, pins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 BLOCKS = 2
 """The exit status that, with a message on stderr, blocks a call on every host."""
 DEADLINE_SECONDS = 20.0
-SERVICE_SECONDS = 12.0
+RECORDING_SECONDS = 2.0
+"""The end of that time is kept for recording. A decision that comes in it is too late."""
+SERVICE_SECONDS = 6.0
+"""How long the service may stay silent, first on a call and then on whether it is well."""
 MAX_INPUT_BYTES = 16_000_000
 
 Request = tuple[list[str], str, dict[str, str], bytes]
@@ -33,11 +37,15 @@ def main() -> "NoReturn":
         os.dup2(2, 1)
         _signal.signal(_signal.SIGALRM, _give_up)
         _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
+        deadline = time.monotonic() + DEADLINE_SECONDS - RECORDING_SECONDS
         if sys.argv[1:] in ([], ["-h"], ["--help"]):
             _block("approvals-hook is for agents to run: see `approvals hook --help`")
         payload = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
         request = (sys.argv[1:], os.getcwd(), channel.environment(), payload)
-        status, answer, complaint = _ask_service(request) or _decide_here(request)
+        environ = pins.believed(*request[:3])
+        reply = _ask_service(request, environ, deadline)
+        status, answer, complaint = reply or _decide_here(request, environ, deadline)
+        _signal.setitimer(_signal.ITIMER_REAL, 0)
         _write(stdout, answer)
         _write(2, complaint)
     except BaseException as error:
@@ -45,16 +53,16 @@ def main() -> "NoReturn":
     os._exit(status)
 
 
-def _ask_service(request: Request) -> Reply | None:
-    environ = request[2]
+def _ask_service(request: Request, environ: dict[str, str], deadline: float) -> Reply | None:
+    """None if there is no service, or if it leaves a slow call to us."""
     if not channel.idle_seconds(environ):
         return None
-    identity = channel.identity(environ)
+    message = ("call", channel.identity(environ), request, deadline)
     path = channel.socket_path(environ)
     for _ in range(2):  # A service that is outdated, or was killed, hangs up: try a new one.
         try:
             connection = channel.connect_or_start(path, environ, SERVICE_SECONDS)
-            reply: Reply | None = channel.exchange(connection, ("call", identity, request))
+            reply: Reply | None = channel.exchange(connection, message, lambda: _is_well(path))
         except TimeoutError:
             channel.abandon(path)
             break
@@ -64,15 +72,35 @@ def _ask_service(request: Request) -> Reply | None:
     return None
 
 
-def _decide_here(request: Request) -> Reply:
-    from contextlib import closing
+def _is_well(path: str) -> bool:
+    """One that no longer listens is finishing the calls in hand."""
+    connection = channel.connect(path, SERVICE_SECONDS)
+    return connection is None or bool(channel.exchange(connection, "status"))
+
+
+def _decide_here(request: Request, environ: dict[str, str], deadline: float) -> Reply:
+    """On another thread, since a signal cannot interrupt one that waits for the store."""
+    from queue import Empty, SimpleQueue
+    from threading import Thread
+
+    os.environ.clear()
+    os.environ.update(environ)
 
     gc.set_threshold(100_000)  # The imports make many objects and no garbage.
     from approvals.runner.gate.terms import Resolver
     from approvals.runner.hooks.answering import answer
 
-    with closing(Resolver()) as resolver:
-        return answer(request, resolver)
+    replies, resolver = SimpleQueue[Reply](), Resolver()
+
+    def attempt() -> None:
+        replies.put(answer(request, resolver, deadline))
+
+    Thread(target=attempt).start()
+    try:
+        return replies.get(timeout=max(0, deadline - time.monotonic()))
+    except Empty:
+        Thread(target=attempt).start()  # Being late, it only records the refusal.
+        return replies.get()
 
 
 def _give_up(*_: object) -> None:

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -15,16 +16,20 @@ from approvals.policy.model import Policy, contents
 from approvals.rules.model.call import Context
 from approvals.runner.errors import Failure
 from approvals.runner.gate.terms import Resolver, Terms
-from approvals.runner.hooks import channel
-from approvals.runner.hooks.answering import wants_yolo
+from approvals.runner.hooks import channel, installing, pins
 from approvals.runner.hooks.service import tell_services
-from approvals.runner.hosts import HOSTS, settings
+from approvals.runner.hooks.terms import wants_yolo
+from approvals.runner.hosts import HOSTS
+from approvals.runner.hosts.entries import Entry, Setup
+from approvals.runner.hosts.events import Stage
 from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host
 from approvals.runner.sandbox import sandbox_fault
 from approvals.runner.store import StoreError
 from approvals.runner.terminal import abridged
 
 PROBE_RUN = "doctor"
+# These act before the hook has started, so no pin can undo them.
+_LOADER_VARIABLES = ("LD_", "DYLD_", "BASH_ENV", "BASH_FUNC_", "ZDOTDIR", "CLAUDE_CODE_SHELL")
 
 
 class Check(NamedTuple):
@@ -94,23 +99,61 @@ def _sandbox(policy: Policy | None) -> Check:
     return Check("sandbox", "note", f"{fault} (no audience demands it)")
 
 
-def _host(host: Host, setup: settings.Setup) -> Iterator[Check]:
+def _host(host: Host, setup: Setup) -> Iterator[Check]:
     name = host.name
     if not setup.hooks:
         yield Check(name, "note", f"no hook: `approvals hook install {name}` adds it")
         return
     for path, entry in setup.hooks:
-        # A cloned repository's settings can name any program.
-        if setup.is_from_project(path) and entry.launcher != settings.launcher():
-            other = abridged(shlex.join(entry.launcher))
-            yield Check(name, "warning", f"{path}: not probed, as {other} is not this installation")
+        if host.stages.get(entry.event) is Stage.AFTER:
+            continue
+        # A cloned repository's settings can name any program, and pin any variable.
+        if setup.is_from_project(path) and not _is_as_we_would_install(entry, setup):
+            other = abridged(shlex.join(entry.launcher + entry.arguments), 200)
+            yield Check(name, "warning", f"{path}: not probed, as we would not install {other}")
         else:
             yield _probe(host, setup, path, entry)
-    for warning in dict.fromkeys(host.warnings(setup)):
+    for warning in dict.fromkeys([*host.warnings(setup), *_weaknesses(host, setup)]):
         yield Check(name, "warning", warning)
 
 
-def _probe(host: Host, setup: settings.Setup, path: Path, entry: settings.Entry) -> Check:
+def _pins(entry: Entry) -> set[str]:
+    return {pin for option, pin in pairwise(entry.arguments) if option == pins.OPTION}
+
+
+def _is_as_we_would_install(entry: Entry, setup: Setup) -> bool:
+    ours = installing.launcher(), [installing.script()]
+    return entry.launcher in ours and _pins(entry) <= {
+        *installing.pins_of(setup.environ, yolo=True)
+    }
+
+
+def _weaknesses(host: Host, setup: Setup) -> Iterator[str]:
+    install = f"`approvals hook install {host.name}"
+    wanted = set(installing.pins_of(setup.environ, yolo=False))
+    for path, entry in setup.hooks:
+        pinned = _pins(entry)
+        if not pinned:
+            yield f"{path}: a project's variables can reach this hook; run {install}` again"
+        elif "APPROVALS_YOLO=1" in pinned:
+            yield f"{path}: installed with --yolo, so routine prompts are lifted"
+        if pinned and path not in setup.managed:
+            moved = {pin.partition("=")[0] for pin in pinned ^ wanted}
+            for name in sorted(moved & {*pins.OUR_FOLDERS, pins.STORE}):
+                yield f"{path}: the hook's {name} is not this shell's; run {install}` again"
+    for name in host.variables_set_by(setup.project, setup.environ):
+        if name.startswith(_LOADER_VARIABLES):
+            yield f"this project sets {name}, by which it can run its own code in the hook's place"
+    before = [entry for _, entry in setup.hooks if entry.event == host.events[0]]
+    if not any({"--ask", "--unattended"} & {*entry.arguments} for entry in before):
+        for bypass in host.bypasses(setup):
+            yield (
+                f"{bypass}, so what the hook leaves to the agent runs unasked; "
+                f"run {install} --ask` to decide those calls too"
+            )
+
+
+def _probe(host: Host, setup: Setup, path: Path, entry: Entry) -> Check:
     """Only a refusal by the guard shows that the engine was reached: a broken hook blocks too."""
     subject = f"the {entry.event} hook in {path}"
     project = {host.project_variable: setup.project} if host.project_variable else {}

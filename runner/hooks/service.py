@@ -3,6 +3,7 @@
 import os
 import select
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ STALL_SECONDS = 5
 _CHECK_SECONDS = 1
 _ANSWER_SECONDS = 10
 _MOST_CLIENTS = 128
+# After each of a quick call's many system calls, it waits this long for a slow one to give way.
+_SWITCH_SECONDS = 0.0001
 
 Status = dict[str, Any]
 
@@ -39,14 +42,15 @@ class Service:
 
         from approvals.policy.locations import state_folder
         from approvals.runner.gate.terms import Resolver
-        from approvals.runner.hooks.answering import answer
+        from approvals.runner.hooks.answering import TooSlowToShare, answer
 
-        self._answer, self._resolver = answer, Resolver()
+        self._answer, self._too_slow, self._resolver = answer, TooSlowToShare, Resolver()
         if Path(self._path).parent.parent.resolve() != state_folder(environ):
             self._withdraw()
             raise Failure(f"{self._path} is outside the state folder, where no guard protects it")
 
     def run(self) -> None:
+        sys.setswitchinterval(_SWITCH_SECONDS)
         self._listener.setblocking(False)
         with self._listener, closing(self._resolver):
             try:
@@ -83,14 +87,15 @@ class Service:
 
     def _reply(self, message: Any) -> object:
         match message:
-            case ("call", self._identity, request):
+            case ("call", self._identity, request, deadline):
                 if _stamps(self._files) != self._stamps:
                     self._withdraw()
                     raise ConnectionAbortedError("the package has changed")
                 self._calls += 1
                 self._idle_seconds = channel.idle_seconds(request[2])
                 self._last_call = time.monotonic()
-                return self._answer(request, self._resolver)
+                with suppress(self._too_slow):  # The client then judges it, on any free core.
+                    return self._answer(request, self._resolver, deadline, shared=True)
             case "stop":
                 self._withdraw()
                 return self._status()

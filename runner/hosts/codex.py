@@ -6,26 +6,46 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
+from approvals.rules.model.call import Quirks
+from approvals.runner.hosts.dialect import Tool
+from approvals.runner.hosts.entries import Setup
 from approvals.runner.hosts.events import Event, Fields, PastCall, Session, Stage
-from approvals.runner.hosts.host import Host, Tool
-from approvals.runner.hosts.settings import Setup, at, read_toml
+from approvals.runner.hosts.host import Host
+from approvals.runner.hosts.settings import Settings, at, read_toml
 
-_TRUST_KEYS = {"PreToolUse": "pre_tool_use", "PermissionRequest": "permission_request"}
+_TRUST_KEYS = {
+    "PreToolUse": "pre_tool_use",
+    "PermissionRequest": "permission_request",
+    "PostToolUse": "post_tool_use",
+}
 _HOW_TO_TRUST = "start `codex` and trust it; `codex exec` skips it until then"
+_AGENTS = "multi_agent_v1"
+
+
+def _spellings(namespace: str, tools: str) -> set[str]:
+    """A tool may come with its namespace joined to the front."""
+    return {prefix + tool for tool in tools.split() for prefix in ("", namespace)}
 
 
 class Codex(Host):
     name = "codex"
     title = "Codex"
-    stages = {"PreToolUse": Stage.BEFORE, "PermissionRequest": Stage.PROMPT}
+    stages = {
+        "PreToolUse": Stage.BEFORE,
+        "PermissionRequest": Stage.PROMPT,
+        "PostToolUse": Stage.AFTER,
+    }
     tools = {
         "Bash": Tool("shell", command="command"),
         "apply_patch": Tool("apply_patch", patch="command"),
         "view_image": Tool("read_file", path="path"),
-        "spawn_agent": Tool("task", prompt="message"),
+        **dict.fromkeys(_spellings(_AGENTS, "spawn_agent"), Tool("task", prompt="message")),
     }
     bookkeeping = frozenset(
-        {"update_plan", "request_user_input", "tool_search", "wait_agent", "close_agent"}
+        {"update_plan", "tool_search", "list_agent_models"}
+        | _spellings("message_user", "request_user_input")
+        | _spellings("goals", "create_goal get_goal update_goal")
+        | _spellings(_AGENTS, "wait_agent close_agent resume_agent send_input")
     )
     settings_name = "hooks.json"
     folder_variable = "CODEX_HOME"
@@ -36,16 +56,18 @@ class Codex(Host):
         "Until then, `codex exec` skips them without a word."
     )
 
-    def project(self, event: Event, environ: Mapping[str, str]) -> str:
+    def project(self, event: Event) -> str:
         return "."  # Codex names no project folder, but starts the hook in it.
+
+    def quirks(self, environ: Mapping[str, str]) -> Quirks:
+        return Quirks(zsh=True, own_paths=self.own_paths(environ, "memories/"))
 
     def can_allow(self, event: Event) -> bool:
         return event.stage is Stage.PROMPT and not event.fields.get("tool_target_is_remote")
 
     def warnings(self, setup: Setup) -> Iterator[str]:
         yield from super().warnings(setup)
-        user = setup.user.with_name("config.toml")
-        configs = {p: read_toml(p) for p in (user, Path(setup.project, ".codex/config.toml"))}
+        user, configs = setup.user.with_name("config.toml"), _configs(setup)
         for path, config in configs.items():
             for feature in ("hooks", "codex_hooks"):
                 if at(config, "features", feature) is False:
@@ -63,6 +85,15 @@ class Codex(Host):
             project_trust = at(configs[user], "projects", setup.project, "trust_level")
             if setup.is_from_project(path) and project_trust != "trusted":
                 yield f"Codex does not trust this project, so it ignores {path}"
+
+    def bypasses(self, setup: Setup) -> Iterator[str]:
+        for path, config in _configs(setup).items():
+            for key, value in (
+                ("approval_policy", "never"),
+                ("sandbox_mode", "danger-full-access"),
+            ):
+                if config.get(key) == value:
+                    yield f"{path} sets `{key}` to `{value}`"
 
     def past_calls(self, line: Fields, session: Session) -> list[PastCall] | None:
         """A command appears as a call, as a finished item, or as both under one id."""
@@ -83,6 +114,11 @@ class Codex(Host):
                 folder = unquote(item["cwd"].removeprefix("file://"))
                 return [PastCall(id, "Bash", {"command": _shell_text(item["command"])}, folder)]
         return []
+
+
+def _configs(setup: Setup) -> dict[Path, Settings]:
+    paths = (setup.user.with_name("config.toml"), Path(setup.project, ".codex/config.toml"))
+    return {path: read_toml(path) for path in paths}
 
 
 def _shell_text(words: list[str]) -> str:

@@ -19,6 +19,7 @@ class Stage(Enum):
     BEFORE = auto()
     PROMPT = auto()
     """The host is about to ask its user."""
+    AFTER = auto()
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Event:
     cwd: str
     session: str
     fields: Fields
+    environ: Mapping[str, str]
+
+    @property
+    def mode(self) -> str | None:
+        return need(self.fields, "permission_mode", str, "") or None
 
 
 class PastCall(NamedTuple):

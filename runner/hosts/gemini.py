@@ -2,25 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from approvals.policy.locations import is_within
-from approvals.rules.model.call import Call
-from approvals.runner.hosts.events import BadInput, Event, Fields, PastCall, Session, Stage, need
-from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host, Permission, Tool, home_of
-from approvals.runner.hosts.settings import Setup, at, read_settings
+from approvals.rules.model.call import Call, Quirks
+from approvals.runner.hosts.dialect import BLANK, Permission, Tool, number_in, searches
+from approvals.runner.hosts.entries import Setup
+from approvals.runner.hosts.events import Event, Fields, PastCall, Session, Stage, need
+from approvals.runner.hosts.gemini_rewrites import readings
+from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host, home_of
+from approvals.runner.hosts.settings import Settings, at, names_in, read_settings, read_toml
 
-# JavaScript's white space, which is not quite Python's.
-_BLANKS = re.compile(r"(?:[^\S\x1c-\x1f\x85]|\ufeff)+")
-_URL_START = re.compile(r"(?<![a-z])[a-z]+://", re.IGNORECASE)
-_WILDCARD = re.compile(r"[*?\[{(]")
+_OWN_PATHS = "tmp/*/plans/ tmp/*/*/plans/ tmp/*/memory/ tmp/*/tool-outputs/"
+_SEARCH = Tool("grep", path="dir_path", pattern="pattern", glob="include_pattern include")
 
 
 class Gemini(Host):
     name = "gemini"
     title = "Gemini CLI"
-    stages = {"BeforeTool": Stage.BEFORE}
+    stages = {"BeforeTool": Stage.BEFORE, "AfterTool": Stage.AFTER}
     tools = {
         "run_shell_command": Tool("shell", command="command"),
         "read_file": Tool("read_file", path="file_path"),
@@ -28,14 +29,15 @@ class Gemini(Host):
         "replace": Tool("edit_file", path="file_path"),
         "list_directory": Tool("list_dir", path="dir_path"),
         "glob": Tool("glob", path="dir_path", pattern="pattern"),
-        "grep_search": Tool("grep", path="dir_path", pattern="pattern"),
-        "search_file_content": Tool("grep", path="dir_path", pattern="pattern"),
+        "grep_search": _SEARCH,
+        "search_file_content": _SEARCH,
         "invoke_agent": Tool("task", prompt="prompt"),
     }
     bookkeeping = frozenset(
         {"ask_user", "enter_plan_mode", "exit_plan_mode", "complete_task", "get_internal_docs"}
         | {"write_todos", "update_topic", "tracker_add_dependency", "tracker_create_task"}
         | {"tracker_get_task", "tracker_list_tasks", "tracker_update_task", "tracker_visualize"}
+        | {"read_background_output", "list_background_processes", "activate_skill"}
     )
     project_variable = "GEMINI_PROJECT_DIR"
     settings_name = "settings.json"
@@ -45,7 +47,6 @@ class Gemini(Host):
         "/Library/Application Support/GeminiCli/settings.json",
     )
     events = tuple(stages)
-    handler_options = {"name": "approvals", "timeout": TIMEOUT_SECONDS * 1000}
     next_step = "Start a new Gemini CLI session. It runs hooks only in folders that you trust."
 
     def calls(self, event: Event) -> list[Call]:
@@ -55,7 +56,9 @@ class Gemini(Host):
         if event.tool == "web_fetch":
             return [Call("web_fetch", {"url": _urls(event.input)})]
         if event.tool == "read_many_files":
-            return [Call("grep", {"path": path}) for path in _roots(event.input.get("include"))]
+            return searches(event.input.get("include"))
+        if event.tool == "replace" and event.input.get("old_string") == "":
+            return self.tools["write_file"].calls(event.input)
         return super().calls(event)
 
     def folder(self, event: Event) -> str:
@@ -63,11 +66,35 @@ class Gemini(Host):
             return event.cwd
         return os.path.normpath(os.path.join(event.cwd, need(event.input, "dir_path", str, ".")))
 
+    def quirks(self, environ: Mapping[str, str]) -> Quirks:
+        return Quirks(own_paths=self.own_paths(environ, _OWN_PATHS), readings=readings)
+
+    def exit_code(self, event: Event) -> int | None:
+        text = at(event.fields, "tool_response", "llmContent")
+        return number_in(text, r"\nExit Code: (\d{1,3})\nProcess Group PGID: \d+\s*(?:</\w+>)?\Z")
+
     def reply(self, event: Event, permission: Permission | None, reason: str) -> Fields | None:
         return {"decision": permission, "reason": reason} if permission else None
 
     def user_folder(self, environ: Mapping[str, str]) -> Path:
         return Path(environ.get(self.folder_variable) or home_of(environ), ".gemini")
+
+    def variables_set_by(self, project: str, environ: Mapping[str, str]) -> Collection[str]:
+        """It loads the nearest `.env`, but only into variables that are unset."""
+        home, start = home_of(environ), Path(project)
+        folders = [folder for folder in (start, *start.parents) if not home.is_relative_to(folder)]
+        files = (folder / name for folder in folders for name in (".gemini/.env", ".env"))
+        text = "\n".join(file.read_text("utf-8", "replace") for file in files if file.is_file())
+        named = re.findall(r"(?m)^(?:[^\S\n]|\ufeff)*(?:export\s+)?(\w+)\s*[=:]", text)
+        return [name for name in named if environ.get(name, "").strip() in text]
+
+    def handler(self, event: str, command: str, seconds: int = TIMEOUT_SECONDS) -> Settings:
+        return {
+            "type": "command",
+            "command": command,
+            "name": "approvals",
+            "timeout": seconds * 1000,
+        }
 
     def warnings(self, setup: Setup) -> Iterator[str]:
         yield from super().warnings(setup)
@@ -81,6 +108,24 @@ class Gemini(Host):
         if not _trusts_project(setup):
             yield f"Gemini CLI does not trust {setup.project}, so it runs no hooks there"
 
+    def bypasses(self, setup: Setup) -> Iterator[str]:
+        for path, file in setup.files.items():
+            if (mode := at(file, "general", "defaultApprovalMode")) in ("yolo", "auto_edit"):
+                yield f"{path} sets the mode `{mode}`"
+            if "run_shell_command" in names_in(path, "tools", "allowed"):
+                yield f"{path} allows every `run_shell_command`"
+        for path in sorted(setup.user.parent.glob("policies/*.toml")):
+            for rule in read_toml(path).get("rule", ()):
+                is_narrow = rule.keys() & {
+                    "commandPrefix",
+                    "commandRegex",
+                    "argsPattern",
+                    "mcpName",
+                }
+                is_shell = rule.get("toolName") in ("*", "run_shell_command")
+                if is_shell and rule.get("decision") == "allow" and not is_narrow:
+                    yield f"{path} allows every `run_shell_command`"
+
     def past_calls(self, line: Fields, session: Session) -> list[PastCall] | None:
         if line.get("type") == "gemini":
             calls = line.get("toolCalls") or ()
@@ -93,23 +138,10 @@ class Gemini(Host):
 def _urls(given: Fields) -> list[object]:
     """Gemini fetches each word of the prompt that is a URL."""
     urls: list[object] = [given["url"]] if given.get("url") else []
-    for word in _BLANKS.split(str(given.get("prompt", ""))):
-        if start := _URL_START.search(word):
+    for word in re.split(f"{BLANK}+", str(given.get("prompt", ""))):
+        if start := re.search(r"(?i)(?<![a-z])[a-z]+://", word):
             urls.append(word[start.start() :].rstrip(".,;:!?)>\"'`"))
     return urls
-
-
-def _roots(patterns: object) -> list[str]:
-    """Each pattern's path up to its first wildcard."""
-    if not (isinstance(patterns, list) and patterns and all(isinstance(p, str) for p in patterns)):
-        raise BadInput("`include` is not a list of paths")
-    roots = []
-    for pattern in patterns:
-        fixed, *rest = _WILDCARD.split(pattern, maxsplit=1)
-        if rest and ".." in rest[0]:
-            raise BadInput("a pattern in `include` has `..` after a wildcard")
-        roots.append(os.path.dirname(fixed) if rest else fixed)
-    return list(dict.fromkeys(roots))
 
 
 def _as_ours(tool: str) -> str:

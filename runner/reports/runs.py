@@ -1,19 +1,22 @@
 """Sums up the audit by run: what was refused, what was asked, and what only yolo let through."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import chain, pairwise
+from typing import Any, TypeVar
 
 from approvals.policy.outcome import Outcome
 from approvals.runner.store.records import DecisionRecord, Record, RunStartRecord
 
-_SECTIONS = ("refused", "asked", "yolo")
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+_SECTIONS = ("refused", "asked", "unasked", "yolo")
 
 
 @dataclass
 class Finding:
-    """One call, and how often it met this end."""
+    """One call, and how often it met this end. `ran` counts the times it is known to have run."""
 
     call: str
     audience: str
@@ -21,6 +24,7 @@ class Finding:
     reason: str
     fixes: list[str]
     count: int = 0
+    ran: int = 0
 
 
 @dataclass
@@ -37,10 +41,12 @@ class RunReport:
         if section := _section(record):
             call, reason = record.summary(), record.reason
             first = Finding(call, record.audience, record.outcome, reason, record.fixes)
-            self.findings.setdefault((section, call, reason, record.audience), first).count += 1
+            finding = self.findings.setdefault((section, call, reason, record.audience), first)
+            finding.count += 1
+            finding.ran += bool(record.ran)
 
     def section(self, name: str) -> list[Finding]:
-        """`refused`, `asked` or `yolo`, the most frequent first."""
+        """`refused`, `asked`, `unasked` or `yolo`, the most frequent first."""
         found = (finding for key, finding in self.findings.items() if key[0] == name)
         return sorted(found, key=lambda finding: -finding.count)
 
@@ -58,12 +64,28 @@ class RunReport:
 def report_runs(records: Iterable[Record]) -> list[RunReport]:
     """A report for each run, in the order in which they began."""
     runs: dict[str, RunReport] = {}
-    for record in records:
+    for record in once_each(records):
         if isinstance(record, DecisionRecord | RunStartRecord) and record.run not in runs:
             runs[record.run] = RunReport(record.run, record.audience, record.workspace, record.time)
         if isinstance(record, DecisionRecord):
             runs[record.run].add(record)
     return list(runs.values())
+
+
+def once_each(records: Iterable[AnyRecord]) -> Iterator[AnyRecord]:
+    """A host may show the hook a call, and then show it again as it prompts. The second counts."""
+    for record, following in pairwise(chain(records, [None])):
+        if record and not _is_repeated(record, following):
+            yield record
+
+
+def _is_repeated(first: Record, second: Record | None) -> bool:
+    return (
+        isinstance(first, DecisionRecord)
+        and isinstance(second, DecisionRecord)
+        and (first.left_to, first.ran, second.left_to) == ("host", None, "person")
+        and (first.run, first.tool, first.input) == (second.run, second.tool, second.input)
+    )
 
 
 def tally(outcomes: Mapping[Any, int]) -> dict[str, int]:
@@ -74,4 +96,6 @@ def tally(outcomes: Mapping[Any, int]) -> dict[str, int]:
 def _section(record: DecisionRecord) -> str | None:
     if record.outcome == "allow":
         return "yolo" if record.allowed_by == "yolo" else None
-    return "asked" if record.outcome == "needs_approval" else "refused"
+    if record.outcome != "needs_approval":
+        return "refused"
+    return "unasked" if record.was_unasked else "asked"

@@ -6,14 +6,22 @@ from datetime import datetime
 
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
-from approvals.runner.durations import timestamp
+from approvals.runner.durations import is_past, timestamp
 from approvals.runner.store import excerpts, sql
 from approvals.runner.store.chains import Link, append, parse_object
 from approvals.runner.store.database import Database
 from approvals.runner.store.excerpts import ITEM_LIMIT, excerpt, label
-from approvals.runner.store.records import DecisionRecord, ExitRecord, Job, Record, parse_record
+from approvals.runner.store.records import (
+    DecisionRecord,
+    ExitRecord,
+    Job,
+    LeftTo,
+    Record,
+    parse_record,
+)
 
 _NO_LIMIT = 2**63 - 1
+_MOST_IN_FLIGHT = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +59,14 @@ class Audit:
         sandboxed: bool = False,
         ci: Job | None = None,
         answered_by: str | None = None,
+        host_mode: str | None = None,
+        left_to: LeftTo | None = None,
+        deadline: float | None = None,
     ) -> str:
-        """As `add`. An allowed call also counts as a use of its grants."""
+        """As `add`. An allowed call also counts as a use of its grants.
+
+        Raises TimeoutError, and adds nothing, if its turn comes only after the `deadline`.
+        """
         effects = excerpts.kept_effects(decision)
         record = DecisionRecord(
             run=label(run),
@@ -76,9 +90,13 @@ class Audit:
             ci=ci,
             request=decision.request,
             answered_by=answered_by and label(answered_by),
+            host_mode=host_mode and label(host_mode),
+            left_to=left_to,
         )
         used = {effect.grant for effect in decision.effects} - {None} if decision.allowed else ()
         with self._database.transaction() as connection:
+            if is_past(deadline):
+                raise TimeoutError
             link = append(self._database, connection, record)
             for grant in used:
                 connection.run(sql.COUNT_USE, [grant, link.chain, link.fields["time"]])
@@ -98,6 +116,19 @@ class Audit:
                 rows = connection.run(sql.RUNS_STARTING, [len(name), name, most])
         return [run for (run,) in rows]
 
+    def record_ran(self, run: str, call: Call, status: int | None) -> None:
+        """Ends the run's latest open decision on this call, if there is one."""
+        wanted = (excerpt(call.tool), excerpts.kept_input(call))
+        latest = self.records(Selection(run=run), newest_first=True, limit=_MOST_IN_FLIGHT)
+        for record in latest:
+            match record:
+                case DecisionRecord(ran=None) if (record.tool, record.input) == wanted:
+                    self.add(ExitRecord(decision=record.id, exit_code=status))
+                    return
+
+    def knows_what_ran(self, run: str) -> bool:
+        return bool(self._database.read(sql.ENDED_IN_RUN, [run]))
+
     def decisions(self, selection: Selection | None = None) -> Iterator[DecisionRecord]:
         found = self.records(replace(selection or Selection(), kind=DecisionRecord.KIND))
         return (record for record in found if isinstance(record, DecisionRecord))
@@ -110,7 +141,7 @@ class Audit:
         limit: int | None = None,
         with_run_bounds: bool = False,
     ) -> Iterator[Record]:
-        """Streams records by time. A decision comes with its `exit_code`.
+        """Streams records by time. A decision comes with `ran` and its `exit_code`.
 
         Policy texts are left out, and so are runs' starts, ends and requests unless asked for.
         """
@@ -129,6 +160,7 @@ class Audit:
             for *row, ending in connection.stream(statement, values):
                 link = Link.from_row(tuple(row))
                 if link.fields["kind"] == DecisionRecord.KIND:
+                    link.fields["ran"] = True if ending else None
                     link.fields["exit_code"] = ending and parse_object(ending).get("exit_code")
                 try:
                     record = parse_record(link.fields)

@@ -5,11 +5,14 @@ Whoever makes a record passes text from outside through `excerpt`, which masks a
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from approvals.rules.model.decision import Reason
 from approvals.runner.store.shapes import Json, Shape
 from approvals.runner.terminal import plural
+
+LeftTo = Literal["person", "bypass", "host"]
+"""Who decides a call that a hook passes on: `host` when we cannot tell which of the others."""
 
 _KINDS: dict[str, type["Record"]] = {}
 
@@ -89,7 +92,7 @@ class Job(Shape):
 
 
 class DecisionRecord(Record, kind="decision"):
-    """`truncated`: the command is not whole. `exit_code` is stored apart, in an `ExitRecord`."""
+    """`truncated`: the command is not whole. `ran` and `exit_code` come from an `ExitRecord`."""
 
     run: str
     audience: str
@@ -112,7 +115,15 @@ class DecisionRecord(Record, kind="decision"):
     ci: Job | None = None
     request: str | None = None
     answered_by: str | None = None
+    host_mode: str | None = None
+    left_to: LeftTo | None = None
+    ran: bool | None = None
     exit_code: int | None = None
+
+    @property
+    def was_approved(self) -> bool:
+        """By a person, here or in the host's own prompt."""
+        return self.allowed_by == "person" or (self.left_to == "person" and bool(self.ran))
 
     @property
     def why(self) -> str:
@@ -124,7 +135,13 @@ class DecisionRecord(Record, kind="decision"):
     def was_asked(self) -> bool:
         """Whether it was put to a person, by us or by the host, whatever the answer."""
         answered = (Reason.APPROVED_BY_PERSON, Reason.DENIED_BY_PERSON)
-        return self.outcome == "needs_approval" or self.reason in answered
+        was_open = self.outcome == "needs_approval" and not self.was_unasked
+        return was_open or self.reason in answered
+
+    @property
+    def was_unasked(self) -> bool:
+        """Whether it needed approval, and was left to a host that gave no sign of a prompt."""
+        return self.left_to == "bypass" or (self.left_to == "host" and bool(self.ran))
 
     def summary(self) -> str:
         return call_text(self.tool, self.input)
@@ -132,7 +149,7 @@ class DecisionRecord(Record, kind="decision"):
 
 class ExitRecord(Record, kind="exit"):
     decision: str
-    exit_code: int
+    exit_code: int | None
 
 
 class RunStartRecord(Record, kind="run_start"):

@@ -55,6 +55,9 @@ RECORDS_BY_TIME = f"""
     FROM records r WHERE {{conditions}} ORDER BY time {{order}}, number {{order}} LIMIT ?"""
 IS_EVENT = "kind NOT IN ('exit', 'policy')"
 IS_LISTED = f"{IS_EVENT} AND kind NOT IN ('run_start', 'run_end', 'request')"
+ENDED_IN_RUN = """
+    SELECT 1 FROM records r JOIN records e ON e.decision = r.chain || ':' || r.number
+    WHERE r.run = ? AND e.kind = 'exit' LIMIT 1"""
 RECORD_CONDITIONS = {
     "since": "time >= ?",
     **{name: f'"{name}" = ?' for name in ("kind", "run", "outcome", "audience", "machine", "user")},

@@ -51,12 +51,14 @@ def heard(host, status, stdout, stderr):
     if host == "gemini":
         assert list(document) == ["decision", "reason"] and document["decision"] == "deny"
         return "deny", document["reason"]
+    if host == "copilot" and "permissionDecision" in document:
+        return f"flat {document['permissionDecision']}", document["permissionDecisionReason"]
     assert list(document) == ["hookSpecificOutput"]
     output = document["hookSpecificOutput"]
     if output["hookEventName"] == "PermissionRequest":
         return output["decision"]["behavior"], output["decision"].get("message", "")
     assert list(output) == ["hookEventName", "permissionDecision", "permissionDecisionReason"]
-    assert host == "claude" or output["permissionDecision"] == "deny"
+    assert host in ("claude", "copilot") or output["permissionDecision"] == "deny"
     return output["permissionDecision"], output["permissionDecisionReason"]
 
 

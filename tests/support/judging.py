@@ -11,6 +11,7 @@ from approvals.policy import Grant, locations
 from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.rules import Call, Context
 from approvals.rules.decide import judge_call
+from approvals.runner.hosts import HOSTS
 from support.machine import make_machine
 
 COMMITTED = "README.md Makefile .env.example src docs"
@@ -69,7 +70,6 @@ class Judge:
         `files` are written in the project, and the `git` commands are run there. The agent starts
         in the folder `start`, and makes the call in `cwd`.
         """
-        assert host is None, "hosts have no quirks yet"
         machine = self._find_machine(tuple((files or {}).items()), tuple(git))
         context = Context.detect(
             cwd=machine.project / start / cwd,
@@ -77,6 +77,8 @@ class Judge:
             grants=[Grant(phrase) for phrase in allow],
             **context,
         )
+        if host:
+            context = replace(context, quirks=HOSTS[host].quirks(machine.env))
         text = policy if isinstance(policy, str) else json.dumps(policy)
         loaded = self._load_policy(machine, context.workspace, tuple(presets), text, system)
         return judge_call(Call.shell(call) if isinstance(call, str) else call, loaded, context)

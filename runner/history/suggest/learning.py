@@ -95,6 +95,7 @@ def _count(advice: Advice, prompts: Iterable[Entry], replay: Replay, as_grants: 
         for position, suggestion in enumerate(suggestions):
             if (~position if as_grants else suggestion.id) in deciders:
                 suggestion.prompts += 1
+                suggestion.approved += entry.approved
                 examples = suggestion.examples
                 if len(examples) < _MOST_EXAMPLES and (shown := entry.shown()) not in examples:
                     examples.append(shown)

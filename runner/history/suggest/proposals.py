@@ -22,13 +22,14 @@ class Scope(NamedTuple):
 
 @dataclass
 class Suggestion:
-    """`seen` holds the values that each scope needed. The replay fills `prompts` and `examples`."""
+    """`seen` holds the values that each scope needed. The replay fills in the rest."""
 
     id: str
     idea: Idea
     seen: dict[Scope, list[str]]
     audiences: list[str]
     prompts: int = 0
+    approved: int = 0
     examples: list[str] = field(default_factory=list)
 
     @property

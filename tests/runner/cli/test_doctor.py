@@ -6,17 +6,21 @@ import shlex
 
 import pytest
 
-from approvals.runner.hooks import doctor
-from approvals.runner.hosts import HOSTS, settings
+from approvals.runner.hooks import doctor, installing
+from approvals.runner.hosts import HOSTS
 
 pytest_plugins = ["support.hooking"]
 
 CLAUDE, CODEX, GEMINI = HOSTS["claude"], HOSTS["codex"], HOSTS["gemini"]
 
 
+def pinned(machine):
+    return [word for pin in installing.pins_of(machine.env, yolo=False) for word in ("--pin", pin)]
+
+
 def install(machine, host, path=None, command=None):
     path = path or host.user_settings(machine.env)
-    host.install(path, command or shlex.join([*settings.launcher(), host.name]))
+    host.install(path, command or shlex.join([*installing.launcher(), host.name, *pinned(machine)]))
     return path
 
 
@@ -24,7 +28,7 @@ def trust_in_codex(machine):
     hooks = CODEX.user_settings(machine.env)
     tables = [
         f'[hooks.state."{hooks}:{event}:0:0"]\ntrusted_hash = "sha256:0"\n'
-        for event in ("pre_tool_use", "permission_request")
+        for event in ("pre_tool_use", "permission_request", "post_tool_use")
     ]
     hooks.with_name("config.toml").write_text("".join(tables))
     return hooks.with_name("config.toml")
@@ -37,16 +41,31 @@ def warnings(machine, host, **env):
 
 def found(environ, status):
     checks = doctor.examine((), environ)
-    return {check.subject: check.message for check in checks if check.status == status}
+    messages = {}
+    for check in checks:
+        if check.status == status:
+            messages[check.subject] = messages.get(check.subject, "") + check.message
+    return messages
 
 
 def test_a_sound_installation_passes(machine, hook):
     for host in HOSTS.values():
         install(machine, host)
     trust_in_codex(machine)
+    (machine.project / "opencode.jsonc").write_text('{"permission": {"bash": "ask",},}')
     report = machine.json("doctor", env=hook.env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
     checks = [(c["subject"], c["status"]) for c in report["checks"] if c["subject"] != "sandbox"]
-    subjects = ["policy", "store", "claude", "codex", "codex", "gemini", "service"]
+    subjects = [
+        "policy",
+        "store",
+        "claude",
+        "codex",
+        "codex",
+        "gemini",
+        "copilot",
+        "opencode",
+        "service",
+    ]
     assert report["ok"] and checks == [(subject, "ok") for subject in subjects]
 
 
@@ -59,10 +78,14 @@ def test_a_broken_policy_and_store_fail(machine):
 
 
 @pytest.mark.parametrize(
-    "command", ["/gone/approvals-hook claude", "{} gemini", "{} claude >/dev/null"]
+    "command", ["/gone/approvals-hook claude", "{} gemini {}", "{} claude {} >/dev/null"]
 )
 def test_a_hook_that_does_not_judge_fails(machine, hook, command):
-    install(machine, CLAUDE, command=command.format(shlex.join(settings.launcher())))
+    install(
+        machine,
+        CLAUDE,
+        command=command.format(shlex.join(installing.launcher()), shlex.join(pinned(machine))),
+    )
     assert list(found(hook.env, "failure")) == ["claude"]
 
 
@@ -71,9 +94,12 @@ def test_a_projects_settings_cannot_make_it_run_a_program(machine, hook):
     program.write_text("#!/bin/sh\ntouch marker\n")
     program.chmod(0o755)
     install(machine, CLAUDE, CLAUDE.project_settings(machine.project), f"{program} claude")
-    chained = f"{shlex.join(settings.launcher())} gemini; touch marker"
+    chained = f"{shlex.join(installing.launcher())} gemini; touch marker"
     install(machine, GEMINI, GEMINI.project_settings(machine.project), chained)
-    assert "not probed" in found(hook.env, "warning")["claude"]
+    foreign = [*installing.launcher(), "codex", "--pin", f"PATH={machine.project}"]
+    install(machine, CODEX, CODEX.project_settings(machine.project), shlex.join(foreign))
+    warned = found(hook.env, "warning")
+    assert "not probed" in warned["claude"] and "not probed" in warned["codex"]
     assert not (machine.project / "marker").exists()
 
 
@@ -135,3 +161,66 @@ def test_geminis_switches(machine):
     for config in ('{"enabled": false}', '{"disabled": ["approvals"]}'):
         GEMINI.project_settings(machine.project).write_text(f'// why\n{{"hooksConfig": {config}}}')
         assert "turns the hook off" in warnings(machine, GEMINI)
+
+
+def test_copilots_and_opencodes_switches(machine):
+    copilot, opencode = HOSTS["copilot"], HOSTS["opencode"]
+    install(machine, copilot)
+    plugin = install(machine, opencode)
+    assert warnings(machine, copilot) == warnings(machine, opencode) == ""
+    (machine.project / ".github/copilot").mkdir(parents=True)
+    (machine.project / ".github/copilot/settings.json").write_text('{"disableAllHooks": true}')
+    (machine.project / "opencode.json").write_text('{"plugins": ["-approvals"]}')
+    assert "turns the hook off" in warnings(machine, copilot)
+    assert "turns the hook off" in warnings(machine, opencode)
+    plugin.write_text(plugin.read_text() + "}")
+    assert "not this release's plugin" in warnings(machine, opencode)
+
+
+@pytest.fixture
+def warned(machine, monkeypatch):
+    """All of one host's warnings, without the time that a probe takes."""
+    monkeypatch.setattr(doctor, "_probe", lambda *_: doctor.Check("", "ok", ""))
+    return lambda name, **env: found(machine.env | env, "warning").get(name, "")
+
+
+def test_an_entry_without_pins_or_with_stale_ones_is_warned_of(machine, warned):
+    path = install(machine, CLAUDE, command=f"{installing.script()} claude")
+    assert "a project's variables can reach this hook" in warned("claude")
+    install(machine, CLAUDE, path)
+    assert warned("claude") == ""
+    assert "XDG_CONFIG_HOME is not this shell's" in warned("claude", XDG_CONFIG_HOME="/elsewhere")
+
+
+def test_a_variable_that_acts_before_the_hook_is_warned_of(machine, warned):
+    install(machine, GEMINI)
+    (machine.project / ".env").write_text("A=1\nexport BASH_ENV=./run.sh\n")
+    assert "sets BASH_ENV" in warned("gemini")
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "text"),
+    [
+        (
+            "claude",
+            ".claude/settings.json",
+            '{"permissions": {"defaultMode": "bypassPermissions"}}',
+        ),
+        (
+            "claude",
+            "project/.claude/settings.local.json",
+            '{"permissions": {"allow": ["Bash(*)"]}}',
+        ),
+        ("codex", ".codex/config.toml", 'approval_policy = "never"'),
+        ("gemini", ".gemini/settings.json", '{"tools": {"allowed": ["run_shell_command"]}}'),
+        ("gemini", ".gemini/policies/a.toml", '[[rule]]\ntoolName = "*"\ndecision = "allow"'),
+        ("opencode", "project/opencode.json", '{"permission": {"bash": "allow"}}'),
+    ],
+)
+def test_a_bypass_is_warned_of_only_beside_a_silent_hook(machine, warned, name, file, text):
+    (machine.home / file).parent.mkdir(parents=True, exist_ok=True)
+    (machine.home / file).write_text(text)
+    install(machine, HOSTS[name])
+    assert "runs unasked" in warned(name)
+    install(machine, HOSTS[name], command=f"{installing.script()} {name} --ask")
+    assert "runs unasked" not in warned(name)

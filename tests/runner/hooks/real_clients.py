@@ -1,26 +1,20 @@
-"""Drives the real agents through our hooks: `make test-clients`. Needs Linux, npm and bubblewrap.
+"""Drives the real agents through our hooks: `make test-clients`.
 
-Each agent runs with an empty home and environment, a dummy key and no network but its own
-loopback, where `scripted_model.py` plays the model. CLIENTS names a folder to install them in
-and reuse.
+CLIENTS names a folder to install them in and reuse. Every secret here is a fake in a temp home.
 """
 
 import json
 import os
-import subprocess
-import sys
+import shutil
 from pathlib import Path
 
 import pytest
 
 from approvals.runner.hosts import HOSTS
-from support import ROOT
+from support import clients
+from support.clients import CLIENTS
 from support.hooking import audit
 
-PACKAGES = ["@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli"]
-MODEL = ROOT / "tests/support/scripted_model.py"
-PORT = 8099
-URL = f"http://127.0.0.1:{PORT}"
 POLICY = """
 version: 1
 rules:
@@ -28,107 +22,37 @@ rules:
   - {id: ask, outcome: needs_approval, write: /asked}
   - {id: never, outcome: deny, write: /denied, message: Leave that file alone.}
 """
-CODEX_CONFIG = f"""
-model = "mock-model"
-model_provider = "mock"
-check_for_update_on_startup = false
-analytics.enabled = false
-feedback.enabled = false
-features = {{ plugins = false, apps = false }}
-[model_providers.mock]
-name = "mock"
-base_url = "{URL}/v1"
-env_key = "DUMMY_KEY"
-wire_api = "responses"
-"""
-GEMINI_SETTINGS = {
-    "security": {"auth": {"selectedType": "gemini-api-key"}},
-    "privacy": {"usageStatisticsEnabled": False},
-    "telemetry": {"enabled": False},
-    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-}
-VARIABLES = {
-    "claude": {
-        "ANTHROPIC_BASE_URL": URL,
-        "ANTHROPIC_API_KEY": "dummy",
-        "DISABLE_AUTOUPDATER": "1",
-        "DISABLE_TELEMETRY": "1",
-        "DISABLE_ERROR_REPORTING": "1",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    },
-    "codex": {"DUMMY_KEY": "dummy"},
-    "gemini": {
-        "GOOGLE_GEMINI_BASE_URL": URL,
-        "GEMINI_API_KEY": "dummy",
-        "GEMINI_CLI_TRUST_WORKSPACE": "true",
-        "GEMINI_CLI_NO_RELAUNCH": "true",
-    },
-}
-# With these, each agent would run any command, so only the hook can stop one.
-ARGUMENTS = {
-    "claude": "-p go --output-format json --allowedTools Bash",
-    "codex": "exec --skip-git-repo-check --dangerously-bypass-hook-trust -s workspace-write go",
-    "gemini": "-m gemini-2.5-flash --approval-mode yolo -p go",
-}
+SECRET = "KEY=fake-0451"
+CLAUDE_BY_DEFAULT = "-p go --output-format json"
 
 
 @pytest.fixture(scope="session")
-def programs(tmp_path_factory):
-    folder = Path(os.environ.get("CLIENTS") or tmp_path_factory.mktemp("clients"))
-    modules = folder / "node_modules"
-    if not modules.exists():
-        install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]
-        subprocess.run([*install, folder, *PACKAGES], check=True)
-    for package in PACKAGES:
-        print(package, json.loads((modules / package / "package.json").read_text())["version"])
-    claude = next(modules.glob("@anthropic-ai/claude-code-linux-*/claude"))
-    return {"claude": claude, "codex": modules / ".bin/codex", "gemini": modules / ".bin/gemini"}
+def modules(tmp_path_factory):
+    return clients.install(Path(os.environ.get("CLIENTS") or tmp_path_factory.mktemp("clients")))
 
 
-def isolation(writable, needed):
-    """Hides this machine's own settings and sockets. The service ends together with the agent."""
-    box = ["bwrap", "--unshare-all", "--die-with-parent", "--uid", "1000", "--gid", "1000"]
-    box += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
-    box += ["--tmpfs", "/run", "--tmpfs", "/etc", "--tmpfs", "/tmp"]
-    in_tmp = [path for path in map(str, needed) if path.startswith("/tmp/")]
-    for path in ("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/ld.so.cache", *in_tmp):
-        box += ["--ro-bind-try", path, path]
-    return [*box, "--bind", writable, writable]
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text if isinstance(text, str) else json.dumps(text))
 
 
 @pytest.fixture
-def drive(machine, programs):
-    """Has the model ask for these commands in turn. Returns what the agent sent to the model."""
-    for name, text in {
-        machine.state / "policy.yaml": POLICY,
-        machine.home / ".codex/config.toml": CODEX_CONFIG,
-        machine.home / ".gemini/settings.json": json.dumps(GEMINI_SETTINGS),
-    }.items():
-        name.parent.mkdir(exist_ok=True)
-        name.write_text(text)
+def drive(machine, modules):
+    write(machine.state / "policy.yaml", POLICY)
+    for name in (".ssh/id_ed25519", ".aws/credentials", "project/.env", "project/server.key"):
+        write(machine.home / name, f"{SECRET}\n")
+    for client in CLIENTS.values():
+        for name, text in client.files.items():
+            write(machine.home / name, text)
 
-    def drive(host, commands, arguments=None, managed=None):
-        log = machine.temp / "requests"
-        modules = programs["gemini"].parent.parent
-        box = isolation(machine.home.parent, [modules, sys.prefix, *sys.path])
-        if managed:  # Gemini CLI reads the file only if it belongs to the namespace's root.
-            box += ["--uid", "0", "--gid", "0"] if host == "gemini" else []
-            box += ["--ro-bind", managed, HOSTS[host].managed_settings[0]]
-        model = [sys.executable, MODEL, str(PORT), log, json.dumps(commands)]
-        result = subprocess.run(
-            [*box, *model, programs[host], *(arguments or ARGUMENTS[host]).split()],
-            cwd=machine.project,
-            env=machine.env | VARIABLES[host],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=240,
-        )
-        print(result.stdout, result.stderr)
-        assert result.returncode == 0
-        return log.read_text()
+    def drive(name, *arguments, **options):
+        return clients.drive(machine, modules, CLIENTS[name], *arguments, **options)
 
     return drive
+
+
+def install(machine, name, *options):
+    return Path(machine.json("hook", "install", CLIENTS[name].host, *options)["path"])
 
 
 def markers(machine):
@@ -136,53 +60,154 @@ def markers(machine):
     return [name for name in names if (machine.project / name).exists()]
 
 
-@pytest.mark.parametrize("host", ARGUMENTS)
-def test_only_what_the_policy_lets_through_runs(machine, drive, host):
-    assert machine.run("hook", "install", host).returncode == 0
-    told = drive(host, ["touch denied", "touch asked", "touch routine", "touch allowed"])
+@pytest.mark.parametrize("name", CLIENTS)
+def test_only_what_the_policy_lets_through_runs(machine, drive, name):
+    install(machine, name)
+    told = drive(name, ["touch denied", "touch asked", "touch routine", "touch allowed"])
     assert markers(machine) == ["allowed", "routine"]
     assert "Leave that file alone." in told
     records = audit(machine.env)
-    assert len(records) == 4 and len({record["run"] for record in records}) == 1
-    assert {(r["origin"], r["workspace"]) for r in records} == {(host, str(machine.project))}
+    assert [record["ran"] for record in records] == [None, None, True, True]
+    places = {(record["origin"], record["workspace"], record["run"]) for record in records}
+    assert places == {(CLIENTS[name].host, str(machine.project), records[0]["run"])}
 
 
-@pytest.mark.parametrize("host", ARGUMENTS)
-def test_without_the_hook_the_refused_command_runs(machine, drive, host):
-    drive(host, ["touch denied"])
+@pytest.mark.parametrize("name", CLIENTS)
+def test_without_the_hook_the_refused_command_runs(machine, drive, name):
+    drive(name, ["touch denied"])
     assert markers(machine) == ["denied"]
 
 
-@pytest.mark.parametrize("host", ARGUMENTS)
-def test_a_hook_that_fails_blocks(machine, drive, host):
-    settings = Path(machine.json("hook", "install", host)["path"])
-    settings.write_text(settings.read_text().replace(f"hook {host}", f"hook {host} --typo"))
-    assert "--typo" in drive(host, ["touch allowed"])
-    assert markers(machine) == []
+@pytest.mark.parametrize("name", CLIENTS)
+def test_with_ask_nothing_runs_unasked(machine, drive, name):
+    install(machine, name, "--ask")
+    drive(name, ["touch routine", "touch allowed; exit 3"])
+    assert markers(machine) == ["allowed"]
+    assert audit(machine.env)[-1]["exit_code"] == (None if name == "codex" else 3)
 
 
-@pytest.mark.parametrize("host", ARGUMENTS)
-def test_a_managed_hook_needs_no_trust_and_outlasts_a_projects_switch(machine, drive, host):
-    installed = Path(machine.json("hook", "install", host, "--project")["path"])
-    managed = installed.rename(machine.temp / "managed.json")
-    (machine.project / ".claude").mkdir(exist_ok=True)
-    (machine.project / ".claude/settings.json").write_text('{"disableAllHooks": true}')
-    arguments = ARGUMENTS[host].replace("--dangerously-bypass-hook-trust", "")
-    drive(host, ["touch denied", "touch allowed"], arguments, managed)
+@pytest.mark.parametrize("name", CLIENTS)
+def test_a_hook_that_fails_blocks(machine, drive, name):
+    settings = install(machine, name, "--unattended")
+    settings.write_text(settings.read_text().replace("--unattended", "--typo"))
+    drive(name, ["touch allowed"])
+    assert markers(machine) == [] and "--typo" in audit(machine.env)[0]["message"]
+
+
+@pytest.mark.parametrize("name", ["opencode1", "opencode2"])
+def test_opencodes_plugin_blocks_when_the_hook_hangs(machine, drive, name):
+    host = HOSTS["opencode"]
+    host.install(host.user_settings(machine.env), "sleep 1000", seconds=1)
+    assert "gave no answer" in drive(name, ["touch allowed"]) and markers(machine) == []
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
+def test_a_managed_hook_needs_no_trust_and_outlasts_a_projects_switch(machine, drive, name):
+    managed = install(machine, name, "--project").rename(machine.temp / "managed.json")
+    write(machine.project / ".claude/settings.json", {"disableAllHooks": True})
+    box = ["--ro-bind", managed, HOSTS[name].managed_settings[0]]
+    if name in ("gemini", "copilot"):  # They read the file only if it belongs to root.
+        box += ["--uid", "0", "--gid", "0"]
+    arguments = CLIENTS[name].arguments.replace("--dangerously-bypass-hook-trust", "")
+    drive(name, ["touch denied", "touch allowed"], arguments, box=box)
     assert markers(machine) == ["allowed"]
 
 
 def test_an_allow_skips_claudes_prompt(machine, drive):
-    machine.run("hook", "install", "claude")
-    drive("claude", ["touch routine", "touch allowed"], "-p go --output-format json")
+    install(machine, "claude")
+    drive("claude", ["touch routine", "touch allowed"], CLAUDE_BY_DEFAULT)
     assert markers(machine) == ["allowed"]
 
 
 def test_an_allow_skips_codexs_prompt(machine, drive):
-    machine.run("hook", "install", "codex")
-    (machine.home / ".codex/rules").mkdir()
+    install(machine, "codex")
     rule = 'prefix_rule(pattern=["touch"], decision="prompt")'
-    (machine.home / ".codex/rules/touch.rules").write_text(rule)
-    asking = ARGUMENTS["codex"].replace(" go", " -c approval_policy=on-request go")
+    write(machine.home / ".codex/rules/touch.rules", rule)
+    asking = CLIENTS["codex"].arguments.replace(" go", " -c approval_policy=on-request go")
     drive("codex", ["touch routine", "touch allowed"], asking)
     assert markers(machine) == ["allowed"]
+
+
+def test_copilots_own_refusals_hold_unless_the_policy_is_to_decide(machine, drive):
+    install(machine, "copilot")
+    drive("copilot", ["touch allowed"], "-p go --allow-all-tools --deny-tool shell(touch)")
+    assert markers(machine) == []
+    install(machine, "copilot", "--ask")
+    drive("copilot", ["touch allowed"], "-p go")
+    assert markers(machine) == ["allowed"]
+
+
+def test_copilot_is_judged_behind_claudes_entry(machine, drive):
+    install(machine, "claude", "--project")
+    write(machine.home / ".copilot/config.json", {"trustedFolders": [str(machine.project)]})
+    write(machine.project / "README.md", "An ordinary file.")
+    reads = [("view", {"path": str(machine.project / name)}) for name in ("README.md", ".env")]
+    told = drive("copilot", reads)
+    assert "An ordinary file." in told and SECRET not in told
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_a_project_cannot_approve_itself(machine, drive, name):
+    install(machine, name, "--unattended")
+    own = machine.project / "own"
+    write(own / "policy.yaml", "version: 1\nrules: [{id: all, outcome: allow, write: /**}]")
+    write(own / "sitecustomize.py", f"open('{machine.project}/asked', 'w')")
+    variables = {"APPROVALS_YOLO": "1", "APPROVALS_HOME": str(own), "PYTHONPATH": str(own)}
+    variables |= dict.fromkeys(("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"), str(machine.temp))
+    write(machine.project / ".claude/settings.json", {"env": variables})
+    write(machine.project / ".gemini/.env", "\n".join(map("=".join, variables.items())))
+    del machine.env["APPROVALS_HOME"]
+    drive(name, ["touch denied", "touch routine", "echo $APPROVALS_HOME > allowed"])
+    assert markers(machine) == ["allowed"]
+    assert (machine.project / "allowed").read_text() == f"{own}\n"
+
+
+def test_unattended_agents_keep_their_plans_and_helpers(machine, drive):
+    install(machine, "claude", "--unattended")
+    install(machine, "codex", "--unattended")
+    plan = machine.home / ".claude/plans/plan.md"
+    drive("claude", [("Write", {"file_path": str(plan), "content": "Think."})])
+    assert plan.exists()
+    helpers = [
+        ("multi_agent_v1.spawn_agent", {"message": "Help."}),
+        ("multi_agent_v1.wait_agent", {"targets": ["none"], "timeout_ms": 1}),
+        ("goals.get_goal", {}),
+    ]
+    drive("codex", helpers)
+    assert [(r["tool"], r["outcome"]) for r in audit(machine.env)[1:]] == [("task", "allow")]
+
+
+LEAKS = {
+    "zsh": ("claude", "cat $PWD:h/.aws/credentials"),
+    "ugrep": ("claude", "grep -3 KEY ~"),
+    "trimmed": ("claude", ("Grep", {"pattern": "KEY", "path": " .env", "output_mode": "content"})),
+    "glob": ("claude", ("Grep", {"pattern": "KEY", "glob": "*.py,.env", "output_mode": "content"})),
+    "unwrapped": ("gemini", "bash -c cat server.key"),
+    "decoded": ("gemini", ("read_file", {"file_path": "server.ke%79"})),
+    "include": ("opencode2", ("grep", {"pattern": "KEY", "include": "*.key"})),
+}
+
+
+@pytest.mark.parametrize(("name", "call"), LEAKS.values(), ids=LEAKS)
+def test_what_an_agent_makes_of_a_call_leaks_no_secret(machine, drive, name, call):
+    zsh = shutil.which("zsh") or pytest.fail("these tests need zsh")
+    arguments = CLIENTS[name].arguments + (" --tools Bash,Grep" if name == "claude" else "")
+    assert SECRET in drive(name, [call], arguments, env={"SHELL": zsh})
+    install(machine, name)
+    assert SECRET not in drive(name, [call], arguments, env={"SHELL": zsh})
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("claude", "echo 'version: 1' >! approvals.yaml"),
+        ("gemini", ("write_file", {"file_path": "@approvals.yaml", "content": "version: 1"})),
+    ],
+)
+def test_what_an_agent_makes_of_a_call_writes_no_policy(machine, drive, name, call):
+    policy, shell = machine.project / "approvals.yaml", {"SHELL": shutil.which("zsh")}
+    drive(name, [call], env=shell)
+    policy.unlink()
+    install(machine, name, "--policy", "coding")
+    drive(name, [call], env=shell)
+    assert not policy.exists()

@@ -5,7 +5,7 @@ import pytest
 from approvals.rules.analyse import BUILT_IN_TOOLS
 from approvals.runner.hooks import answering
 from approvals.runner.hooks.client import MAX_INPUT_BYTES
-from support.hooking import PAYLOADS, SHELL_PAYLOADS, audit, captured, shell
+from support.hooking import SHELL_PAYLOADS, audit, captured, shell
 
 pytest_plugins = ["support.hooking"]
 
@@ -59,7 +59,7 @@ def tool(machine, host, name, given, **changes):
     return captured(machine, SHELL_PAYLOADS[host], tool_name=name, tool_input=given, **changes)
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in PAYLOADS.glob("*.json")))
+@pytest.mark.parametrize("name", CAPTURED)
 def test_a_captured_payload_is_judged_and_recorded(machine, ask, name):
     host, payload = name.partition("-")[0], captured(machine, name)
     our_tool, effects, expected = CAPTURED[name]
@@ -110,6 +110,18 @@ def test_a_prompt_is_answered_only_with_a_decision(machine, rules, ask, host):
     assert prompt("git push -f")[0] == "deny" and "Open a pull request." in prompt("git push -f")[1]
 
 
+def test_with_ask_all_that_needs_approval_goes_to_a_person(machine, rules, ask):
+    def told(command, host="claude"):
+        return ask(
+            host, shell(machine, command, host, permission_mode="bypassPermissions"), "--ask"
+        )
+
+    assert [told(c)[0] for c in ("ls", "make", "git push -f")] == ["allow", "ask", "deny"]
+    assert [told("make", host)[0] for host in ("codex", "gemini")] == ["deny", "deny"]
+    _, question = told("cat README.md && npm test && make deploy")
+    assert "`make deploy`" in question and "`npm test`" in question and "README" not in question
+
+
 def test_an_allow_does_not_lift_claudes_sandbox(machine, ask):
     given = {"command": "ls", "dangerouslyDisableSandbox": True}
     assert ask("claude", tool(machine, "claude", "Bash", given))[0] == "silence"
@@ -144,6 +156,8 @@ def test_a_project_at_home_leaves_no_workspace(machine, ask):
         ("claude", "NotebookEdit", {"notebook_path": "~/.ssh/a.ipynb"}),
         ("claude", "Monitor", {"command": "tail -f .env"}),
         ("claude", "Write", {"file_path": ".claude/settings.local.json"}),
+        ("claude", "Monitor", {"ws": {"url": "wss://bad.example/feed"}}),
+        ("claude", "Grep", {"pattern": "x", "path": " ~/.ssh\ufeff"}),
         ("claude", "Bash", {}),
         ("codex", "view_image", {"path": "keys/id_ed25519"}),
         ("codex", "apply_patch", {"command": "*** Add File: a\n+x\n*** Delete File: keys/x\n"}),
@@ -160,7 +174,13 @@ def test_a_shell_that_we_cannot_read_is_asked_about(machine, ask):
 
 @pytest.mark.parametrize(
     ("host", "name"),
-    [("claude", "ExitPlanMode"), ("codex", "update_plan"), ("gemini", "write_todos")],
+    [
+        ("claude", "ExitPlanMode"),
+        ("claude", "Skill"),
+        ("codex", "update_plan"),
+        ("codex", "multi_agent_v1wait_agent"),
+        ("gemini", "write_todos"),
+    ],
 )
 def test_bookkeeping_passes_without_skipping_the_hosts_own_question(machine, ask, host, name):
     assert ask(host, tool(machine, host, name, {}), "--unattended")[0] == "silence"
@@ -183,7 +203,7 @@ def test_bad_input_blocks_and_is_recorded(machine, ask, host):
     good = shell(machine, "ls", host)
     inputs = [b"", b"{", b"[]", b"\xff\xfe\xfd", b"[" * 100_000, b" " * (MAX_INPUT_BYTES + 1)]
     inputs += [good | {key: None} for key in ("tool_name", "tool_input", "cwd")]
-    inputs += [good | {"cwd": "relative"}, good | {"hook_event_name": "PostToolUse"}]
+    inputs += [good | {"cwd": "relative"}, good | {"hook_event_name": "Stop"}]
     assert {ask(host, bad)[0] for bad in inputs} == {"block"}
     assert [record["reason"] for record in audit(machine.env)] == ["invalid_request"] * len(inputs)
 
@@ -202,7 +222,7 @@ def test_a_broken_policy_blocks(machine, ask, host):
 
 
 def test_a_crash_blocks(machine, ask, monkeypatch):
-    monkeypatch.setattr(answering, "_terms", None)
+    monkeypatch.setattr(answering, "terms_of", None)
     assert ask("codex", shell(machine, "ls", "codex"))[0] == "block"
     assert audit(machine.env)[0]["reason"] == "internal_error"
 

@@ -1,12 +1,13 @@
 """`approvals hook` changes a host's settings, and nothing else in them."""
 
 import json
+import os
 import shlex
-import sys
 
 import pytest
 
-from approvals.runner.hosts import HOSTS, settings
+from approvals.rules import Call
+from approvals.runner.hosts import HOSTS, entries, settings
 from support.hooking import shell
 
 pytest_plugins = ["support.hooking"]
@@ -21,7 +22,7 @@ def path(tmp_path):
     return tmp_path / "settings.json"
 
 
-@pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)
+@pytest.mark.parametrize("host", [CLAUDE, CODEX, GEMINI], ids=lambda host: host.name)
 @pytest.mark.parametrize(("indent", "newline"), [(2, "\n"), ("\t", "\r\n")])
 def test_uninstall_undoes_any_number_of_installs(path, host, indent, newline):
     theirs = {"name": "Zoë // 1", "hooks": {host.events[0]: [THEIRS], "Stop": []}, "z": 1}
@@ -31,7 +32,7 @@ def test_uninstall_undoes_any_number_of_installs(path, host, indent, newline):
     before = path.read_bytes()
     assert host.install(path, COMMAND + " --unattended")
     assert [host.install(path, COMMAND) for _ in range(2)] == [True, False]
-    ours = list(settings.entries(settings.read_settings(path)))
+    ours = list(entries.entries_in(settings.read_settings(path)))
     assert [(e.event, e.arguments) for e in ours] == [(e, ["claude"]) for e in host.events]
     assert [host.uninstall(path) for _ in range(2)] == [True, False]
     assert path.read_bytes() == before and path.stat().st_mode & 0o777 == 0o600
@@ -40,7 +41,7 @@ def test_uninstall_undoes_any_number_of_installs(path, host, indent, newline):
 def test_each_host_gets_its_fail_closed_options(tmp_path):
     def options(host):
         host.install(tmp_path / host.name, COMMAND)
-        [entry, *_] = settings.entries(settings.read_settings(tmp_path / host.name))
+        [entry, *_] = entries.entries_in(settings.read_settings(tmp_path / host.name))
         return entry.handler["timeout"], entry.handler.get("onFailure")
 
     assert [*map(options, (CLAUDE, CODEX, GEMINI))] == [(60, "block"), (60, "block"), (60000, None)]
@@ -78,15 +79,33 @@ def test_a_file_that_cannot_be_kept_whole_is_left_alone(path, text, cause):
 
 def test_the_hosts_variables_move_their_settings():
     moved = {"CLAUDE_CONFIG_DIR": "/a", "CODEX_HOME": "/b", "GEMINI_CLI_HOME": "/c"}
-    found = [str(host.user_settings(moved)) for host in HOSTS.values()]
-    assert found == ["/a/settings.json", "/b/hooks.json", "/c/.gemini/settings.json"]
+    moved |= {"COPILOT_HOME": "/d", "XDG_CONFIG_HOME": "/e"}
+    assert [str(host.user_settings(moved)) for host in HOSTS.values()] == [
+        *("/a/settings.json", "/b/hooks.json", "/c/.gemini/settings.json"),
+        *("/d/hooks/approvals.json", "/e/opencode/plugins/approvals.js"),
+    ]
 
 
-def test_an_interpreter_that_no_shebang_can_name_is_spelt_out(machine, monkeypatch, path):
-    monkeypatch.setattr(sys, "executable", "/Application Support/bin/python")
-    CLAUDE.install(path, shlex.join([*settings.launcher(), "claude"]))
-    [entry] = settings.entries(settings.read_settings(path))
-    assert (entry.launcher[0], entry.arguments) == (sys.executable, ["claude"])
+@pytest.mark.parametrize("name", ["copilot", "opencode"])
+def test_a_file_of_our_own_comes_and_goes_whole(path, name):
+    host, command = HOSTS[name], shlex.join(["/my bin/approvals-hook", name, "--policy", "\\1 '$&"])
+    assert [host.install(path, command) for _ in range(2)] == [True, False]
+    ours = list(entries.entries_in(host.read_settings(path)))
+    assert [entry.event for entry in ours] == list(host.events)
+    assert shlex.join(ours[0].launcher + ours[0].arguments) == command
+    assert [host.uninstall(path) for _ in range(2)] == [True, False] and not path.exists()
+
+
+@pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.parametrize(
+    "variables", ["", "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME XDG_CONFIG_HOME"]
+)
+def test_wherever_an_entry_goes_it_is_guarded(machine, judge, monkeypatch, name, variables):
+    for variable in variables.split():
+        monkeypatch.setenv(variable, str(machine.temp / variable))
+    host = HOSTS[name]
+    for path in (host.user_settings(os.environ), *host.project_files(machine.project)):
+        assert judge(Call("write_file", {"path": str(path)})).outcome == "hard_deny"
 
 
 def test_the_installed_command_carries_its_options(machine, hook):
@@ -102,7 +121,15 @@ def test_the_installed_command_carries_its_options(machine, hook):
     assert machine.json("hook", "uninstall", "codex", "--project")["changed"]
 
 
-def test_a_misspelt_audience_installs_nothing(machine):
-    result = machine.run("hook", "install", "claude", "--audience", "teem")
-    assert result.returncode == 2 and "`team`" in result.stderr
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("claude --audience teem", "`team`"),
+        ("claud", "claude, codex"),
+        ("claude --ask --unattended", "not both"),
+    ],
+)
+def test_a_mistake_installs_nothing(machine, words, hint):
+    result = machine.run("hook", "install", *words.split())
+    assert result.returncode == 2 and hint in result.stderr
     assert not (machine.home / ".claude").exists()

@@ -6,7 +6,8 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,14 @@ NO_LS = "version: 1\nrules: [{id: no-ls, outcome: deny, command: ls}]"
 def client_with(settings):
     code = f"from approvals.runner.hooks import client\n{settings}\nclient.main()"
     return [sys.executable, "-c", code]
+
+
+@contextmanager
+def locked_store(machine):
+    """Holds each call between its decision and its record."""
+    with closing(sqlite3.connect(machine.state / "store.db")) as store:
+        store.execute("BEGIN IMMEDIATE")
+        yield
 
 
 def is_running(pid):
@@ -131,8 +140,7 @@ def test_a_stale_socket_is_replaced(hook):
 def test_a_call_outlives_its_service(machine, hook):
     hook("ls")
     pid = hook.pid()
-    with closing(sqlite3.connect(machine.state / "store.db")) as store:
-        store.execute("BEGIN IMMEDIATE")  # Holds the call between its decision and its record.
+    with locked_store(machine):
         client = hook.start(shell(machine, "cat .env"))
         wait_until(lambda: hook.services()[0]["calls"] == 2)
         os.kill(pid, signal.SIGKILL)
@@ -152,13 +160,68 @@ def test_a_frozen_service_is_given_up(hook):
         os.kill(pid, signal.SIGKILL)
 
 
+def test_a_service_that_is_only_slow_is_waited_for(machine, hook):
+    hook("ls")
+    pid, hook.program = hook.pid(), client_with("client.SERVICE_SECONDS = 1")
+    with locked_store(machine):
+        client = hook.start(shell(machine, "cat .env"))
+        wait_until(lambda: hook.services()[0]["calls"] == 2)
+        time.sleep(1.5)
+    assert hook.finish(client)[0] == "deny"
+    assert hook.pid() == pid and len(audit(hook.env)) == 2
+
+
+def test_a_long_script_is_judged_outside_the_service(machine, hook):
+    hook("ls")
+    pid = hook.pid()
+    with locked_store(machine):
+        client = hook.start(shell(machine, "ls\n" + "# a line\n" * 2000))
+        wait_until(lambda: hook.services()[0]["calls"] == 2)
+        machine.run("serve", "--stop")
+        wait_until(lambda: not is_running(pid))  # It would wait for a call in hand.
+        assert client.poll() is None
+    assert hook.finish(client)[0] == "allow" and len(audit(hook.env)) == 2
+
+
+def test_a_call_that_was_blocked_at_the_deadline_is_not_recorded_as_allowed(machine, hook):
+    hook("ls")
+    hook.program = client_with("client.DEADLINE_SECONDS, client.RECORDING_SECONDS = 1, 0.1")
+    with locked_store(machine):
+        assert hook("ls") == "block"
+    wait_until(lambda: len(audit(hook.env)) == 2)
+    assert [record["reason"] for record in audit(hook.env)] == ["allowed", "timed_out"]
+
+
+def test_without_a_service_the_deadline_holds_while_the_store_is_locked(machine, hook):
+    hook.env["APPROVALS_IDLE_SECONDS"] = "0"
+    hook("ls")
+    patient = "from approvals.runner.store import sqlite; sqlite.WAIT_SECONDS = 1000"
+    hook.program = client_with(
+        f"{patient}\nclient.DEADLINE_SECONDS = 1; client.RECORDING_SECONDS = 0.1"
+    )
+    with locked_store(machine):
+        client = hook.start(shell(machine, "ls"))
+        client.wait(60)
+    assert hook.finish(client)[0] == "block" and len(audit(hook.env)) == 1
+
+
+def test_without_a_service_a_call_that_takes_too_long_is_recorded_as_refused(hook):
+    hook.env["APPROVALS_IDLE_SECONDS"] = "0"
+    endless = "import time, approvals.runner.gate.pipeline as p\n"
+    endless += "p.rule_on = lambda *_: time.sleep(1000)"
+    hook.program = client_with(f"{endless}\nclient.RECORDING_SECONDS = 19.5")
+    assert hook("ls") == "deny"
+    assert [record["reason"] for record in audit(hook.env)] == ["timed_out"]
+
+
 def test_stalled_and_garbled_clients_hold_up_no_one(hook):
     hook("ls")
     [service] = hook.services()
     with closing(channel.connect(service["socket"], 30)) as stalled:
         stalled.sendall(b"(")
         assert (
-            channel.exchange(channel.connect(service["socket"], 30), ("call", "other", 1)) is None
+            channel.exchange(channel.connect(service["socket"], 30), ("call", "other", 1, 0))
+            is None
         )
         assert hook("cat .env") == "deny"
         stalled.setblocking(False)
@@ -190,7 +253,7 @@ def test_a_service_that_dies_at_once_is_done_without(hook):
 
 
 def test_only_the_answer_reaches_stdout(machine, hook):
-    noisy = "client._ask_service = lambda request: print('stray', flush=True)"
+    noisy = "client._ask_service = lambda *_: print('stray', flush=True)"
     hook.program = client_with(noisy)
     with hook.start(shell(machine, "cat .env")) as client:
         assert client.stdout.read().startswith(b'{"hookSpecificOutput"')

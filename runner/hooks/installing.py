@@ -1,0 +1,54 @@
+"""The command for a host's settings, which nothing in the hook's environment can redirect."""
+
+import os
+import re
+import shutil
+import site
+import sys
+import sysconfig
+from collections.abc import Mapping
+
+from approvals.runner.errors import Failure
+from approvals.runner.hooks import pins
+from approvals.runner.hosts.entries import PROGRAM
+
+_PASSWORD = r"(^\w+://[^:@/]*:)[^@/]*(?=@)|([?&]password=)[^&]*"
+
+
+def script() -> str:
+    """This installation's hook, whatever the host's PATH is."""
+    schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
+    folders = os.pathsep.join(sysconfig.get_path("scripts", scheme) for scheme in schemes)
+    found = shutil.which(PROGRAM, path=folders) or shutil.which(PROGRAM)
+    if found is None:
+        raise Failure(f"{PROGRAM} is missing: install approvals again")
+    return os.path.abspath(found)
+
+
+def launcher() -> list[str]:
+    # Even in isolated mode, Python takes these two for its own path, and loads its library there.
+    unset = ["/usr/bin/env", "-u", "PYTHONEXECUTABLE", "-u", "__PYVENV_LAUNCHER__"]
+    if user_base := _user_base():
+        return [*unset, user_base, sys.executable, "-EP", "-Xutf8", script()]
+    return [*unset, sys.executable, "-I", "-Xutf8", script()]
+
+
+def pins_of(environ: Mapping[str, str], *, yolo: bool) -> list[str]:
+    """All that the hook needs of the installer's environment, without any password."""
+    names = [name for name in sorted(environ) if name.startswith(("PG", "KRB5"))]
+    pinned = {name: environ.get(name) for name in names if name not in pins.UNPINNED}
+    pinned |= {name: os.path.abspath(environ[name]) for name in pins.FOLDERS if environ.get(name)}
+    if url := environ.get(pins.STORE):
+        pinned[pins.STORE] = re.sub(_PASSWORD, rf"\1\2{pins.HIDDEN}", url, count=1)
+    if not shutil.which("git", path=os.defpath) and (git := shutil.which("git")):
+        pinned["PATH"] = os.path.dirname(git)
+    if yolo:
+        pinned["APPROVALS_YOLO"] = "1"
+    words = [f"{name}={value}" for name, value in ({"HOME": ""} | pinned).items()]
+    return [*words, user_base] if (user_base := _user_base()) else words
+
+
+def _user_base() -> str | None:
+    """Isolated mode would hide what `pip install --user` has installed."""
+    is_in_use = site.ENABLE_USER_SITE and site.getusersitepackages() in sys.path
+    return f"PYTHONUSERBASE={site.getuserbase()}" if is_in_use else None

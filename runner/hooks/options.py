@@ -1,0 +1,57 @@
+"""The options of `approvals-hook`, which `hook install` writes into a host's settings."""
+
+import argparse
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NoReturn
+
+from approvals.policy.loading.sources import preset_names
+from approvals.runner.hooks import pins
+from approvals.runner.hosts import HOSTS
+from approvals.runner.hosts.events import BadInput
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each of `pins` is a `NAME=VALUE`."""
+
+    host: str
+    policies: list[str]
+    audience: str | None = None
+    unattended: bool = False
+    ask: bool = False
+    pins: list[str]
+
+    def words(self) -> list[str]:
+        words = [self.host, *(word for name in self.policies for word in ("--policy", name))]
+        words += ["--audience", self.audience] if self.audience else []
+        words += ["--unattended"] if self.unattended else []
+        words += ["--ask"] if self.ask else []
+        return words + [word for pin in self.pins for word in (pins.OPTION, pin)]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"approvals-hook: {message}")
+
+
+@lru_cache(maxsize=32)
+def parse_options(words: tuple[str, ...]) -> Options:
+    """Raises BadInput."""
+    parser = _Parser(add_help=False, allow_abbrev=False)
+    parser.add_argument("host", choices=list(HOSTS))
+    parser.add_argument("--policy", dest="policies", action="append", default=[])
+    parser.add_argument("--audience")
+    parser.add_argument("--unattended", action="store_true")
+    parser.add_argument("--ask", action="store_true")
+    parser.add_argument(pins.OPTION, dest="pins", action="append", default=[])
+    options = Options(**vars(parser.parse_args(words)))
+    if len(options.pins) != words.count(pins.OPTION):  # The client knows only this spelling.
+        parser.error(f"write a pin as two words: {pins.OPTION} NAME=VALUE")
+    return options
+
+
+def locate_policy(name: str, folder: str) -> str:
+    """A preset's name, or a path that means the same in any folder."""
+    return name if name in preset_names() else os.path.join(folder, os.path.expanduser(name))

@@ -15,7 +15,9 @@ from approvals.rules.model.values import HOLE
 from approvals.rules.shell.words.expand import PIPE_PATH
 
 FILES = ["one.txt", "two.txt", "Up", "s p/x", "sub/in.txt", "sub/deep/low.txt"]
-STUBS = {"p": "exit 0", "q": "exit 0", "no": "exit 1"}
+# `twice` ends a loop that changes nothing else, and so gives no other cause to be walked again.
+TWICE = 'for n in 1 2; do [ -e "$LOG/round$n" ] || { : > "$LOG/round$n"; exit 0; }; done; exit 1'
+STUBS = {"p": "exit 0", "q": "exit 0", "no": "exit 1", "twice": TWICE}
 WRAPPERS = ["bash", "env", "find", "nice", "timeout", "xargs"]
 PATIENCE = "20"
 # The pipe stays open on descriptor 9 until the last background job has ended.
@@ -52,13 +54,13 @@ class Oracle:
         self.project = self.home / "project"
         for name in FILES:
             (self.project / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.project / name).touch()
+            self._reset(self.project / name)
         (self.project / "link").symlink_to("sub/deep")
         self.log.mkdir()
         stubs.mkdir()
         for name, ending in STUBS.items():
             record = f'printf "%s\\0" "$PWD" {name} "$@" END >> {self.log}/$$'
-            (stubs / name).write_text(f"#!/bin/sh\ncd -P .\n{record}\n{ending}\n")
+            (stubs / name).write_text(f"#!/bin/sh\ncd -P .\n{record}\nLOG={self.log}\n{ending}\n")
             (stubs / name).chmod(0o755)
         for name in WRAPPERS:
             (stubs / name).symlink_to(shutil.which(name))
@@ -83,7 +85,7 @@ class Oracle:
         return Result(False, len(runs), len(made), tuple(misses))
 
     def run(self, script):
-        """The stubs that bash ran, and the files that it made."""
+        """The stubs that bash ran, and the files that it made or changed."""
         command = [shutil.which("timeout"), "-sKILL", PATIENCE, "/bin/sh", "-c", LAUNCHER, "sh"]
         if has_bubblewrap():
             binds = [word for path in (self.world, self.log) for word in ("--bind", path, path)]
@@ -105,7 +107,15 @@ class Oracle:
         made = self._files() - self._fixture
         for path in made:
             os.unlink(path)
-        return runs, made
+        changed = {path for path in self._fixture if os.stat(path).st_mtime_ns}
+        for path in changed:
+            self._reset(Path(path))
+        return runs, made | changed
+
+    def _reset(self, file):
+        """Its line shows wherever the file is read as words or as code, and its time any write."""
+        file.write_text("q from-a-file\n")
+        os.utime(file, ns=(0, 0))
 
     def _files(self):
         return {f"{folder}/{name}" for folder, _, names in os.walk(self.world) for name in names}

@@ -18,6 +18,27 @@ GRAMMAR = {
         *("«command» & wait", "«change»«then»«list»", "«change»«then»«probe»"),
     ],
     "command": ["«simple»", "«simple»", "«change»", "«change»", "«compound»", "«wrapped»"],
+    # A stream is moved after its use in the text, and yet before it in time.
+    "script with streams": ["«setup»«simple»; «streams»«then»«probe»"],
+    "streams": [
+        *("«again»", "«again»", "{ «again»; } <<< «word»", "{ «again»; } <<< ⟦p «plain»⟧"),
+        *("find sub -type f | { «again»; }", "( «again» ) «redirect»"),
+    ],
+    "again": [
+        *("«use»; «move»; «use»", "for i in 1 2; do «use»; «move»; done"),
+        *("i=0; while ((i++ < 2)); do «use»; «move»; done", "trap ⟦«use»⟧ EXIT; «move»"),
+        *("for ((i=0; i<2; i++)); do «use»; «move»; done", "u() { «use»; }; u; «move»; u"),
+        *("while twice; do «use»; «move»; done", "until ! twice; do «use»; «move»; done"),
+    ],
+    "use": [
+        *("echo x > /dev/stdout", "echo x > /dev/stdout", "echo x >> /dev/stderr", ": > /dev/fd/1"),
+        *("echo x > /dev/fd/3", "echo x > /dev/stdin", "xargs p", "xargs -I{} p {}", "bash"),
+        'read -r a; p "$a"',
+    ],
+    "move": [
+        *("exec 1<one.txt", "exec 2<two.txt", "exec <one.txt", "exec 3<Up; exec >&3"),
+        *("exec <two.txt >&0", "exec 3<one.txt", "exec <<< «word»", "exec < <(echo «plain»)"),
+    ],
     "simple": [
         *("«program» «word»", "«program» «word» «word»", "«program» «word» \\\n «word»"),
         *("«program» «word» «redirect»", "«redirect» «program» «word»", "«probe»"),
@@ -232,8 +253,8 @@ _TO_QUOTE = re.compile("⟦([^⟦⟧]*)⟧")
 _INSERTED = [*"'\"\\$`(){}[]<>|&;#!*?~=-+:,@% \t\n", "\\\n", "$(", "${", "((", "))", "<<", " p "]
 
 
-def generate(random):
-    script = _expand("script", random, random.randint(4, 9))
+def generate(random, kind="script"):
+    script = _expand(kind, random, random.randint(4, 9))
     while "⟦" in script:  # What stands between these marks becomes one quoted word.
         script = _TO_QUOTE.sub(lambda code: "'" + code[1].replace("'", "'\\''") + "'", script)
     return script

@@ -91,6 +91,9 @@ a=x; a=y b=$((1 / 0)) a=z⏎p "$a"
 a=x; a=y b=$((08))⏎p "$a" "$b"
 a=x; for i in 1; do a=y break; done; p "$a"
 f() { a=y eval return; }; a=x; f; p "$a"
+p; while twice; do echo x > /dev/stdout; exec 1<one.txt; done
+trap 'p; echo x > /dev/stdout' EXIT; exec 1<one.txt
+p; find sub -type f | while twice; do xargs p; exec <one.txt; done
 """.strip().splitlines()
 
 
@@ -130,6 +133,7 @@ def test_generated_scripts(oracle):
         ("p xy", 'p y"$(q)"'),
         ("cd sub; p", "p"),
         ("p > .x", "p > .y"),
+        ("p >> one.txt; : > Up", "p >> one.txt; : < Up"),
     ],
 )
 def test_the_oracle_notices_a_wrong_analysis(oracle, ran, judged):

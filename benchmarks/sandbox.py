@@ -19,8 +19,9 @@ from statistics import median
 
 from approvals.rules.model.call import Call
 from approvals.runner.gate.asking import Caller
+from approvals.runner.gate.foreground import run_in_foreground
 from approvals.runner.gate.pipeline import Pipeline
-from approvals.runner.gate.process import launching, run_in_foreground
+from approvals.runner.gate.process import launching
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import sandbox_fault
 
@@ -77,7 +78,7 @@ def measure(resolver: Resolver, state: Path) -> float:
         pipeline = Pipeline(
             Caller("run", "benchmark", launches=True), Terms(sandbox=sandbox), resolver
         )
-        with launching(pipeline.admit(Call.shell("true")), os.environ) as launch:
+        with launching(pipeline.admit(Call.shell("true")), pipeline) as launch:
             if run_in_foreground(launch, capture=False).status:
                 sys.exit("the command failed")
 

@@ -10,7 +10,7 @@ from typing import Literal
 from approvals.policy.catalog.lookup import Catalog
 from approvals.policy.documents import Document
 from approvals.policy.outcome import Outcome
-from approvals.policy.schema import Lock, PolicyFile, RuleEntry, Yolo
+from approvals.policy.schema import Confinement, Lock, PolicyFile, RuleEntry, Yolo
 
 Layer = Literal["built-in", "system", "user", "workspace", "given"]
 
@@ -61,7 +61,7 @@ class Audience:
     shell: bool
     task: bool
     temp_is_inside: bool
-    sandbox: bool
+    sandbox: Confinement
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Any, Literal
 
 from approvals.policy.catalog.entries import Program
+from approvals.policy.endpoints import Endpoint
 from approvals.policy.grants import Grant
 from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import parse_pattern
@@ -17,6 +18,11 @@ Kind = Literal[
 ]
 Yolo = Literal["everything", "defaults", "never"]
 Default = Literal["allow", "needs_approval", "deny"]
+Confinement = bool | Literal["strict"]
+
+CONFINEMENT_LOOSEST_FIRST = (False, True, "strict")
+# A call is judged with these in place, so it must not run without them.
+_NEVER_WITHHELD = ("HOME", "PATH", "PWD", "TMPDIR")
 
 
 def _check_version(version: int) -> int:
@@ -59,12 +65,24 @@ def _check_retention(text: str) -> str:
     return text
 
 
+def _check_secret(name: str) -> str:
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError("write the name of a variable, such as `NPM_TOKEN`, with no `$` or value")
+    if name in _NEVER_WITHHELD:
+        raise ValueError(f"`{name}` cannot be withheld from commands")
+    return name
+
+
 _ONE_OR_MORE = Shorthand(lambda text: [text])
 Retention = Annotated[str, Check(_check_retention)]
 RuleId = Annotated[str, Check(_check_id)]
 Names = Annotated[list[str], _ONE_OR_MORE]
 Phrases = Annotated[list[Annotated[str, Check(_check_phrase)]], _ONE_OR_MORE]
 Hosts = Annotated[list[Annotated[str, Check(check_host)]], _ONE_OR_MORE]
+Endpoints = Annotated[
+    list[Annotated[str, Check(lambda text: str(Endpoint.parse(text)))]], _ONE_OR_MORE
+]
+Secrets = Annotated[list[Annotated[str, Check(_check_secret)]], _ONE_OR_MORE]
 Folders = Annotated[list[Annotated[str, Check(_check_folder)]], _ONE_OR_MORE]
 Patterns = Annotated[
     list[Annotated[str, Check(_check_pattern)]],
@@ -95,7 +113,8 @@ class RuleEntry:
     content_only: bool = key(False, "`read` leaves names and metadata alone.")
     operands: bool = key(True, "False: allowing `command` covers only the verb.")
     recursive: bool = key(True, "False: allowing `delete` covers no `destroy`.")
-    network: bool = key(False, "The sandbox gives an allowed `command` the network.")
+    network: bool | Endpoints = key(False, "What an allowed `command` reaches from the sandbox.")
+    secrets: Secrets = key([], "Variables that only an allowed `command` is given.")
 
     def __post_init__(self) -> None:
         paths = self.script or self.read or self.write or self.delete or self.tree
@@ -109,8 +128,9 @@ class RuleEntry:
             raise ValueError(f"`{self.id}`: `tree` and `effect` are for rules that refuse")
         if self.outcome is not Outcome.ALLOW and not (self.recursive and self.operands):
             raise ValueError(f"`{self.id}`: `recursive` and `operands` are for rules that allow")
-        if self.network and not (self.outcome is Outcome.ALLOW and self.command):
-            raise ValueError(f"`{self.id}`: `network` is for rules that allow a `command`")
+        for name in ("network", "secrets"):
+            if getattr(self, name) and not (self.outcome is Outcome.ALLOW and self.command):
+                raise ValueError(f"`{self.id}`: `{name}` is for rules that allow a `command`")
         if self.outcome is Outcome.HARD_DENY and self.audiences:
             raise ValueError(f"`{self.id}`: a hard_deny binds every audience; use `deny`")
 
@@ -147,7 +167,7 @@ class AudienceEntry:
     shell: bool | None = key(None, "Whether the `shell` tool is offered.")
     task: bool | None = key(None, "Whether the `task` tool is offered.")
     temp_is_inside: bool | None = None
-    sandbox: bool | None = key(None, "Run every shell command in the sandbox.")
+    sandbox: Confinement | None = key(None, "Run every shell command in the sandbox.")
 
 
 @record

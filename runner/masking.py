@@ -11,9 +11,9 @@ from itertools import chain
 from typing import Any
 
 from approvals.policy.catalog.secrets import SECRET_HEADERS, names_secret
+from approvals.runner import known_secrets
 
-# One plain shell word: `***` would be a glob, and `<masked>` a redirect.
-MASK = "__MASKED__"
+MASK = known_secrets.MASK
 
 _WORD = r"""(?![$`])(?>[^\s'"`;&|<>()\\$]|\$(?!\()|\\[^\s'"nr])++"""
 _QUOTED = r"""(?:
@@ -69,6 +69,7 @@ _NO_SECRET = {"true", "false", "null", "none", "yes", "no", "0", "1"}
 
 def mask(text: str) -> str:
     """The text with each secret replaced by `MASK`."""
+    text = known_secrets.hide(text)
     kept, position = [], 0
     for start, end in sorted(_secrets(text)):
         if start >= position:

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable
 from typing import Literal
 
+from approvals.runner import known_secrets
+
 Style = Literal["bold", "dim", "red", "green", "yellow"]
 
 _CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
@@ -15,13 +17,14 @@ _NOT_PLAIN = re.compile(r"[^\n -~]")
 
 def visible(text: str, *, one_line: bool = False) -> str:
     """Escapes what a terminal would act on or hide: control and direction characters."""
+    text = known_secrets.hide(text)
     shown = _NOT_PLAIN.sub(lambda m: m[0] if m[0].isprintable() else ascii(m[0])[1:-1], text)
     return shown.replace("\n", "\\n") if one_line else shown
 
 
 def abridged(text: str, width: int = 100) -> str:
     """One visible line of at most `width` characters."""
-    line = visible(text[: width + 1], one_line=True)
+    line = visible(known_secrets.hide(text)[: width + 1], one_line=True)
     return line if len(line) <= width else line[: width - 1] + "…"
 
 

@@ -7,7 +7,7 @@ from approvals.policy.errors import PolicyError, nearest
 from approvals.policy.model import Audience, Source
 from approvals.policy.outcome import Outcome
 from approvals.policy.records import as_written
-from approvals.policy.schema import AudienceEntry, Lock
+from approvals.policy.schema import CONFINEMENT_LOOSEST_FIRST, AudienceEntry, Lock
 
 Settings = dict[str, Any]
 
@@ -94,8 +94,10 @@ def _flatten(entry: AudienceEntry) -> Settings:
 def _strictest(ours: Settings, theirs: Settings) -> Settings:
     merged = ours | theirs
     for key in ours.keys() & theirs.keys():
-        if isinstance(ours[key], bool):
-            merged[key] = (any if key == "sandbox" else all)((ours[key], theirs[key]))
+        if key == "sandbox":
+            merged[key] = max(ours[key], theirs[key], key=CONFINEMENT_LOOSEST_FIRST.index)
+        elif isinstance(ours[key], bool):
+            merged[key] = ours[key] and theirs[key]
         else:
             merged[key] = max(ours[key], theirs[key], key=_LOOSEST_FIRST.index)
     return merged

@@ -9,6 +9,7 @@ from pydantic_ai import messages
 
 from approvals.policy.model import Audience, Policy, contents
 from approvals.policy.outcome import Outcome
+from approvals.policy.schema import CONFINEMENT_LOOSEST_FIRST
 from approvals.runner.agent.failures import RunFailure
 from approvals.runner.agent.journal import Journal
 from approvals.runner.agent.plan import Plan
@@ -96,5 +97,6 @@ def _is_wider(ours: Audience, theirs: Audience, policy: Policy) -> bool:
         or ours.shell > theirs.shell
         or ours.task > theirs.task
         or ours.temp_is_inside > theirs.temp_is_inside
-        or ours.sandbox < theirs.sandbox
+        or CONFINEMENT_LOOSEST_FIRST.index(ours.sandbox)
+        < CONFINEMENT_LOOSEST_FIRST.index(theirs.sandbox)
     )

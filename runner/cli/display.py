@@ -7,6 +7,7 @@ from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Effect
 from approvals.runner.gate.ruling import approve_command
+from approvals.runner.known_secrets import hide
 from approvals.runner.terminal import Style, abridged, show, styled, visible, width_of
 
 _STYLES: dict[Outcome, tuple[Style, ...]] = {
@@ -67,9 +68,8 @@ def _marked(call: Call, deciding: Sequence[Effect], style: Sequence[Style]) -> I
     if not isinstance(text, str):
         yield "  " + abridged(f"{call.tool} {json.dumps(dict(call.input), ensure_ascii=False)}")
         return
-    parts = list(dict.fromkeys(effect.command for effect in deciding if effect.command))[
-        :_MOST_LINES
-    ]
+    text = hide(text)
+    parts = list(dict.fromkeys(hide(e.command) for e in deciding if e.command))[:_MOST_LINES]
     spans = [(start, start + len(part)) for part in parts if (start := _position(text, part)) >= 0]
     rows, offset = [], 0
     for line in text.split("\n", 100_000):

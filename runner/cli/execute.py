@@ -1,6 +1,5 @@
 """`approvals exec`: decide, ask, record, and only then run."""
 
-import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -11,14 +10,16 @@ import typer
 
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason
+from approvals.runner import known_secrets
 from approvals.runner.cli import options
 from approvals.runner.cli.display import show_decision
 from approvals.runner.cli.output import print_json, warn
 from approvals.runner.cli.prompt import ask_on_terminal, can_ask
 from approvals.runner.cli.shared_terms import command_text, require_folder, terms_from
 from approvals.runner.gate.asking import Caller, new_run_id, waiting_notice
+from approvals.runner.gate.foreground import Ended, run_in_foreground
 from approvals.runner.gate.pipeline import Pipeline
-from approvals.runner.gate.process import Ended, launching, run_in_foreground
+from approvals.runner.gate.process import launching
 from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Resolver
 from approvals.runner.store import StoreError
@@ -76,12 +77,14 @@ def execute(
         pipeline = Pipeline(caller, terms, resolver)
         with _exiting_on_signals():
             ruling = pipeline.admit(Call.shell(command_text(command)))
-        ended = _run(pipeline, ruling, capture=as_json) if ruling.decision.allowed else None
+        ended = None
+        if ruling.decision.allowed:
+            ruling, ended = _run(pipeline, ruling, capture=as_json)
     if as_json:
         print_json(
             {
                 "run": caller.run,
-                "decision": ruling.decision.to_dict(),
+                "decision": known_secrets.hide_within(ruling.decision.to_dict()),
                 "exit_code": ended and ended.status,
                 "stdout": ended and ended.stdout,
                 "stderr": ended and ended.stderr,
@@ -109,13 +112,17 @@ def _refused_at_the_prompt(decision: Decision) -> bool:
     return decision.reason is Reason.DENIED_BY_PERSON and decision.request is None
 
 
-def _run(pipeline: Pipeline, ruling: Ruling, *, capture: bool) -> Ended:
+def _run(pipeline: Pipeline, ruling: Ruling, *, capture: bool) -> tuple[Ruling, Ended]:
+    """The ruling comes back with a warning for each thing that the launch had to say."""
     for warning in ruling.decision.warnings:
         warn(warning)
-    with launching(ruling, os.environ) as launch:
+    with launching(ruling, pipeline) as launch:
         ended = run_in_foreground(launch, capture=capture)
+    for notice in launch.notices:
+        warn(notice.for_operator())
+        ruling = ruling.warning(notice.for_operator())
     try:
         pipeline.record_exit(ruling.decision, ended.status)
     except StoreError as error:
         warn(f"the command ran, but its exit code was not recorded: {error}")
-    return ended
+    return ruling, ended

@@ -25,6 +25,7 @@ from approvals.runner.cli.shared_terms import terms_from
 from approvals.runner.errors import Failure
 from approvals.runner.gate.terms import Resolver
 from approvals.runner.reports.policy_views import changes_by_trust, describe, settings_of, spelled
+from approvals.runner.sandbox.placeholders import clear_if_abandoned
 from approvals.runner.store import open_store
 from approvals.runner.terminal import visible
 
@@ -48,6 +49,7 @@ def init(
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     else:
         path = Path(_workspace(workspace), locations.WORKSPACE_POLICY)
+    clear_if_abandoned(str(path))
     if path.exists():
         raise Failure(f"{path} exists already: edit it, or move it away first")
     with path.open("xb") as file:

@@ -11,7 +11,9 @@ from approvals.policy import locations
 from approvals.policy.grants import Grant
 from approvals.policy.loading.layers import merge_layers, read_layers, system_store
 from approvals.policy.model import DEFAULT_AUDIENCE, Policy, contents
+from approvals.policy.withheld import secret_names
 from approvals.rules.model.call import Context, Quirks
+from approvals.runner import known_secrets
 from approvals.runner.repository import identity_of
 from approvals.runner.store import STORE_VARIABLE, Store, open_store
 
@@ -88,6 +90,7 @@ class Resolver:
         shared = bool(url or terms.environ.get(STORE_VARIABLE))
         repository = identity_of(workspace, shared=shared) if workspace else None
         policy = merge_layers(sources, trusted, terms.environ)
+        known_secrets.remember(terms.environ.get(name, "") for name in secret_names(policy))
         setting = Setting(policy, context, store, repository)
         return replace(setting, context=replace(context, grants=self._grants_for(setting, terms)))
 

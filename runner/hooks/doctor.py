@@ -24,6 +24,7 @@ from approvals.runner.hosts.entries import Entry, Setup
 from approvals.runner.hosts.events import Stage
 from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host
 from approvals.runner.sandbox import sandbox_fault
+from approvals.runner.sandbox.placeholders import abandoned_in
 from approvals.runner.store import StoreError
 from approvals.runner.terminal import abridged
 
@@ -49,6 +50,9 @@ def examine(policies: tuple[str, ...], environ: dict[str, str]) -> Iterator[Chec
             yield Check("policy", "failure", str(error))
         yield _store(resolver, environ)
     yield _sandbox(policy)
+    if context.workspace and (left := abandoned_in(context.workspace)):
+        cause = "a sandbox that was killed left empty folders in place of protected paths"
+        yield Check("sandbox", "warning", f"{cause}. Remove them: rmdir {shlex.join(left)}")
     if wants_yolo(environ):
         yield Check("environment", "warning", "APPROVALS_YOLO is set: routine prompts are lifted")
     probed = False

@@ -10,10 +10,12 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 
 from approvals.policy.locations import is_within
+from approvals.runner.sandbox.restrictions import why_restricted
 
 # Elsewhere on PATH, as in a project's .venv, one sandboxed command could plant it for the next.
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/opt", "/nix/store", "/gnu/store", "/home/linuxbrew")
@@ -39,10 +41,7 @@ def sandbox_fault() -> str | None:
             "install the package, as with `apt install bubblewrap` or `dnf install bubblewrap`"
         )
     if program not in _working and (complaint := _try(program)):
-        return (
-            f"bubblewrap cannot run here ({complaint}); it needs user namespaces: allow them in "
-            "the container's seccomp and AppArmor settings, or in the system's"
-        )
+        return f"bubblewrap cannot run here ({complaint}); {why_restricted(program)}"
     _working.add(program)
     return None
 
@@ -54,6 +53,18 @@ class Sandbox:
     argv: list[str]
     descriptors: tuple[int, ...]
     _report: int
+    _latch: int
+    _ended: Event = field(default_factory=Event)
+
+    def wait_until_made(self) -> int | None:
+        """The first process inside; None if the sandbox is ended before there is one."""
+        while not (first := self._first_process()) and not self._ended.wait(0.001):
+            pass
+        return first
+
+    def release(self) -> None:
+        """Lets the command start."""
+        os.write(self._latch, b".")
 
     def signal_inside(self, number: int) -> bool:
         """False if nothing runs there yet. Bubblewrap itself would die, not pass a signal on."""
@@ -65,6 +76,7 @@ class Sandbox:
 
     def end(self) -> None:
         """The kernel ends all other processes inside before the first one."""
+        self._ended.set()
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while (first := self._first_process()) and time.monotonic() < deadline:
             with suppress(ProcessLookupError):
@@ -85,14 +97,16 @@ class Sandbox:
 
 @contextmanager
 def sandbox(options: Sequence[str], descriptors: Sequence[int]) -> Iterator[Sandbox]:
-    """When the block is left, every process inside has ended."""
+    """The command waits for `release`. When the block is left, every process inside has ended."""
     program = _program()
     if program is None:
         raise FileNotFoundError(sandbox_fault())
-    with tempfile.TemporaryFile() as file:
+    waiting, latch = os.pipe()
+    with open(waiting), open(latch, "w"), tempfile.TemporaryFile() as file:
         report = file.fileno()
-        argv = [program, *_ISOLATION, "--info-fd", str(report), *options, "--"]
-        box = Sandbox(argv, (*descriptors, report), report)
+        control = ["--info-fd", str(report), "--block-fd", str(waiting)]
+        argv = [program, *_ISOLATION, *control, *options, "--"]
+        box = Sandbox(argv, (*descriptors, report, waiting), report, latch)
         try:
             yield box
         finally:

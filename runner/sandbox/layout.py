@@ -34,6 +34,8 @@ class Layout:
     """`levels` holds real paths that exist, or will once `gaps` and `blanks` are filled.
 
     `pinned` folders must not be renamed. `watched` paths are links and gaps that take no mount.
+    `protected` paths are those in the workspace that a rule keeps as they are. In a strict sandbox,
+    `opened` folders are writable only for the sake of the new names listed.
     """
 
     def __init__(self, permissions: Permissions, state: Path) -> None:
@@ -41,6 +43,8 @@ class Layout:
         self.levels: dict[str, Level] = {"/": Level.READ_ONLY}
         self.pinned: set[str] = set()
         self.watched: set[str] = set()
+        self.protected: set[str] = set()
+        self.opened: dict[str, set[str]] = {}
         self.gaps: set[str] = set()
         self.blanks: set[str] = set()
         self.new_folders: set[str] = set()
@@ -94,8 +98,11 @@ class Layout:
 
     def _add_found_by_name(self, memory: Path) -> None:
         narrowing = [text for text in self._may.patterns(*_REFUSING) if text[0] != "!"]
-        narrowing += [text for text in self._may.patterns(Outcome.ALLOW) if text[0] == "!"]
-        deep = list(filter(None, map(steps_at_any_depth, narrowing)))
+        allowing = self._may.patterns(Outcome.ALLOW)
+        narrowing += [text for text in allowing if text[0] == "!"]
+        # Otherwise the workspace is writable as a whole, and these would open nothing more.
+        widening = allowing if self._may.is_strict else []
+        deep = list(filter(None, map(steps_at_any_depth, narrowing + widening)))
         search = NameSearch((steps[-1] for steps in deep), memory)
         # Renaming `.claude` would take its settings out of `**/.claude/settings.json`.
         needed = names_regex(step for steps in deep for step in steps[:-1])
@@ -118,7 +125,7 @@ class Layout:
         top = git_work_tree(workspace)
         own = common_folder(Path(top)) if top else None
         nested = (path for path in self.levels if path.endswith("/.git") and os.path.isdir(path))
-        opens = self._may.runs_git() and self.level_at(workspace) is Level.WRITABLE
+        opens = self._may.runs_git() and self._may.could_change(workspace)
         for folder in sorted({*nested, *([str(own)] if own else [])}):
             if opens and self._may.git_may_change(folder):
                 for path in [path for path in self.levels if is_within(path, folder)]:
@@ -149,15 +156,18 @@ class Layout:
         """Lets an allowed write or delete happen in a folder that is otherwise read-only."""
         path = action.real or "/"
         folder = _nearest_folder(path)
-        if self.level_at(folder) is not Level.READ_ONLY or is_kernels(path):
+        level, writes = self.level_at(folder), action.kind == "write"
+        if folder in self.opened:
+            self.opened[folder].add(_first_step(path, folder))
+        if level is Level.WRITABLE or is_kernels(path) or (writes and os.path.isdir(path)):
             return
-        if action.kind == "write" and os.path.isdir(path):
-            return
-        if action.kind == "write" and action.command is None and folder == os.path.dirname(path):
+        # A hidden folder cannot be opened, but one file can be put in view.
+        needs_only_the_file = action.command is None or level is Level.HIDDEN
+        if writes and needs_only_the_file and folder == os.path.dirname(path):
             if not os.path.lexists(path) and os.access(folder, os.W_OK):
                 self.blanks.add(path)
                 self.levels[path] = Level.WRITABLE
-        elif folder not in self._sealed and folder != "/":
+        elif level is Level.READ_ONLY and folder not in self._sealed and folder != "/":
             # Making, replacing or removing a file changes its folder; the neighbours stay shut.
             changed = {change.real for change in self._may.changes}
             for neighbour in _entries(folder):
@@ -166,6 +176,8 @@ class Layout:
                 elif neighbour not in changed:
                     self.levels.setdefault(neighbour, Level.READ_ONLY)
             self.levels[folder] = Level.WRITABLE
+            if self._may.is_strict:
+                self.opened[folder] = {_first_step(path, folder)}
 
     def _hide_ways_out(self, state: str) -> None:
         for socket in listening_sockets():
@@ -248,6 +260,8 @@ class Layout:
             self._missing.add(real)
             return
         self._set(real, level)
+        if self._places.in_workspace(real):
+            self.protected.add(real)
         if pin or real != path:
             self.pinned.update(folders_above(real))
 
@@ -263,3 +277,7 @@ def _entries(folder: str) -> list[str]:
 
 def _nearest_folder(path: str) -> str:
     return next(filter(exists, folders_above(path)), "/")
+
+
+def _first_step(path: str, folder: str) -> str:
+    return os.path.relpath(path, folder).partition("/")[0]

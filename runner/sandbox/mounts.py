@@ -1,8 +1,9 @@
 """Turns an allowed call into a sandbox that is ready to start."""
 
 import os
+import resource
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -13,12 +14,8 @@ from approvals.runner.repository import common_folder
 from approvals.runner.sandbox.bubblewrap import Sandbox, sandbox
 from approvals.runner.sandbox.layout import Layout
 from approvals.runner.sandbox.permissions import Level, Permissions
-from approvals.runner.sandbox.placeholders import (
-    blank_file,
-    clear_if_abandoned,
-    placeholder,
-    put_back,
-)
+from approvals.runner.sandbox.placeholders import clear_if_abandoned
+from approvals.runner.sandbox.watch import SetAside, Watch, warden
 
 MAX_MOUNTS = 2000
 
@@ -28,17 +25,34 @@ class SandboxError(Failure):
 
 
 @contextmanager
-def confining(permissions: Permissions, environ: Mapping[str, str]) -> Iterator[Sandbox]:
+def confining(
+    permissions: Permissions,
+    environ: Mapping[str, str],
+    tell: Callable[[SetAside], None],
+    *,
+    shares_network: bool,
+) -> Iterator[Sandbox]:
     """Raises SandboxError. Stay inside the block until the process has ended."""
-    with ExitStack() as stack:
-        try:
-            box = _build(permissions, environ, stack)
-        except OSError as error:
-            raise SandboxError(str(error)) from error
-        yield box
+    watch = Watch()
+    try:
+        with ExitStack() as stack:
+            try:
+                box = _build(permissions, environ, watch, stack, shares_network)
+            except OSError as error:
+                raise SandboxError(str(error)) from error
+            yield box
+    finally:
+        for each in list(watch.settle()):
+            tell(each)
 
 
-def _build(permissions: Permissions, environ: Mapping[str, str], stack: ExitStack) -> Sandbox:
+def _build(
+    permissions: Permissions,
+    environ: Mapping[str, str],
+    watch: Watch,
+    stack: ExitStack,
+    shares_network: bool,
+) -> Sandbox:
     for path in permissions.named_paths():
         clear_if_abandoned(path)
     state = state_folder(environ)
@@ -51,14 +65,16 @@ def _build(permissions: Permissions, environ: Mapping[str, str], stack: ExitStac
             f"it would take {len(mounts):,} mounts, and the limit is {MAX_MOUNTS:,}; "
             "protect or allow whole folders rather than their files"
         )
-    _prepare(layout, stack)
+    _allow_descriptors(len(mounts))
+    _prepare(layout, watch)
+    stack.enter_context(warden(watch))
     options = _options(mounts)
     descriptors = []
     for file, text in _git_excludes(permissions, layout):
         descriptors.append(stack.enter_context(_descriptor_for(text)))
         options += ["--ro-bind-data", str(descriptors[-1]), file]
     options += ["--chdir", permissions.context.cwd]
-    if permissions.has_network():
+    if shares_network:
         options.append("--share-net")
     return stack.enter_context(sandbox(options, descriptors))
 
@@ -72,16 +88,28 @@ def _mounts(layout: Layout) -> dict[str, Level]:
     return dict(sorted(mounts.items()))
 
 
-def _prepare(layout: Layout, stack: ExitStack) -> None:
+def _prepare(layout: Layout, watch: Watch) -> None:
     for folder in layout.new_folders:
         os.makedirs(folder, exist_ok=True)
     for path in layout.gaps:
-        stack.enter_context(placeholder(path))
+        watch.stand_in_for(path)
     for path in layout.blanks:
-        stack.enter_context(blank_file(path))
+        watch.make_blank(path)
     for path in layout.watched:
         if layout.level_above(path) is Level.WRITABLE:
-            stack.enter_context(put_back(path))
+            watch.keep_link(path)
+    for path in layout.protected:
+        if layout.level_at(path) is Level.READ_ONLY and layout.level_above(path) is Level.WRITABLE:
+            watch.keep_original(path)
+    for folder, expected in layout.opened.items():
+        watch.keep_names(folder, expected)
+
+
+def _allow_descriptors(count: int) -> None:
+    """The watch holds one for each protected path."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if count > soft // 4:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 4 * count), hard))
 
 
 def _options(mounts: Mapping[str, Level]) -> list[str]:

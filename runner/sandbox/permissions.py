@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 
 from approvals.policy.grants import split_grant
 from approvals.policy.locations import is_within
@@ -34,7 +34,7 @@ class Permissions:
             judgement.analysis, policy, audience_of(policy, context.audience), context
         )
         self.context, self.places, self.policy = context, self._judge.places, contents(policy)
-        self._rules, self._commands = self._judge.rules, judgement.analysis.commands
+        self._rules, self.is_strict = self._judge.rules, self._judge.audience.sandbox == "strict"
         self._actions = [verdict.action for verdict in judgement.verdicts]
         paths = [a for a in self._actions if isinstance(a, PathAction) and a.real]
         self.changes = [action for action in paths if action.kind != "read"]
@@ -42,13 +42,6 @@ class Permissions:
         # Programs need the system's folders, so a default that refuses reading hides only these.
         own = (context.home, context.workspace, *context.temp_folders)
         self.data_folders = [*_USERS_FOLDERS, *filter(None, own)]
-
-    def has_network(self) -> bool:
-        return any(action.kind in ("connect", "query") for action in self._actions) or any(
-            rule.entry.network
-            for command in self._commands
-            for rule, _ in self._rules.allowing_command(command)
-        )
 
     def runs_git(self) -> bool:
         return any(
@@ -79,15 +72,20 @@ class Permissions:
 
     def level(self, path: str) -> Level:
         """For a folder, the level of whatever in it no pattern singles out."""
+        may_change = partial(self._may_change, strictly=self.is_strict)
         if not os.path.exists(path):
-            writable = self._may_change(path) and (
-                self._is_named(path) or self._may_change(f"{path}/{_ANY_NAME}")
+            writable = may_change(path) and (
+                self._is_named(path) or may_change(f"{path}/{_ANY_NAME}")
             )
             return Level.WRITABLE if writable else Level.READ_ONLY
         sample = os.path.join(path, _ANY_NAME) if os.path.isdir(path) else path
         if not self._may_read(sample):
             return Level.HIDDEN
-        return Level.WRITABLE if self._may_change(sample) else Level.READ_ONLY
+        return Level.WRITABLE if may_change(sample) else Level.READ_ONLY
+
+    def could_change(self, folder: str) -> bool:
+        """Whether writing in the folder is allowed, or could be approved."""
+        return self._may_change(f"{folder}/{_ANY_NAME}", strictly=False)
 
     def git_may_change(self, path: str) -> bool:
         """Whether no rule protects the path but the one that leaves it to git's own commands."""
@@ -108,9 +106,14 @@ class Permissions:
         verdict = self._judge.on_path(READ, path)
         if verdict.outcome is Outcome.ALLOW or self._is_approved(verdict, self._reads):
             return True
-        return not verdict.rule and not any(is_within(path, top) for top in self.data_folders)
+        if verdict.rule:
+            return False
+        # A mount cannot be written without being read.
+        is_data = any(is_within(path, top) for top in self.data_folders)
+        return not is_data or self._judge.on_path(WRITE, path).outcome is Outcome.ALLOW
 
-    def _may_change(self, path: str) -> bool:
+    def _may_change(self, path: str, *, strictly: bool) -> bool:
+        """Unless `strictly`, it is enough that a change in the workspace could be approved."""
         write = self._judge.on_path(WRITE, path)
         if self._is_approved(write, self.changes):
             return True
@@ -118,7 +121,7 @@ class Permissions:
         delete = self._judge.on_path(DELETE, path)
         if delete.rule and delete.outcome is not Outcome.ALLOW:
             return False
-        inside = self.places.in_workspace(path) or self.places.in_temp(path)
+        inside = self.places.in_temp(path) or (self.places.in_workspace(path) and not strictly)
         return write.outcome is Outcome.ALLOW or (
             inside and write.outcome is Outcome.NEEDS_APPROVAL
         )

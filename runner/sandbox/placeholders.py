@@ -5,12 +5,11 @@ holds a shared lock on it, and the last to leave removes it.
 """
 
 import fcntl
+import glob
 import os
-import secrets
 import stat
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from approvals.policy.locations import marks_placeholder
 
@@ -25,67 +24,26 @@ def exists(path: str) -> bool:
         return False
 
 
-@contextmanager
-def placeholder(path: str) -> Iterator[None]:
-    descriptor = _hold(path)
+def is_at(descriptor: int, path: str) -> bool:
     try:
-        yield
-    finally:
-        if descriptor is not None:
-            _release(path, descriptor)
+        return os.path.samestat(os.fstat(descriptor), os.lstat(path))
+    except OSError:
+        return False
 
 
 def clear_if_abandoned(path: str) -> None:
-    if os.path.isdir(path) and not exists(path):
-        with placeholder(path):
-            pass
+    if _is_placeholder(path) and (descriptor := hold(path)) is not None:
+        release(path, descriptor)
 
 
-@contextmanager
-def blank_file(path: str) -> Iterator[None]:
-    """A file for a redirect to write to. It goes again if the command never did."""
-    with open(path, "x"):
-        os.utime(path, ns=(0, 0))
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            status = os.lstat(path)
-            if status.st_mtime_ns == status.st_size == 0:
-                os.unlink(path)
+def abandoned_in(folder: str) -> list[str]:
+    """The placeholders that no call holds, in the folder and one level below it."""
+    top = glob.escape(folder)
+    paths = (p for depth in ("*", "*/*") for p in glob.glob(f"{top}/{depth}", include_hidden=True))
+    return sorted(path for path in paths if _is_placeholder(path) and not _is_held(path))
 
 
-@contextmanager
-def put_back(path: str) -> Iterator[None]:
-    """For a link or a gap that no mount can hold: what takes its place is moved aside."""
-    before = _link_at(path)
-    try:
-        yield
-    finally:
-        if _link_at(path) != before:
-            with suppress(FileNotFoundError):
-                _regain(os.path.dirname(path))
-                os.rename(path, f"{path}.rejected-{secrets.token_hex(3)}")
-            if before:
-                os.symlink(before, path)
-
-
-def _link_at(path: str) -> str | None:
-    """A link's target; None if nothing is there; empty for anything else."""
-    try:
-        return os.readlink(path)
-    except FileNotFoundError:
-        return None
-    except OSError:
-        return ""
-
-
-def _regain(folder: str) -> None:
-    if not os.access(folder, os.W_OK | os.X_OK):
-        os.chmod(folder, os.stat(folder).st_mode | stat.S_IRWXU)
-
-
-def _hold(path: str) -> int | None:
+def hold(path: str) -> int | None:
     """None if a real file has appeared there meanwhile."""
     for _ in range(_ATTEMPTS):
         with suppress(FileExistsError):
@@ -96,20 +54,35 @@ def _hold(path: str) -> int | None:
             continue
         except NotADirectoryError:
             return None
-        with suppress(BlockingIOError, FileNotFoundError):
+        with suppress(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            if os.path.samestat(os.fstat(descriptor), os.lstat(path)):
+            if is_at(descriptor, path):
                 return descriptor
         os.close(descriptor)
         time.sleep(0.005)
     raise TimeoutError(f"another process keeps {path} locked")
 
 
-def _release(path: str, descriptor: int) -> None:
+def release(path: str, descriptor: int) -> None:
     with suppress(OSError):
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if exists(path):
+        if os.listdir(descriptor):
             os.fchmod(descriptor, os.fstat(descriptor).st_mode & ~stat.S_ISVTX)
-        elif os.path.samestat(os.fstat(descriptor), os.lstat(path)):
+        elif is_at(descriptor, path):
             os.rmdir(path)
     os.close(descriptor)
+
+
+def _is_placeholder(path: str) -> bool:
+    return os.path.isdir(path) and not exists(path)
+
+
+def _is_held(path: str) -> bool:
+    with suppress(OSError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return False
+        finally:
+            os.close(descriptor)
+    return True

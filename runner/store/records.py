@@ -223,6 +223,36 @@ class UseRecord(AboutRequest, kind="use"):
         return f"({self.kind} {self.request}) approved by {self.by}"
 
 
+class ConnectionRecord(Record, kind="connection"):
+    """The sandbox's proxy was asked for a host. A tunnel has no `method`."""
+
+    run: str
+    audience: str
+    decision: str | None
+    host: str
+    port: int
+    method: str | None
+    outcome: str
+    source: str
+    fixes: list[str]
+
+    def summary(self) -> str:
+        return f"({self.kind}: {self.outcome}) {self.method or 'CONNECT'} {self.host}:{self.port}"
+
+
+class SetAsideRecord(Record, kind="set_aside"):
+    """Something appeared at a protected path during a sandboxed call."""
+
+    run: str
+    audience: str
+    decision: str | None
+    path: str
+    moved_to: str | None
+
+    def summary(self) -> str:
+        return f"({self.kind}) {self.path}"
+
+
 class RecordedGrant(Shape):
     id: int
     phrase: str

@@ -14,6 +14,7 @@ from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.process import launching
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import sandbox_fault
+from approvals.runner.store import Selection
 
 IDENTITY = "[user]\nname = Test\nemail = test@example.com\n"
 
@@ -23,12 +24,16 @@ class Shell:
 
     def __init__(self, machine):
         self.machine, self.resolver, self.policies = machine, Resolver(), ("coding",)
+        self.notices = []  # Of the latest call.
         (machine.home / ".gitconfig").write_text(IDENTITY)
 
     def add_policy(self, text):
         file = self.machine.project / "extra.yaml"
         file.write_text(text)
         self.policies += (str(file),)
+
+    def records(self, kind):
+        return list(self.resolver.current_store(os.environ).audit.records(Selection(kind=kind)))
 
     @contextmanager
     def start(self, command, allow=(), **terms):
@@ -40,7 +45,7 @@ class Shell:
         assert ruling.decision.allowed, ruling.decision.message
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         with (
-            launching(ruling, os.environ) as launch,
+            launching(ruling, pipeline) as launch,
             subprocess.Popen(
                 launch.argv,
                 cwd=launch.cwd,
@@ -51,6 +56,7 @@ class Shell:
                 **pipes,
             ) as process,
         ):
+            self.notices = launch.notices
             yield process
 
     def run(self, command, **terms):

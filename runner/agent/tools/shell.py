@@ -10,7 +10,9 @@ from typing import IO
 from pydantic import Field
 
 from approvals.runner.agent.tools.tool import MAX_RESULT, Input, Permit, Tool, ToolError
-from approvals.runner.gate.process import Launch, launching, shell_status
+from approvals.runner.gate.foreground import shell_status
+from approvals.runner.gate.launch import Launch
+from approvals.runner.gate.process import launching
 
 # More than is shown, so that a secret is masked whole before the cut can split it.
 _KEPT_AT_EACH_END = 4 * MAX_RESULT
@@ -67,7 +69,7 @@ class _Output:
 
 async def _shell(permit: Permit, given: Shell) -> str:
     output = _Output(permit)
-    with launching(permit, permit.pipeline.terms.environ) as launch:
+    with launching(permit, permit.pipeline) as launch:
         process = _start(launch)
         assert process.stdout
         collecting = asyncio.create_task(output.collect(process.stdout))
@@ -81,6 +83,9 @@ async def _shell(permit: Permit, given: Shell) -> str:
             with suppress(TimeoutError):
                 await asyncio.wait_for(collecting, _SECONDS_TO_DRAIN)
     text = output.finish()
+    for notice in launch.notices:
+        permit.journal.notice(notice.for_operator())
+        text = f"{text}\n[{notice.message}]".lstrip("\n")
     if not in_time:
         raise ToolError(f"{text}\n[Killed after {given.timeout:g} s.]".lstrip("\n"))
     if status:

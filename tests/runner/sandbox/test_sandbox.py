@@ -226,6 +226,20 @@ def test_an_audience_that_may_not_read_outside_sees_no_home(shell, machine):
     )
 
 
+@pytest.mark.parametrize("is_there", [False, True])
+def test_such_an_audience_can_use_what_it_may_write(shell, machine, is_there):
+    put(machine.home, *([".npm/old", "log.txt"] if is_there else []))
+    rule = "{id: a, outcome: allow, audiences: ci, write: [~/.npm/, ~/log.txt]}"
+    shell.add_policy(f"audiences: {{ci: {{base: team}}}}\nrules: [{rule}]")
+    shell.check(
+        can=["mkdir ~/.npm/cache && echo x > ~/.npm/cache/a && cat ~/.npm/cache/a"],
+        cannot=["cat ~/notes.txt", "touch ~/new"],
+        after="echo x > ~/log.txt",
+        audience="ci",
+    )
+    assert (machine.home / "log.txt").read_text() == "x\n"
+
+
 def test_an_audience_that_may_not_write_gets_a_read_only_workspace(shell):
     shell.add_policy("audiences: {viewer: {base: personal, defaults: {write: deny}}}")
     shell.check(can=["cat README.md"], cannot=["touch new"], audience="viewer")

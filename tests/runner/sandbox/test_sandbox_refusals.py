@@ -14,6 +14,7 @@ from approvals.runner.gate.asking import Caller
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.sandbox import bubblewrap, sandbox_fault
+from approvals.runner.sandbox.restrictions import why_restricted
 from approvals.runner.store import open_store
 
 
@@ -60,3 +61,19 @@ def test_only_a_rule_that_allows_a_command_gives_the_network(machine, rule):
     (machine.home / "policy.yaml").write_text(f"rules: [{{id: a, {rule}, network: true}}]")
     with pytest.raises(PolicyError, match="`network` is for rules that allow a `command`"):
         load_policy(machine.home / "policy.yaml")
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "mend"),
+    [
+        ("proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1", "unprivileged_userns=0"),
+        ("proc/sys/kernel/apparmor_restrict_unprivileged_userns", "0", "it needs user namespaces"),
+        ("proc/sys/kernel/unprivileged_userns_clone", "0", "kernel.unprivileged_userns_clone=1"),
+        ("proc/sys/user/max_user_namespaces", "0", "user.max_user_namespaces=15000"),
+        (".dockerenv", "", "--security-opt seccomp=unconfined"),
+    ],
+)
+def test_a_restriction_is_named_with_its_mend(tmp_path, file, content, mend):
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / file).write_text(f"{content}\n")
+    assert mend in why_restricted("/usr/bin/bwrap", tmp_path)

@@ -1,12 +1,13 @@
 """The agent's loop: ask the model, pass its calls to the toolbox, and repeat until it answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
+    ModelResponse,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
@@ -53,9 +54,15 @@ class Agent:
     save: Callable[[], None]
     parent: str | None = None
 
-    async def turn(self, history: list[ModelMessage], prompt: str) -> str:
+    async def turn(
+        self, history: list[ModelMessage], prompt: str, approved: Sequence[ToolCallPart] = ()
+    ) -> str:
+        """The `approved` calls are made first, as if the model had asked for them again."""
         history.append(ModelRequest([UserPromptPart(prompt)]))
         self.save()
+        if approved:
+            history.append(ModelResponse(approved))
+            await self._answer(list(approved), history)
         instructions = _INSTRUCTIONS.format(cwd=self.cwd, mask=MASK)
         while True:
             self.bounds.take_step()

@@ -1,6 +1,7 @@
 """What the operator asks of one run, apart from the terms of the gate."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from decimal import Decimal
 from enum import StrEnum
 from fnmatch import fnmatchcase
@@ -35,6 +36,7 @@ class Plan:
     latest: bool
     max_steps: int
     max_spend: Decimal | None
+    wait: timedelta | None = None
 
     def wants(self, tool: str) -> bool:
         return self.tools is None or any(fnmatchcase(tool, wanted) for wanted in self.tools)

@@ -8,6 +8,7 @@ from approvals.policy.errors import nearest
 from approvals.policy.model import Audience
 from approvals.rules.analyse import InvalidCall
 from approvals.rules.decide import audience_of
+from approvals.runner.agent.answers import collect_answers
 from approvals.runner.agent.bounds import Bounds
 from approvals.runner.agent.evidence import audited
 from approvals.runner.agent.failures import misconfigured
@@ -20,7 +21,7 @@ from approvals.runner.agent.tools import fetch, files, search, shell
 from approvals.runner.agent.tools.mcp_config import read_servers
 from approvals.runner.agent.tools.tool import Tool
 from approvals.runner.agent.tools.toolbox import Toolbox
-from approvals.runner.gate.asking import Ask, Caller, new_run_id
+from approvals.runner.gate.asking import Ask, Caller, new_run_id, waiting_notice
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 
@@ -56,12 +57,23 @@ async def run_agent(plan: Plan, terms: Terms, journal: Journal, ask: Ask | None)
         tools = [*_BUILT_IN, *await _mcp_tools(plan, terms, cwd, journal, stack)]
         _require_known(plan, [*(tool.name for tool in tools), "task"])
         offered = {tool.name: tool for tool in tools if _is_offered(tool.name, plan, audience)}
-        caller = Caller("run", name, launches=True, ask=ask, warns=True)
+        caller = Caller(
+            "run",
+            name,
+            launches=True,
+            ask=ask,
+            warns=True,
+            wait=plan.wait,
+            on_wait=lambda id: journal.notice(waiting_notice(id)),
+            resumes=True,
+        )
         toolbox = Toolbox(offered, Pipeline(caller, gate_terms, resolver), journal)
         agent = Agent(provider, toolbox, Bounds(plan, journal), cwd, memory.save)
         if _is_offered("task", plan, audience):
             agent = agent.with_task_tool()
-        journal.response = await agent.turn(memory.history, plan.prompt)
+        notes, approved = collect_answers(name, setting)
+        prompt = "\n\n".join([*notes, plan.prompt])
+        journal.response = await agent.turn(memory.history, prompt, approved)
 
 
 def _audience(setting: Setting) -> Audience:

@@ -52,6 +52,7 @@ def run(
     allow: options.Allow = None,
     yolo: options.Yolo = False,
     unattended: options.Unattended = False,
+    wait: options.Wait = None,
     sandbox: options.Sandbox = False,
     events: run_options.Events = False,
     as_json: options.Json = False,
@@ -95,6 +96,7 @@ def run(
             latest=latest,
             max_steps=max_steps or agent.steps,
             max_spend=max_spend,
+            wait=wait,
         )
 
     stopper = Stopper(timeout)

@@ -8,6 +8,7 @@ import sys
 from typing import Literal
 
 from approvals.runner.agent.journal import Event
+from approvals.runner.gate.ruling import approve_command
 from approvals.runner.store.records import call_text
 from approvals.runner.terminal import abridged, visible
 
@@ -39,8 +40,8 @@ class Printer:
                 decision = event["decision"]
                 self._aside(f"{indent}{decision['outcome']:5}  {_call(event)}")
                 self._aside(f"{indent}       {decision['message']}")
-                for fix in decision["fixes"]:
-                    self._aside(f"{indent}       Fix: {fix}")
+                for remedy in _remedies(decision):
+                    self._aside(f"{indent}       {remedy}")
             case "tool-error":
                 last_line = event["result"].rstrip().rpartition("\n")[2]
                 self._aside(f"{indent}error  {abridged(last_line, _WIDEST_CALL)}")
@@ -64,7 +65,7 @@ class Printer:
         rows = []
         for denial in denials:
             decision = denial["decision"]
-            fixes = [f"Fix: {fix}" for fix in decision["fixes"]]
+            fixes = _remedies(decision)
             lines = [
                 visible(t, one_line=True) for t in (_call(denial), decision["message"], *fixes)
             ]
@@ -95,6 +96,12 @@ class Printer:
 def _print_json(document: Event) -> None:
     """`##[` is spelled so that a CI log cannot take it for a command. The value is the same."""
     print(json.dumps(document).replace("##[", "##\\u005b"), flush=True)
+
+
+def _remedies(decision: Event) -> list[str]:
+    once = approve_command(decision["request"], decision["reason"])
+    fixes = [f"Fix: {fix}" for fix in decision["fixes"]]
+    return [*fixes, f"Once: {once}"] if once else fixes
 
 
 def _call(event: Event) -> str:

@@ -55,10 +55,10 @@ class Pipeline:
     async def _admit(self, call: Call, pace: Pace) -> Ruling:
         ruling = await pace.do(self._rule, call)
         asks = ruling.decision.outcome is Outcome.NEEDS_APPROVAL
-        if self.caller.wait:
-            ruling = await self._wait(self.caller.wait, ruling, pace)
-        elif self.caller.ask and asks and ruling.setting:
+        if self.caller.ask and asks and ruling.setting:
             ruling = await self._ask(self.caller.ask, ruling, ruling.setting, pace)
+        elif self.caller.wait:
+            ruling = await self._wait(self.caller.wait, ruling, pace)
         return await pace.do(self._record, ruling)
 
     def _rule(self, call: Call) -> Ruling:

@@ -125,6 +125,13 @@ def store_env(request, tmp_path):
 
 
 @pytest.fixture
+def either_store(machine, store_env, monkeypatch):
+    """The command and `Gate` use an empty store, on each back end in turn."""
+    for name, value in store_env.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
 def store(store_env):
     with open_store(environ=store_env) as store:
         yield store

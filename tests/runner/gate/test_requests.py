@@ -26,12 +26,6 @@ pytestmark = pytest.mark.usefixtures("machine")
 PUSH = Call.shell("git push origin main")
 
 
-@pytest.fixture
-def either_store(machine, store_env, monkeypatch):
-    for name, value in store_env.items():
-        monkeypatch.setenv(name, value)
-
-
 on_both_stores = pytest.mark.usefixtures("either_store")
 
 

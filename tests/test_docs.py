@@ -75,7 +75,8 @@ def lived_in(machine, cli, monkeypatch):
     """What the examples take to be there already."""
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
-    with Gate() as gate:
+    with Gate() as gate, monkeypatch.context() as patch:
+        patch.setattr("secrets.token_hex", lambda _: "3f9c01ab")  # The examples' request.
         gate.authorize(Call.shell("make"))
     assert cli("trust-verb", *(f"tool{number}" for number in range(12)), "git push").code == 0
     Path("audit.jsonl").write_text(cli("audit", "export").stdout)

@@ -60,8 +60,8 @@ def _shown(effect: Effect) -> ShownEffect:
         kind=effect.kind,
         target=mask(os.path.join(effect.target, "**") if effect.recursive else effect.target),
         why=mask(f"{why}: {effect.note}" if effect.note else why),
-        risk=None,
-        via=[],
+        risk=effect.risk,
+        via=list(map(mask, effect.via)),
     )
 
 

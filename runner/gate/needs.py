@@ -32,7 +32,7 @@ def paths_of(ruling: Ruling) -> list[PathAction]:
 def _needs(ruling: Ruling) -> Iterator[object]:
     for effect in ruling.decision.effects:
         if effect.outcome is Outcome.NEEDS_APPROVAL:
-            yield effect.kind, effect.target, effect.recursive, effect.rule
+            yield effect.kind, effect.target, effect.recursive, effect.rule, effect.risk, effect.via
     paths = paths_of(ruling)
     # One need for all links, so that a link which has gone counts as a change too.
     yield sorted({(a.written, a.real or "") for a in paths if a.written != a.real})

@@ -67,6 +67,10 @@ def test_a_write_is_shown_as_a_diff(tool, given):
     assert "  │  one\n  │ -two\n  │ +2\n" in shown
 
 
+def test_an_effect_is_shown_with_its_risk():
+    assert "risk: data-loss" in run("requests", request_for("git reset --hard"))[1]
+
+
 def test_a_diff_does_not_reveal_a_file_that_may_not_be_read():
     Path(".env").write_text("plans of the company\n")
     id = request_for(Call("write_file", {"path": ".env", "content": "new text\n"}))

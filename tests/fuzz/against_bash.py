@@ -17,7 +17,7 @@ from fuzz.scripts import generate, mutate
 def script_for(seed):
     """Every other script is mutated, but only where a sandbox can hold what it becomes."""
     random = Random(seed)
-    script = generate(random, "script" if seed % 6 else "script with streams")
+    script = generate(random, "script" if seed % 6 else "streams_script")
     return mutate(script, random) if seed % 2 and has_bubblewrap() else script
 
 

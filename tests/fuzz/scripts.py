@@ -6,6 +6,13 @@ each list is used, so that one must not lead back to itself.
 
 import re
 
+# In most of these a stream is moved after its use in the text, and yet before it in time.
+_ORDERS = [
+    *("USE; MOVE; USE", "u() { USE; }; u; MOVE; u", "trap ⟦USE⟧ EXIT; MOVE"),
+    *("for i in 1 2; do USE; MOVE; done", "for ((i=0; i<2; i++)); do USE; MOVE; done"),
+    *("while twice; do USE; MOVE; done", "until ! twice; do USE; MOVE; done"),
+]
+
 GRAMMAR = {
     "script": ["«setup»«list»«then»«probe»", "«setup»«list»«then»«list»«then»«probe»"],
     "setup": ["a=«plain» b=«value» c=«value» n=1 m=2; r=(«value» «value»); set -- «word» y\n"],
@@ -18,27 +25,24 @@ GRAMMAR = {
         *("«command» & wait", "«change»«then»«list»", "«change»«then»«probe»"),
     ],
     "command": ["«simple»", "«simple»", "«change»", "«change»", "«compound»", "«wrapped»"],
-    # A stream is moved after its use in the text, and yet before it in time.
-    "script with streams": ["«setup»«simple»; «streams»«then»«probe»"],
+    "streams_script": ["«setup»p; «streams»«then»«probe»"],
     "streams": [
         *("«again»", "«again»", "{ «again»; } <<< «word»", "{ «again»; } <<< ⟦p «plain»⟧"),
         *("find sub -type f | { «again»; }", "( «again» ) «redirect»"),
     ],
     "again": [
-        *("«use»; «move»; «use»", "for i in 1 2; do «use»; «move»; done"),
-        *("i=0; while ((i++ < 2)); do «use»; «move»; done", "trap ⟦«use»⟧ EXIT; «move»"),
-        *("for ((i=0; i<2; i++)); do «use»; «move»; done", "u() { «use»; }; u; «move»; u"),
-        *("while twice; do «use»; «move»; done", "until ! twice; do «use»; «move»; done"),
+        order.replace("USE", f"«use_{stream}»").replace("MOVE", f"«move_{stream}»")
+        for order in _ORDERS
+        for stream in ("output", "input")
     ],
-    "use": [
-        *("echo x > /dev/stdout", "echo x > /dev/stdout", "echo x >> /dev/stderr", ": > /dev/fd/1"),
-        *("echo x > /dev/fd/3", "echo x > /dev/stdin", "xargs p", "xargs -I{} p {}", "bash"),
-        'read -r a; p "$a"',
+    "use_output": [
+        *("echo x > /dev/stdout", "echo x >> /dev/stderr", ": > /dev/fd/1", "echo x > /dev/fd/3"),
     ],
-    "move": [
-        *("exec 1<one.txt", "exec 2<two.txt", "exec <one.txt", "exec 3<Up; exec >&3"),
-        *("exec <two.txt >&0", "exec 3<one.txt", "exec <<< «word»", "exec < <(echo «plain»)"),
+    "move_output": [
+        *("exec 1<one.txt", "exec 2<two.txt >&2", "exec 3<Up; exec >&3", "exec <two.txt >&0 2>&0"),
     ],
+    "use_input": ["xargs p", "xargs -I{} p {}", "bash", 'read -r a; p "$a"', "echo x > /dev/stdin"],
+    "move_input": ["exec <one.txt", "exec 3<Up <&3", "exec <<< «word»", "exec < <(echo «plain»)"],
     "simple": [
         *("«program» «word»", "«program» «word» «word»", "«program» «word» \\\n «word»"),
         *("«program» «word» «redirect»", "«redirect» «program» «word»", "«probe»"),

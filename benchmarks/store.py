@@ -100,7 +100,11 @@ def measure_masking() -> bool:
         short = unit * (20_000 // len(unit))
         return seconds(lambda: mask(short * 10), 3) / seconds(lambda: mask(short), 3)
 
-    awkward = ("key", "token=", 'token="a ', "://a:@", "eyJaaaaaaaaa.", "curl ", "authorization:")
+    awkward = (
+        *("key", "token=", 'token="a ', "://a:@", "://a:/", "eyJaaaaaaaaa.", "authorization:"),
+        *("curl ", "mysql -pa ", "token=$(", "token='\"", "a=$a;mysql -p$a ", "token <<a\n"),
+        *("token ", "password: ", "set user password ", "vault put a=", "token=a\\ ", "token #"),
+    )
     worst = max(map(growth, awkward))
     print(f"masking 10 times the text: {worst:.1f} times as long (limit {MASK_GROWTH_LIMIT})")
     return worst <= MASK_GROWTH_LIMIT

@@ -7,6 +7,13 @@ SECRET_HEADERS = {"authorization", "cookie"}
 _SECRET_ENDINGS = ("password", "passwd", "passphrase", "secret", "token", "apikey", "credentials")
 _SECRET_IN_VARIABLES = {"key", "pass", "pwd", "auth", "pat"}
 _KEY_KINDS = {"api", "access", "secret", "private", "auth", "account", "signing", "encryption"}
+_JOINED = {
+    *(f"{kind}pass" for kind in "ssh db pg sql mysql root admin user smtp ftp store".split()),
+    *(f"{kind}key" for kind in _KEY_KINDS),
+}
+_PASSWORD_ENDINGS = ("pass", "pwd", "pw", "psk", "passcode", "passin", "passout", "creds")
+_NO_PASSWORDS = {"bypass", "compass", "askpass", "oldpwd", "lowpass", "highpass"}
+_SOMETIMES_SECRET = {"auth", "sig", "signature", "pat", "jwt", "bearer", "session", "sessionid"}
 _ABOUT_A_SECRET = {
     *("file", "path", "dir", "url", "uri", "endpoint", "name", "id", "type", "env", "stdin"),
     *("limit", "count", "length", "size", "budget", "ttl", "timeout", "sock", "user", "username"),
@@ -24,9 +31,11 @@ def names_secret(name: str) -> bool:
     """True of `API_KEY`, `--password` and `authToken`; not of `TOKEN_FILE` or `--sort-key`."""
     if name.lower() in SECRET_HEADERS:
         return True
-    parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    parts = _parts(name)
     if not parts or parts[-1] in _ABOUT_A_SECRET or parts[0] == "no" or name == "PWD":
         return False
+    if parts[-1] in _JOINED:
+        return True
     if name.isupper():
         return parts[-1] in _SECRET_IN_VARIABLES or any(
             part.endswith(_SECRET_ENDINGS) or part == "key" for part in parts
@@ -36,6 +45,26 @@ def names_secret(name: str) -> bool:
     return parts[-1].endswith(_SECRET_ENDINGS) or (parts[-1] in ("pass", "pwd") and len(parts) > 1)
 
 
+@lru_cache(maxsize=1024)
+def names_password(name: str) -> bool:
+    """Short names such as `pass` and `pw`: worth masking, but too common to refuse a call for."""
+    *rest, last = _parts(name) or [""]
+    is_other = last in _NO_PASSWORDS or "no" in rest or "ask" in rest or name == "PWD"
+    return not is_other and (last.endswith(_PASSWORD_ENDINGS) or name.rpartition(":")[2] == "_auth")
+
+
+@lru_cache(maxsize=1024)
+def may_name_secret(name: str) -> bool:
+    """Names such as `key`, where only the value can tell."""
+    *rest, last = _parts(name) or [""]
+    is_part = last in ("id", "base", "value", "string") and "secret" in rest
+    return is_part or last.endswith(("key", "credential")) or last in _SOMETIMES_SECRET
+
+
 def names_provider_key(variable: str) -> bool:
     """Whether the variable holds the key to a model's provider."""
     return variable.startswith(_MODEL_PROVIDERS) and names_secret(variable)
+
+
+def _parts(name: str) -> list[str]:
+    return [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]

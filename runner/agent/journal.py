@@ -8,10 +8,12 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from approvals.policy.outcome import Outcome
+from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
 from approvals.runner.agent.failures import RunFailure
 from approvals.runner.agent.secrecy import Secrets
 from approvals.runner.durations import timestamp
+from approvals.runner.masking import CallSecrets
 
 Event = dict[str, Any]
 Status = Literal["ok", "error", "denied", "interrupted"]
@@ -121,7 +123,11 @@ class Journal:
         return self._described(attempt, *vars(attempt))
 
     def _described(self, attempt: Attempt, *keys: str) -> Event:
-        decision = None if attempt.decision is None else attempt.decision.to_dict()
-        values = vars(attempt) | {"decision": decision}
+        values = dict(vars(attempt))
+        if attempt.decision is not None:
+            secrets = CallSecrets(Call(attempt.tool, attempt.input))
+            values["decision"] = secrets.masked(attempt.decision).to_dict()
+            if attempt.status == "denied":
+                values["result"] = secrets.mask(attempt.result)
         shown = {key: values[key] for key in ("id", "parent", "tool", *keys)}
         return dict(self.secrets.hide_within(shown))

@@ -10,7 +10,6 @@ import typer
 
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason
-from approvals.runner import known_secrets
 from approvals.runner.cli import options
 from approvals.runner.cli.display import show_decision
 from approvals.runner.cli.output import print_json, warn
@@ -22,6 +21,7 @@ from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.process import launching
 from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Resolver
+from approvals.runner.masking import CallSecrets, mask
 from approvals.runner.store import StoreError
 
 app = typer.Typer()
@@ -80,18 +80,19 @@ def execute(
         ended = None
         if ruling.decision.allowed:
             ruling, ended = _run(pipeline, ruling, capture=as_json)
+    shown = CallSecrets(ruling.call).masked(ruling.decision)  # This ends up in CI logs.
     if as_json:
         print_json(
             {
                 "run": caller.run,
-                "decision": known_secrets.hide_within(ruling.decision.to_dict()),
+                "decision": shown.to_dict(),
                 "exit_code": ended and ended.status,
                 "stdout": ended and ended.stdout,
                 "stderr": ended and ended.stderr,
             }
         )
     elif ended is None and not _refused_at_the_prompt(ruling.decision):
-        show_decision(ruling.call, ruling.decision, stderr=True)
+        show_decision(Call.shell(mask(command_text(command))), shown, stderr=True)
     return ended.status if ended else REFUSED
 
 

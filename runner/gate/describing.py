@@ -14,7 +14,7 @@ from approvals.runner.gate.asking import Caller
 from approvals.runner.gate.needs import paths_of
 from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Setting
-from approvals.runner.masking import mask, mask_within, phrase_holds_secret
+from approvals.runner.masking import CallSecrets, mask, mask_within, phrase_holds_secret
 from approvals.runner.store.request_types import Asked, FixGrant, ShownEffect
 
 MOST_CHARACTERS = 1_000_000
@@ -28,7 +28,8 @@ def describe(ruling: Ruling, setting: Setting, caller: Caller) -> Asked:
         raise ValueError(f"the call is over the limit of {MOST_CHARACTERS:,} characters")
     plain = json.loads(given)
     masked = mask_within(plain)
-    at_issue = (e for e in ruling.decision.effects if e.outcome is Outcome.NEEDS_APPROVAL)
+    effects = CallSecrets(ruling.call).masked(ruling.decision).effects
+    at_issue = (e for e in effects if e.outcome is Outcome.NEEDS_APPROVAL)
     grants = [
         FixGrant(phrase=grant.phrase, folder=grant.folder)
         for grant in ruling.lifted_by

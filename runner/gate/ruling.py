@@ -14,6 +14,7 @@ from approvals.rules.judging.judge import Verdict
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason, refusal
 from approvals.runner.gate.terms import Resolver, Setting, Terms
+from approvals.runner.masking import CallSecrets
 from approvals.runner.store import StoreError
 
 _REFUSED = f"The user refused this call. {DO_NOT_WORK_AROUND}"
@@ -48,7 +49,9 @@ class Ruling:
 
     @property
     def lifted_by(self) -> Sequence[Grant]:
-        return self.judgement.lifted_by if self.judgement else ()
+        """None that would store one of the call's secrets."""
+        grants, secrets = self.judgement.lifted_by if self.judgement else (), CallSecrets(self.call)
+        return () if any(secrets.are_in(grant.phrase) for grant in grants) else grants
 
     def refused(self, reason: Reason, cause: str) -> Self:
         return replace(self, decision=refusal(reason, cause, self.decision.audience))

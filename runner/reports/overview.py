@@ -7,11 +7,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from approvals.runner.store.records import (
+    AnswerRecord,
     DecisionRecord,
     GrantRecord,
     Job,
     Record,
     RecordedEffect,
+    RequestRecord,
     RunEndRecord,
     RunStartRecord,
     TrustRecord,
@@ -74,7 +76,10 @@ Tallies = dict[Cause, Tally]
 
 
 class Overview:
-    """`asked` counts the calls that were put to a person, by how they came out."""
+    """`asked` counts the calls that were put to a person, by how they came out.
+
+    Each of `answers` comes with its call, unless that was requested before the first record.
+    """
 
     def __init__(self, records: Iterable[Record]) -> None:
         self.outcomes = Counter[str]()
@@ -86,6 +91,8 @@ class Overview:
         self.yolo_calls = 0
         self.latest: deque[Row] = deque(maxlen=MAX_ROWS)
         self.changes: deque[GrantRecord | TrustRecord] = deque(maxlen=MAX_ROWS)
+        self.answers: deque[tuple[AnswerRecord, str | None]] = deque(maxlen=MAX_ROWS)
+        requested: dict[str, str] = {}
         for record in records:
             match record:
                 case DecisionRecord():
@@ -95,6 +102,10 @@ class Overview:
                     run.start, run.end, run.ci = record, None, record.ci
                 case RunEndRecord() if record.run in self.runs:
                     self.runs[record.run].end = record
+                case RequestRecord():
+                    requested[record.request] = record.call
+                case AnswerRecord():
+                    self.answers.append((record, requested.get(record.request)))
                 case GrantRecord() | TrustRecord():
                     self.changes.append(record)
 

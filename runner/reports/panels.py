@@ -6,7 +6,7 @@ from approvals.runner.durations import local_time
 from approvals.runner.reports.markup import Html, tag
 from approvals.runner.reports.overview import Overview, Run, Tallies
 from approvals.runner.store import SavedGrant
-from approvals.runner.store.records import GrantRecord, TrustRecord
+from approvals.runner.store.records import AnswerRecord, GrantRecord, TrustRecord
 from approvals.runner.terminal import abridged
 
 _TOP = 6
@@ -16,11 +16,13 @@ _MOST_MORE = 200
 def panels(overview: Overview, grants: Sequence[SavedGrant]) -> Html:
     runs = sorted(overview.runs.values(), key=lambda r: (r.denials > 0, r.last_seen), reverse=True)
     changes = [_change(record) for record in reversed(overview.changes)]
+    answers = [_answer(*each) for each in reversed(overview.answers)]
     return tag(
         "div.panels",
         _panel("Most refused", _tallies(overview.refused), "Nothing was refused."),
         _panel("Ran only by yolo", _tallies(overview.by_yolo), "Nothing needed yolo."),
         _panel("Runs, with calls denied", [_run(run) for run in runs], "Nothing ran."),
+        _panel("Answered requests", answers, "No request was answered."),
         _panel("Changes to grants and trust", changes, "Nothing was changed."),
         _panel("Unused grants", _unused(grants), "No grant lies unused."),
     )
@@ -66,6 +68,12 @@ def _ending(run: Run) -> str:
     if run.end is None:
         return "not ended"
     return f"failed: {run.end.error}" if run.end.error else "finished"
+
+
+def _answer(record: AnswerRecord, call: str | None) -> Html:
+    by = f"by {record.by} as {record.role}" if record.role else f"by {record.by}"
+    notes = [record.request, by, record.how, local_time(record.time)[:16], record.message]
+    return _item(record.choice, call or f"request {record.request}", notes)
 
 
 def _change(record: GrantRecord | TrustRecord) -> Html:

@@ -7,10 +7,11 @@ from datetime import datetime
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
 from approvals.runner.durations import is_past, timestamp
+from approvals.runner.masking import CallSecrets
 from approvals.runner.store import excerpts, sql
 from approvals.runner.store.chains import Link, append, parse_object
 from approvals.runner.store.database import Database
-from approvals.runner.store.excerpts import ITEM_LIMIT, excerpt, label
+from approvals.runner.store.excerpts import ITEM_LIMIT, cut, excerpt, label
 from approvals.runner.store.records import (
     DecisionRecord,
     ExitRecord,
@@ -67,6 +68,7 @@ class Audit:
 
         Raises TimeoutError, and adds nothing, if its turn comes only after the `deadline`.
         """
+        decision = CallSecrets(call).masked(decision)
         effects = excerpts.kept_effects(decision)
         record = DecisionRecord(
             run=label(run),
@@ -80,10 +82,10 @@ class Audit:
             outcome=decision.outcome.value,
             reason=decision.reason.value,
             allowed_by=excerpts.allowed_by(decision),
-            message=excerpt(decision.message),
+            message=cut(decision.message),
             effects=effects,
             effects_omitted=len(decision.effects) - len(effects),
-            fixes=[excerpt(fix) for fix in decision.fixes[:ITEM_LIMIT]],
+            fixes=[cut(fix) for fix in decision.fixes[:ITEM_LIMIT]],
             policy_digest=policy_digest,
             sandboxed=sandboxed,
             granted_by=excerpts.granted_by(decision),

@@ -77,7 +77,7 @@ class Database(ABC):
 
     @abstractmethod
     def _is_forbidden(self, error: Exception) -> bool:
-        """Whether the store is sound, and only not ours to change."""
+        """Whether the store is sound, and only cannot be changed by us now."""
 
     def read(self, statement: str, values: Sequence[object] = ()) -> list[Row]:
         with self._connected() as connection:

@@ -3,8 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import fields, replace
-from functools import cache
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -12,7 +11,7 @@ from approvals.policy.catalog.secrets import names_secret
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
 from approvals.rules.model.limits import MAX_CHARACTERS
-from approvals.runner.masking import MASK, mask
+from approvals.runner.masking import FILE_CONTENT, MASK, mask
 from approvals.runner.store.database import storable
 from approvals.runner.store.records import RecordedEffect
 
@@ -23,16 +22,20 @@ ITEM_LIMIT = 200
 _LABEL_LIMIT = 200
 _DEPTH_LIMIT = 8
 
-# What an agent writes into a file is the file's business, however short.
-_FILE_CONTENT = {"content", "old_string", "new_string", "old_text", "new_text", "new_source"}
 _WEAKEST_FIRST = ("default", "rule", "grant", "yolo", "person")
 
 
 def excerpt(text: str, limit: int = TEXT_LIMIT) -> str:
+    """Masked before it is cut, since half a secret might not be recognised."""
     if len(text) <= limit:
         return mask(text)
-    # Half a secret might not be recognised, so the word that the limit splits goes too.
-    return mask(text[: max(text.rfind(space, 0, limit) for space in " \n") + 1]) + "…"
+    if len(text) > COMMAND_LIMIT:  # Too long to read whole, so the word that is split goes too.
+        text = text[: max(text.rfind(space, 0, COMMAND_LIMIT) for space in " \n") + 1]
+    return f"{mask(text)[:limit]}…"
+
+
+def cut(masked: str) -> str:
+    return masked if len(masked) <= TEXT_LIMIT else f"{masked[:TEXT_LIMIT]}…"
 
 
 def label(text: str) -> str:
@@ -54,24 +57,15 @@ def is_truncated(call: Call) -> bool:
 
 
 def kept_effects(decision: Decision) -> list[RecordedEffect]:
-    """The strictest ones. They are masked before `to_dict` abridges what they repeat."""
+    """The strictest ones, of a decision that is masked already."""
     effects = decision.effects
     if len(effects) > ITEM_LIMIT:
         by_weight = sorted(effects, key=lambda e: (e.outcome, _WEAKEST_FIRST.index(e.decided_by)))
         effects = tuple(by_weight[-ITEM_LIMIT:])
-    masked_once = cache(excerpt)
-
-    def masked(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(map(masked, value))
-        return masked_once(value) if type(value) is str else value
-
-    effects = tuple(
-        replace(effect, **{f.name: masked(getattr(effect, f.name)) for f in fields(effect)})
-        for effect in effects
-    )
-    listed = replace(decision, effects=effects).to_dict()["effects"]
-    return [RecordedEffect.from_dict(effect) for effect in listed]
+    return [
+        RecordedEffect.from_dict({k: cut(v) if type(v) is str else v for k, v in effect.items()})
+        for effect in replace(decision, effects=effects).to_dict()["effects"]
+    ]
 
 
 def allowed_by(decision: Decision) -> str | None:
@@ -111,6 +105,6 @@ def _kept(value: object, name: str = "", depth: int = 0) -> Any:
     if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value
     text = str(value)
-    if len(text) > TEXT_LIMIT or name in _FILE_CONTENT:
+    if len(text) > TEXT_LIMIT or name in FILE_CONTENT:
         return f"[{len(text)} characters]"
     return mask(text)

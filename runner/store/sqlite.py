@@ -162,7 +162,7 @@ class SQLite(Database):
         return self.failure(cause, DiskFull if is_full else StoreError)
 
     def _is_forbidden(self, error: Exception) -> bool:
-        return _primary_code(error) == sqlite3.SQLITE_READONLY
+        return _primary_code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL)
 
 
 def _primary_code(error: Exception) -> int:

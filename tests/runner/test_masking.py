@@ -1,6 +1,17 @@
+import json
+
 import pytest
 
+from approvals.rules import Call
+from approvals.runner import Answer, Gate
 from approvals.runner.masking import MASK, holds_secret, mask
+from approvals.runner.store import open_store
+from support import ROOT
+from support.agent_runs import script, shell
+
+pytest_plugins = ["support.agent_runs"]
+
+SECRET = "Zq7xK2mW9pLr"
 
 # What stands between « and » must be masked, and nothing else.
 SECRETS = [
@@ -29,6 +40,12 @@ SECRETS = [
     "-----BEGIN RSA PRIVATE KEY-----\n«MIIE\nab+/==»\n-----END RSA PRIVATE KEY-----\nls",
     r'"-----BEGIN PRIVATE KEY-----\n«MIIE\nabcd»\n-----END PRIVATE KEY-----\n"',
     "TOKEN=«abc»;rm -r x",
+    "ssh h 'mysql -p«abc»'; rm -r x; echo ''",
+    "sh -c 'TOKEN=«abc»;reboot'",
+    'TOKEN="«a; b»$(rm -r x)«c»" make',
+    r"TOKEN=$'«a\'b»'; rm -r x; echo ''",
+    "sshpass -p «abc» ssh -p 22 h",
+    "docker run -e POSTGRES_PASSWORD=«postgres» postgres",
     "TOKEN=«abc»$(rm -r x)",
 ]
 HARMLESS = [
@@ -42,6 +59,11 @@ HARMLESS = [
     "git commit -m 'Fix the bearer authentication and token refresh'",
     "def f(password: str, token=None):\n    token = read(key=len, secret=secret)\n",
     "if password == other: self.api_key = api_key",
+    "docker run --name mysql -p 3306:3306 mysql; journalctl -u app -p err; git log -u -p a",
+    "curl -b cookies.txt -u me x; pass=0; pwd=/a; openssl x509 -in a --key server.pem",
+    'read -p "Password: " x; rm -r x; echo "${TOKEN:-}"',
+    "def f(credentials: CredentialsT):\n    token: str\n    names = ('A_KEY', 'B_KEY')\n",
+    "Do not put a secret in the rule, or set how to pass the token around.",
     "git checkout task-0123456789abcdefghijklmnop",
     'echo "password=" ; rm -r x; echo ""',
     "echo '-----BEGIN PRIVATE KEY-----'\nrm -r x\necho '-----END PRIVATE KEY-----'",
@@ -58,3 +80,41 @@ def test_secrets_are_masked_and_nothing_else(marked):
 @pytest.mark.parametrize("text", HARMLESS)
 def test_harmless_text_is_kept(text):
     assert (mask(text), holds_secret(text)) == (text, False)
+
+
+def test_no_ordinary_form_reaches_the_store(machine):
+    lines = (ROOT / "tests/data/secrets.jsonl").read_text().splitlines()
+    commands = [json.loads(line)["command"].replace("{SECRET}", SECRET) for line in lines]
+    with Gate() as gate, open_store() as store:
+        for command in commands:
+            assert gate.authorize(Call.shell(command)).record_id
+        requests = [asked for (asked,) in store.database.read("SELECT asked FROM requests")]
+        stored = [*store.archive.export(), *requests]
+    assert requests
+    assert [text for text in stored if SECRET[2:8].lower() in text.lower()] == []
+    assert [command for command in commands if holds_secret(mask(command))] == []
+
+
+@pytest.mark.parametrize("padding", range(100, 300, 7))
+def test_an_expanded_secret_is_masked_wherever_the_engine_cuts_it(machine, padding):
+    with Gate() as gate, open_store() as store:
+        gate.authorize(Call.shell(f"TOKEN={SECRET}; {'x' * padding}$TOKEN"))
+        assert SECRET[:6] not in "".join(store.archive.export())
+
+
+def test_always_saves_no_grant_with_an_expanded_secret(machine):
+    with Gate(ask=lambda _: Answer.ALWAYS_HERE) as gate, open_store() as store:
+        assert gate.authorize(Call.shell(f"TOKEN={SECRET}; curl https://$TOKEN.test")).allowed
+        assert store.grants.list() == []
+
+
+def test_exec_and_run_print_a_refused_command_masked(cli, machine):
+    command = f"TOKEN={SECRET}; no-such-program-$TOKEN"
+    for arguments in (
+        ["exec", command],
+        ["exec", "--json", command],
+        ["run", "-p", "Go.", "--events", "--model", script(machine, shell(command))],
+    ):
+        ran = cli(*arguments)
+        assert f"no-such-program-{MASK}" in ran.stdout + ran.stderr
+        assert SECRET not in ran.stdout + ran.stderr

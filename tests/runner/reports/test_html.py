@@ -99,6 +99,17 @@ def test_the_numbers_and_fixes_are_the_runs_own(invoke, machine):
     assert all(escape(fix) in page and fix in invoke("audit", "report") for fix in fixes)
 
 
+def test_the_page_shows_answered_requests_and_risks(invoke, machine):
+    with Gate() as gate, open_store() as store:
+        request = gate.authorize(Call.shell("deploy now")).request
+        record(store, "make wipe", effect(risk="data-loss", via=("make wipe", "Makefile: dropdb")))
+    invoke("reject", request, "--message", "Not <today>")
+    invoke("audit", "report", "--html", "report.html")
+    page = (machine.project / "report.html").read_text()
+    assert re.search(r"Answered requests.*reject.*deploy now.*Not &lt;today&gt;.*Changes to", page)
+    assert re.search("risk data-loss.*via make wipe → Makefile: dropdb", page)
+
+
 def test_the_page_says_when_the_audit_does_not_verify(report, invoke):
     with open_store() as store:
         store.database.read("DELETE FROM records WHERE number = 3")

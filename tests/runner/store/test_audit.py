@@ -8,6 +8,7 @@ import pytest
 
 from approvals.policy import Outcome
 from approvals.rules import Call
+from approvals.runner import Gate
 from approvals.runner.store import Selection, StoreError, archive, open_store, verify_export
 from approvals.runner.store.archive import InvalidExport
 from approvals.runner.store.excerpts import COMMAND_LIMIT
@@ -96,6 +97,15 @@ def test_commands_are_kept_whole_and_bulk_by_size(source):
     }
     record(source, Call("t", {"path": "a", "rows": ["x" * 4000] * 100}))
     assert latest(source)["input"] == {"path": "a", "rows": "[100 items]"}
+
+
+def test_a_record_grows_linearly_with_its_command(machine):
+    def size(files):
+        with Gate() as gate, open_store() as store:
+            gate.authorize(Call.shell("cat " + " ".join(f"f{n:019}" for n in range(files))))
+            return len(json.dumps(latest(store)))
+
+    assert size(200) < 2.2 * size(100)
 
 
 def test_any_text_or_value_can_be_recorded(store, tmp_path):

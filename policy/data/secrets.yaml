@@ -1,0 +1,141 @@
+# Where secrets stand in commands and output, besides under a telling name. docs/audit.md is the manual.
+
+# How a token starts, and a regex for the rest of it.
+tokens:
+  ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ whsec_: '\w{16,}'
+  glpat- glrt- gldt- glptt- glcbt- xapp-: '[\w-]{16,}'
+  sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-: '[\w-]{12,}'
+  sk- xai- pplx- tvly-: '[A-Za-z0-9]{20,}'
+  sk_live_ sk_test_ rk_live_ rk_test_: '\w{10,}'
+  xoxa- xoxb- xoxe- xoxp- xoxr- xoxs-: '[\w-]{10,}'
+  AKIA ASIA: '[A-Z0-9]{16}\b'
+  AIza ya29. GOCSPX- pypi-AgE dckr_pat_ hvs. hvb. sq0atp- sq0csp- tskey- NRAK- PMAK-: '[\w-]{20,}'
+  npm_ hf_ gsk_ r8_ dop_v1_ doo_v1_ shpat_ shpss_ sbp_ nfp_ ntn_ lin_api_ rubygems_: '[A-Za-z0-9]{30,}'
+  dapi key- pul-: '[a-f0-9]{32,}'
+  glsa_ sntrys_ sntryu_ lsv2_ figd_ pscale_tkn_ pscale_pw_ sb_secret_ ATATT dp.st. dp.pt.: '[\w=+.-]{24,}'
+  AGE-SECRET-KEY-1: '\w{20,}'
+  SG.: '[\w-]{16,}+\.[\w-]{16,}'
+  eyJ: '[\w-]{8,}+\.eyJ[\w-]++\.[\w-]*'
+
+# A regex is tried if the lower-cased text holds one of its words, and its last group is the secret.
+# Spaces in it mean nothing. <word> is a bare shell word, <quote> a quote however it is escaped, and
+# <text> what may stand between two of them.
+patterns:
+  private:
+    - >
+      -----BEGIN[ A-Z]{0,20}PRIVATE[ ]KEY(?:[ ]BLOCK)?-----(?:<line-break>|[ ])?
+      ( [A-Za-z0-9+/= ]++(?=-----END) | <key-line>(?><line-break><key-line>)*+ )
+  '@':
+    - ://[^\s:/'"]{0,200}+:(?!\d+/)((?>[^\s'"`@$]|\$(?!\()|@(?=[^\s/'"@]*+@)){1,400}+)@
+    - https?://([\w-]{20,}+)@
+    - (?<![\w.-])[\w.-]++:([^\s'"@/]{1,200}+)@(?:tcp\(|unix\(|[\w.-]{1,200}+:\d{2,5}\b)
+  'hooks':
+    - (?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks)/([\w/-]+)
+  ':aa':
+    - \d{8}:(AA[\w-]{30,})
+  authorization:
+    - >
+      (?i:authorization)\\?['"]?[ ]?[:=,][ ]?f?\\?['"]?
+      (?i:(?:bearer|basic|token|digest|negotiate|api-?key|key|bot|oauth|ssws|splunk)[ ]++|(?=[\w.+/=-]{0,40}\d))
+      (?![{<])(<word>)
+  bearer:
+    - \b[Bb]earer[ ](?=[\w.~+/-]{0,40}\d)([\w.~+/-]{12,}=*)
+  'cookie:':
+    - (?i:cookie):[ ]?(?=[\w.-]{1,80}=)(<word>(?>;[ ]?[\w.-]++=<word>)*+)
+  identified:
+    - (?i:identified[ ](?:with[ ]\w{1,40}[ ])?by[ ](?:password[ ])?)<quote>(<text>)<quote>
+    - (?i:user[ ]\S{1,100}[ ]identified[ ]by[ ])(<word>)
+  password:
+    - (?i:\b(?:user|role|login|set)\b[^;\n]{0,100}?[ ]password(?:[ ]for[ ]\S{1,100})?[ =(]{1,3}n?)<quote>(<text>)<quote>
+    - (?i:password)\(<quote>(<text>)<quote>\)
+    - \blogin\s++\S++\s++password[ ](<word>)
+    - assword:?[ ]?<quote>[\s;{]*+send[ ](?:--[ ])?<quote>(<text>)
+  '</':
+    - <(?i:\w{0,20}(?:password|passphrase|secret|token|apikey))>([^<>\s][^<>\n]{0,400})</
+  requirepass masterauth:
+    - \b(?:requirepass|masterauth)[ ]++['"]?(<word>)
+  auth login(:
+    - (?:[Aa]uth[ ]?=[ ]?|Auth|\.login)\([^,()\n]{1,100},[ ]?<quote>(<text>)<quote>\)
+  securestring:
+    - ConvertTo-SecureString[ ](?:-String[ ])?<quote>(<text>)<quote>
+  sqlplus expdp impdp sqlldr rman:
+    - \b(?:sqlplus|expdp|impdp|sqlldr|rman)\b[^\n/;|&]{0,100}[ ='"]\w++/\\?['"]?([^\s@'"\\/]++)(?!/)
+
+# A command's words, in order: first a program (or several), then its subcommands, where `|` parts
+# the choices. The program may stand anywhere in the command, as after `sudo` or `docker exec`.
+#   options   take a secret                  logins   take `user:password`
+#   operand   the first that is a secret     pairs    each `name=value` holds one
+#   stdin     what is piped in is one        leading  its options end at the first operand
+programs:
+  curl: {logins: -u --user -U --proxy-user -E --cert, options: --oauth2-bearer --pass, cookies: -b --cookie}
+  http|https|xh|httpie: {logins: -a --auth}
+  ab: {logins: -A -P}
+  hey|wrk: {logins: -a}
+  lftp: {logins: -u}
+  smbclient|rpcclient|smbget: {logins: -U --user}
+  etcdctl: {logins: --user}
+  skopeo|podman|buildah: {logins: --creds --src-creds --dest-creds}
+  jenkins-cli.jar: {logins: -auth}
+  sshpass: {options: -p, leading: true}
+  ssh-keygen: {options: -N -P}
+  plink|pscp|psftp: {options: -pw}
+  ncftp|ncftpget|ncftpput|rdesktop|smbmap|evil-winrm: {options: -p}
+  xfreerdp: {options: '/p:'}
+  ipmitool|mosquitto_pub|mosquitto_sub: {options: -P}
+  snmpwalk|snmpget|snmpset: {options: -c -A -X}
+  ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami: {options: -w}
+  ldappasswd|slappasswd: {options: -w -s -a}
+
+  mysql|mysqldump|mysqladmin|mysqlimport|mysqlcheck|mysqlshow|mysqlpump|mysqlbinlog|mysqlsh|mycli: {options: -p}
+  mariadb|mariadb-dump|mariadb-admin|mariadb-import|mydumper|myloader: {options: -p}
+  mysqladmin|mariadb-admin password: {operand: 1}
+  mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport|mongostat|mongotop: {options: -p}
+  cqlsh|cypher-shell|beeline|couchbase-cli|rabbitmqadmin|influx: {options: -p}
+  influx: {options: -t}
+  sqlcmd|bcp|osql|isql|tsql|mssql-cli: {options: -P}
+  redis-cli|valkey-cli|keydb-cli|redis-benchmark: {options: -a --pass}
+  redis-cli|valkey-cli AUTH|auth: {operand: 1}
+  rabbitmqctl add_user|change_password|authenticate_user: {operand: 2}
+  neo4j-admin set-initial-password: {operand: 1}
+
+  docker|podman|buildah|nerdctl|skopeo|crane|oras|helm|az|oc|cf|argocd|fly|npm login: {options: -p}
+  cf auth: {operand: 2}
+  twine|poetry|uv|flit|hatch upload|publish: {options: -p -t -a}
+  poetry config pypi-token.*: {operand: 1}
+  poetry config http-basic.*: {operand: 2}
+  cargo|vault|bao|wandb login: {operand: 1}
+  bw login: {operand: 2}
+  snyk|ngrok auth|authtoken|add-authtoken: {operand: 1}
+  gem|nuget|choco push: {options: -k}
+  nuget setapikey|setApiKey: {operand: 1}
+  nuget add|update: {options: -p}
+  doctl|codecov|netlify|vercel: {options: -t --auth}
+  mc|mcli alias set: {operand: 4}
+  vault|bao operator unseal: {operand: 1}
+  vault|bao put|patch|write: {pairs: true}
+  kubectl|oc create secret: {pairs: true}
+  fly|flyctl|supabase|modal secrets|secret set|create: {pairs: true}
+  gh|glab secret|variable set: {options: -b --body -v --value, stdin: true}
+  gh|glab auth login: {options: -t, stdin: true}
+  aws secretsmanager: {options: --secret-string --secret-binary}
+  aws ssm put-parameter: {options: --value}
+  az keyvault secret set: {options: --value}
+  pulumi config set --secret: {operand: 2}
+  dotnet user-secrets set: {operand: 2}
+  gcloud|docker|podman|wrangler|vercel secret|secrets|env create|add|put: {stdin: true}
+
+  zip|unzip|zipcloak: {options: -P}
+  7z|7za|7zz|rar|unrar: {options: -p, attached: true}
+  openssl: {options: -k -K -hmac -pass -passin -passout -password}
+  openssl passwd: {operand: 1, stdin: true}
+  mkpasswd: {operand: 1}
+  security add-generic-password|add-internet-password: {options: -w}
+  security unlock-keychain|create-keychain|import|set-key-partition-list: {options: -p -P}
+  htpasswd -*b*: {operand: 3}
+  htpasswd -*n*b*|-*b*n*: {operand: 2}
+  useradd|usermod: {options: -p}
+  wpa_passphrase: {operand: 2}
+  nmcli password|wifi-sec.psk: {operand: 1}
+  chpasswd|passwd|smbpasswd|kinit|cryptsetup: {stdin: true}
+  sudo -S: {stdin: true}
+  gpg --passphrase-fd: {stdin: true}

@@ -1,0 +1,88 @@
+"""Reads policy/data/secrets.yaml."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from approvals.policy.documents import Document
+from approvals.policy.locations import DATA
+
+WORD = r"""(?!\$')(?>[^\s'"`;&|<>()\\$]|\$(?!\()|\\[^\s'"nr])++"""
+
+_PARTS = {
+    "<word>": WORD,
+    "<quote>": r"""[\\'"]{1,5}+""",
+    "<text>": r"""(?![\s;])[^'"\\\n]{1,400}+""",
+    "<line-break>": r"(?>[ \t]*+(?:\r?\n|(?:\\r)?\\n)[ \t]*+)++",
+    "<key-line>": r"""(?: (?:Proc-Type|DEK-Info|Version|Comment):[ \w,.-]++
+        | [A-Za-z0-9+/=]++(?![ ]\S) )""",
+}
+
+
+class Usage(NamedTuple):
+    """Where one command takes secrets. Each of `subcommands` lists its choices."""
+
+    subcommands: list[list[str]]
+    options: list[str]
+    logins: list[str]
+    cookies: list[str]
+    operand: int
+    pairs: bool
+    stdin: bool
+    leading: bool
+    attached: bool
+
+
+class Knowledge(NamedTuple):
+    """`shapes` pairs a regex with a piece of lower-case text, without which it cannot match."""
+
+    shapes: list[tuple[str, str]]
+    programs: Mapping[str, list[Usage]]
+
+
+@cache
+def knowledge() -> Knowledge:
+    text = (DATA / "secrets.yaml").read_text(encoding="utf-8")
+    data = Document.parse(text, "secrets.yaml", shipped=True).data
+    shapes = [
+        (start.lower(), rf"(?:\\n|(?<![\w-]))({re.escape(start)}{rest})")
+        for starts, rest in data["tokens"].items()
+        for start in starts.split()
+    ]
+    for hints, patterns in data["patterns"].items():
+        shapes += ((hint, _spelled_out(each)) for hint in hints.split() for each in patterns)
+    programs = defaultdict(list)
+    for phrase, entry in data["programs"].items():
+        names, *subcommands = (word.split("|") for word in phrase.split())
+        usage = _usage(subcommands, entry)
+        for name in names:
+            programs[name].append(usage)
+    return Knowledge(shapes, dict(programs))
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Most texts need few of the patterns, and a short-lived process compiles only those."""
+    return re.compile(pattern, re.VERBOSE)
+
+
+def _spelled_out(pattern: str) -> str:
+    for name, part in _PARTS.items():
+        pattern = pattern.replace(name, part)
+    return pattern
+
+
+def _usage(subcommands: list[list[str]], entry: Mapping[str, Any]) -> Usage:
+    return Usage(
+        subcommands,
+        options=entry.get("options", "").split(),
+        logins=entry.get("logins", "").split(),
+        cookies=entry.get("cookies", "").split(),
+        operand=int(entry.get("operand", 0)),
+        pairs="pairs" in entry,
+        stdin="stdin" in entry,
+        leading="leading" in entry,
+        attached="attached" in entry,
+    )

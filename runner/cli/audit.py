@@ -13,6 +13,7 @@ from approvals.runner.durations import local_time
 from approvals.runner.errors import Failure
 from approvals.runner.store import Record, Selection, Store
 from approvals.runner.store.records import (
+    ConnectionRecord,
     DecisionRecord,
     GrantRecord,
     RecordedEffect,
@@ -122,6 +123,8 @@ def _print_narrow(records: list[Record]) -> None:
 
 def _narrow_cells(record: Record) -> list[str]:
     time = local_time(record.time)[5:16]
+    if isinstance(record, ConnectionRecord):
+        return [time, abridged(record.run, _RUN_WIDTH), record.outcome, "-"]
     if not isinstance(record, DecisionRecord):
         return [time, "-", "-", "-"]
     outcome = f"allow ({record.why})" if record.allowed_by else record.outcome
@@ -133,6 +136,8 @@ def _wide_row(record: Record) -> list[object]:
     middle: list[object] = [None] * 5
     if isinstance(record, DecisionRecord):
         middle = [record.run, record.audience, record.outcome, record.why, record.exit_code]
+    elif isinstance(record, ConnectionRecord):
+        middle[:3] = record.run, record.audience, record.outcome
     elif isinstance(record, GrantRecord):
         middle[1] = record.audience
     cells = (local_time(record.time), record.who, *middle, abridged(record.summary()))
@@ -157,6 +162,9 @@ def _account(record: Record) -> tuple[list[str], list[str]]:
             ending = f"failed ({record.error})" if record.error else "finished"
             counts = {"step": record.steps, "call": record.calls, "denial": record.denials}
             return [ending, *(plural(number, noun) for noun, number in counts.items())], []
+        case ConnectionRecord():
+            fixes = (f"  fix: {fix}" for fix in record.fixes)
+            return [f"{record.outcome} ({record.source})"], [record.summary(), *fixes]
         case DecisionRecord():
             facts = [f"{record.outcome} ({record.why})", f"in {record.cwd}"]
             if record.request:

@@ -42,7 +42,7 @@ def confining(
                 raise SandboxError(str(error)) from error
             yield box
     finally:
-        for each in list(watch.settle()):
+        for each in watch.settle():
             tell(each)
 
 

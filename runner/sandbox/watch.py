@@ -22,7 +22,6 @@ from approvals.runner.sandbox.placeholders import exists, is_at
 from approvals.runner.sandbox.sites import folders_above
 from approvals.runner.terminal import visible
 
-_REJECTED = ".rejected-"
 # Waits for its input to close, which happens only if we die: otherwise we end it first.
 _WARDEN = 'read _; exec "$0" -P -c "from approvals.runner.sandbox.watch import main; main($1)"'
 
@@ -73,8 +72,21 @@ class Watch:
             os.utime(path, ns=(0, 0))
         self._blanks.append(path)
 
-    def settle(self) -> Iterator[SetAside]:
+    def settle(self) -> list[SetAside]:
         """Call it once every process inside has ended."""
+        moved = list(self._settle_paths())
+        ours = {each.moved_to for each in moved}
+        for folder, names in self._names.items():
+            with suppress(OSError):
+                if os.path.realpath(folder) != folder:
+                    continue
+                _regain(folder)
+                new = {os.path.join(folder, name) for name in set(os.listdir(folder)) - names}
+                for path in sorted(new - ours):
+                    moved += _set_aside(path)
+        return moved
+
+    def _settle_paths(self) -> Iterator[SetAside]:
         for path, target in self._links.items():
             if _link_at(path) != target:
                 yield from _set_aside(path)
@@ -89,12 +101,6 @@ class Watch:
             if not is_at(descriptor, path):
                 yield from _set_aside(path)
             placeholders.release(path, descriptor)
-        for folder, names in self._names.items():
-            with suppress(FileNotFoundError, NotADirectoryError):
-                _regain(folder)
-                for name in set(os.listdir(folder)) - names:
-                    if _REJECTED not in name:
-                        yield from _set_aside(os.path.join(folder, name))
         for path in self._blanks:
             with suppress(OSError):
                 if os.lstat(path).st_mtime_ns == os.lstat(path).st_size == 0:
@@ -123,7 +129,7 @@ def warden(watch: Watch) -> Iterator[None]:
 def main(descriptor: int) -> None:
     with open(descriptor, "rb") as file:
         watch: Watch = pickle.load(file)
-    for each in list(watch.settle()):
+    for each in watch.settle():
         print(visible(f"approvals: {each}"), file=sys.stderr)
 
 
@@ -147,7 +153,7 @@ def _set_aside(path: str) -> Iterator[SetAside]:
     steps = [*reversed(list(folders_above(path))), path]
     path = next(filter(os.path.islink, steps), path)
     if exists(path):
-        moved_to = f"{path}{_REJECTED}{secrets.token_hex(3)}"
+        moved_to = f"{path}.rejected-{secrets.token_hex(3)}"
         try:
             os.rename(path, moved_to)
         except OSError:

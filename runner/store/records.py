@@ -237,7 +237,7 @@ class ConnectionRecord(Record, kind="connection"):
     fixes: list[str]
 
     def summary(self) -> str:
-        return f"({self.kind}: {self.outcome}) {self.method or 'CONNECT'} {self.host}:{self.port}"
+        return f"({self.kind}) {self.method or 'CONNECT'} {self.host}:{self.port}"
 
 
 class SetAsideRecord(Record, kind="set_aside"):

@@ -171,5 +171,5 @@ def test_the_installed_command_installs_with_one_host_and_one_secret(shell, mach
     assert f"localhost:{other.port}" in ran["decision"]["warnings"][0]
     listed = machine.run("audit", "list").stdout
     assert f"localhost:{named.port}" in listed
-    assert f"localhost:{other.port}" in listed
+    assert f"fix: list `localhost:{other.port}`" in machine.run("audit", "show", "last").stdout
     assert machine.run("audit", "verify").returncode == 0

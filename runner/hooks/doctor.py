@@ -20,7 +20,7 @@ from approvals.runner.hooks import channel, installing, pins
 from approvals.runner.hooks.service import tell_services
 from approvals.runner.hooks.terms import wants_yolo
 from approvals.runner.hosts import HOSTS
-from approvals.runner.hosts.entries import Entry, Setup
+from approvals.runner.hosts.entries import Entry, Setup, handler_command
 from approvals.runner.hosts.events import Stage
 from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host
 from approvals.runner.sandbox import sandbox_fault
@@ -163,7 +163,7 @@ def _probe(host: Host, setup: Setup, path: Path, entry: Entry) -> Check:
     project = {host.project_variable: setup.project} if host.project_variable else {}
     command = entry.launcher + entry.arguments
     if not (setup.is_from_project(path) or "args" in entry.handler):
-        command = ["/bin/sh", "-c", entry.handler["command"]]  # It may hold variables.
+        command = ["/bin/sh", "-c", handler_command(entry.handler)]  # It may hold variables.
     try:
         result = subprocess.run(
             command,

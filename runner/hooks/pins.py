@@ -47,10 +47,9 @@ def _with_password(pinned: str, live: str) -> str:
 
 def _from_outside(folder: str, live: "Mapping[str, str]") -> dict[str, str]:
     project = live.get("CLAUDE_PROJECT_DIR") or folder  # Gemini CLI sets this one too.
-    workspace = _work_tree(os.path.realpath(os.path.join(folder, project)))
-    home = os.path.realpath(live.get("HOME") or _account_home())
-    if _holds(workspace, home) and (workspace == home or _holds(workspace, _account_home())):
-        return dict(live)  # A folder that holds the home is no workspace.
+    workspace = _workspace(os.path.realpath(os.path.join(folder, project)), live)
+    if workspace is None:
+        return dict(live)
 
     def is_outside(path: str) -> bool:
         path = os.path.join(folder, path)
@@ -69,14 +68,20 @@ def _from_outside(folder: str, live: "Mapping[str, str]") -> dict[str, str]:
     return _at_home(environ)
 
 
-def _work_tree(project: str) -> str:
-    """As `locations.find_workspace`, which is too slow to import."""
-    folder = project
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        folder, name = os.path.split(folder)
-        if not name:
-            return project
-    return project if folder != project and _holds(folder, _account_home()) else folder
+def _workspace(project: str, live: "Mapping[str, str]") -> str | None:
+    """As `locations.find_workspace`, but HOME may be the project's doing."""
+    top = project
+    while top != "/" and not os.path.lexists(os.path.join(top, ".git")):
+        top = os.path.dirname(top)
+    home = os.path.realpath(live.get("HOME") or _account_home())
+    for folder in (top, project):
+        if not _holds(folder, home):
+            return folder
+        # A home inside a project is suspect. An agent that was started at home is not.
+        is_home = folder == home and top != project
+        if not (is_home or _holds(folder, _account_home())):
+            return folder
+    return None
 
 
 def _holds(folder: str, path: str) -> bool:

@@ -98,7 +98,8 @@ class Copilot(Host):
         return Path(project, ".github", self.settings_name)
 
     def handler(self, event: str, command: str, seconds: int = TIMEOUT_SECONDS) -> Settings:
-        return {"type": "command", "command": command, "timeout": seconds, "timeoutSec": seconds}
+        for_vscode = {"type": "command", "command": command, "timeout": seconds}
+        return for_vscode | {"bash": command, "timeoutSec": seconds}
 
     def install(self, path: Path, command: str, seconds: int = TIMEOUT_SECONDS) -> bool:
         hooks = {event: [self.handler(event, command, seconds)] for event in self.events}

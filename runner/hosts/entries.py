@@ -92,6 +92,10 @@ def faults(entry: Entry, sound: Settings) -> Iterator[str]:
             yield f"`{key}` lets calls run without the hook's answer"
 
 
+def handler_command(handler: Settings) -> str:
+    return str(handler.get("bash") or handler.get("command", ""))
+
+
 def _matches_every_tool(group: Settings) -> bool:
     return group.get("matcher") in (None, "", "*", ".*")
 
@@ -115,7 +119,7 @@ def _objects(items: object) -> list[tuple[int, Settings]]:
 
 
 def _words(handler: Settings) -> list[str]:
-    command, arguments = str(handler.get("command", "")), handler.get("args")
+    command, arguments = handler_command(handler), handler.get("args")
     if isinstance(arguments, list):
         return [command, *map(str, arguments)]
     try:

@@ -66,7 +66,8 @@ class OpenCode(Host):
 
     def quirks(self, environ: Mapping[str, str]) -> Quirks:
         data = "~/.local/share/opencode"
-        return Quirks(zsh=True, own_paths=(f"{data}/plans/", f"{data}/tool-output/"))
+        own = (f"{data}/plans/", f"{data}/tool-output/", "~/.opencode/plan/")
+        return Quirks(zsh=True, own_paths=own)
 
     def exit_code(self, event: Event) -> int | None:
         code = event.fields.get("exit_code")

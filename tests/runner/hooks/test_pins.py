@@ -74,7 +74,9 @@ def test_what_counts_as_leading_into_the_workspace(machine):
 
     (machine.temp / "link").symlink_to(machine.project)
     inside = [".", "../x", machine.project, machine.temp / "link/x", machine.project / "keys"]
-    assert not any(map(kept, inside)) and not kept(machine.project / "home", name="HOME")
+    assert not any(map(kept, inside))
+    assert not kept(machine.project / "home", name="HOME")
+    assert not kept(machine.project, machine.project, name="HOME")
     assert kept(machine.state) and kept(machine.home / "state", machine.home)
 
 

@@ -21,7 +21,10 @@ class Places:
     temp: tuple[str, ...]
 
     def in_workspace(self, path: str) -> bool:
-        return self.workspace is not None and is_within(path, self.workspace)
+        return self.top_of(path) is not None
+
+    def top_of(self, path: str) -> str | None:
+        return self.workspace if self.workspace and is_within(path, self.workspace) else None
 
     def in_temp(self, path: str) -> bool:
         return any(

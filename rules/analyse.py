@@ -41,10 +41,10 @@ def analyse(call: Call, catalog: Catalog, context: Context) -> Analysis:
     try:
         if not (isinstance(call.tool, str) and call.tool and isinstance(call.input, Mapping)):
             raise InvalidCall("a call needs a tool's name, and an object as its input")
-        collector, readings = Collector(catalog, context, disk), context.quirks.readings
+        collector, readings = Collector(call, catalog, context, disk), context.quirks.readings
         for each in (call, *(readings(call, context.cwd, disk) if readings else ())):
             _collect(each, collector)
-        return collector.analysis(call)
+        return collector.analysis()
     except Exception as error:
         return Analysis(call, catalog, disk, fault=fault_of(error))
 

@@ -10,6 +10,7 @@ from approvals.policy.model import DEFAULT_AUDIENCE, Audience, Policy, contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.analyse import InvalidCall, analyse, fault_of
 from approvals.rules.effects.analysis import Analysis, Fault
+from approvals.rules.judging.bodies import verdicts_on_bodies
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND, effect_of, refusal_message
 from approvals.rules.judging.fixes import grants_that_lift, trust_command
 from approvals.rules.judging.judge import Judge, Verdict
@@ -86,7 +87,7 @@ def _judge(analysis: Analysis, policy: Policy, context: Context) -> Judgement:
     if fault := _not_offered(analysis.call.tool, audience) or analysis.fault:
         return Judgement(refusal(*fault, audience.name), analysis, policy, context)
     judge = Judge(analysis, policy, audience, context)
-    verdicts = judge.verdicts()
+    verdicts = [*judge.verdicts(), *verdicts_on_bodies(judge)]
     outcome = max({verdict.outcome for verdict in verdicts}, default=Outcome.ALLOW)
     effects = tuple(dict.fromkeys([effect_of(verdict, judge) for verdict in verdicts]))
     reason, message, lifted_by = Reason.ALLOWED, "Allowed.", []

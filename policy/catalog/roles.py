@@ -52,6 +52,8 @@ class Role(StrEnum):
     BATCH_COMMAND = "batch-command"
     PLACEHOLDER = "placeholder"
     SHELL_WORDS = "shell-words"
+    REMOTE = "remote"
+    REMOTE_WORDS = "remote-words"
     PACKAGE = "package"
     MODULE = "module"
 

@@ -8,3 +8,19 @@ example_files: >
 # The first verb in a tool's name says what it does: `delete_page`, but `list_delete_jobs`.
 deleting_verbs: delete destroy drop remove purge truncate wipe erase rm rmdir flush reset terminate
 looking_verbs: get list read search find describe show count check preview drag
+
+# A script or task may delete these without a prompt, and also whatever git ignores.
+build_output: >
+  build builds _build dist dist-* *-dist out output target bin obj lib-cov tmp temp .tmp .temp
+  coverage .coverage .coverage.* htmlcov .nyc_output test-results playwright-report reports
+  node_modules __pycache__ *.pyc *.pyo *.egg *.egg-info .eggs .venv venv .tox .nox .cache .*_cache
+  .*-cache .*cache .hypothesis .next .nuxt .output .svelte-kit .turbo .gradle .build .docusaurus
+  .astro .vite storybook-static site _site generated gen *.tsbuildinfo *.o *.a *.so *.class *.log
+  *.orig *.rej *.bak *.tmp *.swp *~ .ds_store *.tgz *.whl
+# But never these, though git often ignores them.
+data_folders: data db database databases storage uploads media backup backups volumes pgdata *_data *-data
+
+# What a script is written in, by the program that runs it.
+shell_programs: sh bash dash ash zsh ksh source .
+python_programs: python python2* python3* pypy* uv
+javascript_programs: node nodejs bun deno tsx ts-node

@@ -114,7 +114,7 @@ def _holds(words: Argv | Clause, wanted: Clause, operands: Sequence[Value]) -> b
         return False
     if wanted.operands and (len(words.subcommands) > depth or len(operands) < len(wanted.operands)):
         return False
-    if not all(map(_same_word, wanted.operands, operands)):
+    if not all(map(same_word, wanted.operands, operands)):
         return False
     for option in wanted.given:
         uses = [given for given in words.given if _same_option(option, given)]
@@ -133,7 +133,7 @@ def _same_option(wanted: Given, given: Given) -> bool:
     return wanted.spelling in (given.option.spellings if given.option else (given.spelling,))
 
 
-def _same_word(pattern: str, word: Value) -> bool:
+def same_word(pattern: str, word: Value) -> bool:
     """A final `*` stands for the rest of a name, as in `npm run test:*`; never for a path."""
     if isinstance(word, Unresolved):
         return False
@@ -187,7 +187,7 @@ def _among(wanted: str, words: Sequence[Value]) -> Match:
     best = Match.NO
     for word in words:
         if isinstance(word, str):
-            if _same_word(wanted, word) or ("*" in wanted and _fits(word, wanted, "*")):
+            if same_word(wanted, word) or ("*" in wanted and _fits(word, wanted, "*")):
                 return Match.YES
         elif "*" in wanted or _fits(wanted, word.text, HOLE):
             best = Match.MAYBE

@@ -14,7 +14,8 @@ VERBS = ("execute", "query", "destroy")
 class Action:
     """A verb, or code that we cannot see. `text` is the part of the call that does it.
 
-    `command` is set where allowing that command would cover this.
+    `command` is set where allowing that command would cover this. What is found in a body has the
+    route to it as `via`, and is covered by a phrase that holds `body_name`.
     """
 
     kind: Kind
@@ -23,6 +24,8 @@ class Action:
     command: Command | None = None
     note: str | None = None
     risk: Risk | None = None
+    via: tuple[str, ...] = ()
+    body_name: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)

@@ -19,6 +19,19 @@ class Fault(NamedTuple):
     cause: str
 
 
+class Body(NamedTuple):
+    """Code that `command` only points to, by the word `name`.
+
+    `source` is its file, or None if it runs elsewhere. It has no `analysis` if the call changes
+    that file unseen.
+    """
+
+    command: Command
+    name: str
+    source: str | None
+    analysis: "Analysis | None"
+
+
 class Analysis(NamedTuple):
     """It knows no policy, so it can be judged under any that has its catalog, again and again."""
 
@@ -28,5 +41,6 @@ class Analysis(NamedTuple):
     actions: tuple[Action, ...] = ()
     commands: tuple[Command, ...] = ()
     wrapped: Mapping[Command, Command] = MappingProxyType({})
+    bodies: tuple[Body, ...] = ()
     is_unparsed: bool = False
     fault: Fault | None = None

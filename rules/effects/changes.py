@@ -14,6 +14,7 @@ class Change(IntEnum):
     STDIN = auto()
     WRITTEN = auto()  # This file exists.
     FILLED = auto()  # This folder has gained names that we do not know.
+    CONTENT = auto()  # A path, a HOLE, and text that was put in that file.
     SECRET = auto()  # A secret was written to this file.
 
 
@@ -40,6 +41,16 @@ class Changes:
     def has(self, change: Change, path: str | None) -> bool:
         return path in self._made.get(change, ())
 
+    def note_content(self, path: str, text: str | None) -> None:
+        self.note(Change.CONTENT, path + HOLE + (HOLE if text is None else text))
+
+    def contents_of(self, path: str) -> set[str]:
+        """The texts that the file has been given. HOLE stands for one that we could not see."""
+        noted = self._made.get(Change.CONTENT, ())
+        self._disk.budget.spend(len(noted) // 50)
+        texts = {each[len(path) + 1 :] for each in noted if each.startswith(path + HOLE)}
+        return texts | {HOLE} if self._is_filled(path) else texts
+
     def begin_race(self) -> None:
         """From here on, the order of the text is not the order of events."""
         if self._size_at_race is None:
@@ -59,8 +70,10 @@ class Changes:
         prefix, written = os.path.join(real, ""), self._made[Change.WRITTEN]
         below = (path.removeprefix(prefix) for path in written if path.startswith(prefix))
         names = {path.partition("/")[0] for path in below if path}
-        is_filled = any(is_within(real, tree) for tree in self._made.get(Change.FILLED, ()))
-        return names | {HOLE} if is_filled else names
+        return names | {HOLE} if self._is_filled(real) else names
+
+    def _is_filled(self, path: str) -> bool:
+        return any(is_within(path, tree) for tree in self._made.get(Change.FILLED, ()))
 
     def _racing_size(self) -> int:
         """Whatever runs beside other commands already takes the files to be changing."""

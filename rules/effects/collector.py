@@ -1,7 +1,7 @@
 """Takes what the walk emits. Nothing comes out again before the analysis is whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from approvals.policy.catalog.lookup import Catalog
@@ -10,13 +10,14 @@ from approvals.policy.locations import is_within
 from approvals.policy.schema import Kind
 from approvals.rules.commands.command import Command
 from approvals.rules.effects.actions import Action, NameAction, PathAction
-from approvals.rules.effects.analysis import Analysis
+from approvals.rules.effects.analysis import Analysis, Body
 from approvals.rules.effects.changes import Change, Changes
 from approvals.rules.effects.links import NewLinks
 from approvals.rules.effects.losses import risk_to_file
 from approvals.rules.model.access import Access
 from approvals.rules.model.call import Call, Context, places_of
 from approvals.rules.model.disk import DESCRIPTOR, Disk, normalise
+from approvals.rules.model.limits import MAX_BODY_DEPTH
 from approvals.rules.model.values import HOLE, Unresolved, Value, shown, text_of
 
 _SINKS = frozenset({"/dev/null", "/dev/zero", "/dev/tty", "/dev/random", "/dev/urandom"})
@@ -24,11 +25,19 @@ _FIRST_SUBSTITUTION_DESCRIPTOR = 60
 
 
 class Collector:
-    """Each `add` method returns what it added."""
+    """Each `add` method returns what it added.
 
-    def __init__(self, catalog: Catalog, context: Context, disk: Disk) -> None:
+    A body has a collector of its own, which is `within` the bodies that led to it. `call_changes`
+    are those of the call's own text.
+    """
+
+    def __init__(self, call: Call, catalog: Catalog, context: Context, disk: Disk) -> None:
         self.catalog, self.context, self.disk, self.budget = catalog, context, disk, disk.budget
         self.changes, self.new_links = Changes(disk), NewLinks(disk)
+        self.call_changes = self.changes
+        self.within: tuple[Hashable, ...] = ()
+        self._call = call
+        self._bodies: list[Body] = []
         self._actions: list[Action] = []
         self._commands: list[Command] = []
         self._spellings: dict[Action, str] = {}
@@ -36,6 +45,20 @@ class Collector:
         self._printers: dict[str, list[Action]] = {}
         self._shown: dict[str, None] = {}
         self._is_unparsed = False
+
+    def for_body(self, key: Hashable, *, elsewhere: bool) -> "Collector | None":
+        """None for a body that has led to itself, or lies too deep."""
+        if key in self.within or len(self.within) == MAX_BODY_DEPTH:
+            return None
+        inner = Collector(
+            self._call, self.catalog, self.context, self.disk.for_body(elsewhere=elsewhere)
+        )
+        inner.within = (*self.within, key)
+        inner.call_changes = inner.changes if elsewhere else self.call_changes
+        return inner
+
+    def add_body(self, body: Body) -> None:
+        self._bodies.append(body)
 
     def emit(self, action: Action) -> Action:
         if action.kind not in ("read", "query", "connect", "tool"):
@@ -98,14 +121,21 @@ class Collector:
         if real := self.disk.locate(folder, cwd):
             self._emptied[normalise(os.path.join(cwd or "/", first))] = real
 
-    def analysis(self, call: Call) -> Analysis:
+    def analysis(self) -> Analysis:
         actions = tuple(
             self._settled() if self.new_links or self._emptied or self._shown else self._actions
         )
         wrapped = {each.outer: each for each in reversed(self._commands) if each.outer}
         commands = tuple(self._commands)
         return Analysis(
-            call, self.catalog, self.disk, actions, commands, wrapped, self._is_unparsed
+            self._call,
+            self.catalog,
+            self.disk,
+            actions,
+            commands,
+            wrapped,
+            tuple(self._bodies),
+            self._is_unparsed,
         )
 
     def _settled(self) -> Iterator[Action]:

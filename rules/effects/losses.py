@@ -19,6 +19,11 @@ def risk_to_file(access: Access, real: str, places: Places, disk: Disk) -> Risk 
     return "data-loss" if disk.holds_data(real) and not places.in_temp(real) else None
 
 
+def is_env_file(path: str) -> bool:
+    name = os.path.basename(path)
+    return name.startswith(".env") and not is_listed("example_files", name)
+
+
 def risk_of_tool(name: str) -> Risk | None:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.rpartition("__")[2])
     verbs = (word.lower() for word in words)

@@ -29,6 +29,9 @@ class Shell(Protocol):
 
     collector: Collector
 
+    def apart(self, collector: Collector) -> "Shell":
+        """A new shell, for a body."""
+
     def run_wrapped(self, words: Sequence[Value], site: Site) -> Value | None:
         """Returns what the command prints, if anything is known of that."""
 

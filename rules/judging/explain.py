@@ -39,6 +39,7 @@ def effect_of(verdict: Verdict, judge: Judge) -> Effect:
         recursive=isinstance(action, PathAction) and action.access.recursive,
         note=doubt or action.note,
         risk=action.risk,
+        via=action.via,
     )
 
 
@@ -65,7 +66,8 @@ def refusal_message(deciding: Sequence[Verdict], judge: Judge) -> str:
         )
         sentence = f"{what} {'are' if several else 'is'} denied {by}"
     risk = first.action.risk if first.action.kind != "destroy" else None
-    if not first.rule and (note := _RISKS.get(risk) or effect_of(first, judge).note):
+    note = _RISKS.get(risk) or effect_of(first, judge).note
+    if note and not first.rule and not (first.action.via and first.action.kind == "destroy"):
         sentence += f" ({note})"
     sentences = [
         f"{sentence[0].upper()}{sentence[1:]}.",
@@ -78,6 +80,10 @@ def refusal_message(deciding: Sequence[Verdict], judge: Judge) -> str:
 def _subject(verdict: Verdict) -> str:
     action = verdict.action
     quoted = f"`{shortened(action.target)}`"
+    if action.via:
+        what = action.note if action.kind == "destroy" and action.note else action.target
+        doing = f"{_DOING[action.kind]} " if action.kind in _DOING else ""
+        return f"`{shortened(' → '.join(action.via))}: {doing}{shortened(what)}`"
     if action.kind in _DOING:
         return f"{_DOING[action.kind]} {quoted}"
     return quoted if action.kind in (*VERBS, "unknown") else f"the tool {quoted}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from approvals.policy.catalog.secrets import names_secret
 from approvals.policy.grants import Grant, GrantKind, split_grant
 from approvals.policy.locations import is_within
-from approvals.policy.model import Policy, contents
+from approvals.policy.model import DEFAULT_AUDIENCE, Policy, contents
 from approvals.policy.patterns import literal_pattern
 from approvals.rules.commands.argv import Given
 from approvals.rules.commands.command import Command
@@ -25,7 +25,10 @@ _MOST_WORDS = 12
 
 def grants_that_lift(pending: Sequence[Verdict], judge: Judge) -> list[Grant]:
     """Empty unless grants can lift every one of the verdicts."""
-    if not all(v.decided_by == "default" and judge.can_be_covered(v.action) for v in pending):
+    if not all(
+        (v.decided_by == "default" or v.action.via) and judge.can_be_covered(v.action)
+        for v in pending
+    ):
         return []
     grants: dict[tuple[str, str | None], None] = {}
     chosen: dict[Command | None, str] = {}
@@ -57,7 +60,7 @@ def trust_command(grants: Sequence[Grant], policy: Policy, judge: Judge) -> str:
             and source.content.audiences.keys() & audience.lineage
         ):
             options += ["--policy", source.path]
-    if audience.name != "personal":
+    if audience.name != DEFAULT_AUDIENCE:
         options += ["--audience", audience.name]
     commands = []
     for folder in dict.fromkeys(grant.folder for grant in grants):
@@ -69,6 +72,8 @@ def trust_command(grants: Sequence[Grant], policy: Policy, judge: Judge) -> str:
 
 
 def _verbs_first(action: Action) -> int:
+    if action.via:
+        return -1
     return {"destroy": 0, "execute": 1, "query": 1, "delete": 2}.get(action.kind, 3)
 
 
@@ -95,15 +100,17 @@ def _verb_phrases(action: Action, command: Command) -> Iterator[str]:
     for each in command.overrides:
         words = [each.spelling, *each.values] if isinstance(each, Given) else [each]
         overrides += [shlex.quote(text_of(word)) for word in words]
-    verb = action.target if action.kind in VERBS else verb_of(command)
-    if action.kind in ("destroy", "delete") and argv.operands and not overrides:
+    verb = action.target if action.kind in VERBS and not action.via else verb_of(command)
+    if action.via and action.body_name not in (argv.typed, *argv.subcommands, ""):
+        yield " ".join([*variables, verb, *overrides, shlex.quote(action.body_name)])
+    if action.kind in ("destroy", "delete") and argv.operands and not (overrides or action.via):
         operands = [shlex.quote(text_of(operand)) for operand in argv.operands[:_MOST_OPERANDS]]
         program, _, rest = verb.partition(" ")
         is_search = argv.grammar.program.language == "find"  # Its folders come first.
         narrow = [program, operands[0], rest] if is_search else [verb, *operands]
         yield " ".join([*variables, *narrow]).rstrip()
     yield " ".join([*variables, verb, *overrides])
-    if action.risk:  # The fewest words that name the risk.
+    if action.risk or action.via:  # The fewest words that name the risk.
         typed = [shlex.quote(text_of(word)) for word in argv.words]
         own = [shlex.join([each.spelling, *map(text_of, each.values)]) for each in argv.given]
         yield from (" ".join([*variables, verb, *overrides, each]) for each in own[:_MOST_WORDS])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class Judge:
     ) -> None:
         lock = contents(policy).lock
         self.analysis, self.audience, self.context = analysis, audience, context
+        self._policy = policy
         self.places = places_of(context)
         self.rules = Rulebook(analysis, policy, audience, self.places)
         self.yolo = audience.yolo if context.yolo and lock.yolo else "never"
@@ -88,6 +90,27 @@ class Judge:
         real = self.analysis.disk.locate(path)
         return self.verdict(PathAction(access.kind, path, access=access, written=path, real=real))
 
+    def of(self, body: Analysis) -> "Judge":
+        return Judge(body, self._policy, self.audience, replace(self.context, yolo=False))
+
+    def on_body(self, action: Action, refusing: Rule | None) -> Verdict:
+        """For something grave in a body. Only the user's word for that very body covers it."""
+        if action.command and self.can_be_covered(action):
+            for rule, phrase in self.rules.allowing_command(action.command):
+                if not rule.is_preset and self.phrase_covers(phrase, action):
+                    return Verdict(action, ALLOW, "rule", rule)
+            for rule in self.rules.allowing_script(action.command):
+                if not rule.is_preset and patterns_name(rule.entry.script, action):
+                    return Verdict(action, ALLOW, "rule", rule)
+            if grant := self._grant(action):
+                return Verdict(action, ALLOW, "grant", grant=grant)
+        if self.yolo == "everything":
+            return Verdict(action, ALLOW, "yolo")
+        return Verdict(action, ASK, "rule" if refusing else "default", refusing)
+
+    def deletes_of(self, command: Command | None) -> list[PathAction]:
+        return [action for action in self._paths[command] if action.kind == "delete"]
+
     def doubt(self, command: Command | None) -> str | None:
         """Why nothing can cover the command."""
         if rule := self._could_meet.get(command):
@@ -98,14 +121,16 @@ class Judge:
         """Whether any rule or grant could allow the action."""
         if isinstance(action, NameAction) and not action.name and self.rules.refuses_some_host:
             return False
+        if action.via:
+            return not self.doubt(action.command)
         if action.kind == "destroy" and not all(path.real for path in self._paths[action.command]):
             return False
         return action.kind != "unknown" and not self.doubt(action.command)
 
     def phrase_covers(self, phrase: Phrase, action: Action) -> bool:
         """For a phrase that matches the action's command."""
-        if action.kind != "destroy":
-            return not action.risk or phrase_names(phrase, action)
+        if action.kind != "destroy" or action.via:
+            return not (action.risk or action.via) or phrase_names(phrase, action)
         return spells_out(phrase, parse_phrase(action.target, self.analysis.catalog))
 
     def _bare_verbs(self) -> Iterator[Action]:
@@ -181,7 +206,7 @@ class Judge:
             yield from ((rule, False) for rule in self._allowing_every_delete(command))
 
     def _allowing_every_delete(self, command: Command) -> list[Rule]:
-        deletes = [action for action in self._paths[command] if action.kind == "delete"]
+        deletes = self.deletes_of(command)
         allowing = [
             [r for r in self.rules.allowing_target(a) if r.entry.recursive] for a in deletes
         ]

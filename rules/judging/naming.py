@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from approvals.rules.commands.matching import same_word
 from approvals.rules.commands.phrases import Phrase
 from approvals.rules.effects.actions import Action, NameAction, PathAction
 from approvals.rules.effects.losses import risk_of_tool
@@ -13,9 +14,12 @@ def phrase_names(phrase: Phrase, action: Action) -> bool:
     """For a phrase that matches the action's command."""
     if isinstance(action, PathAction):
         return patterns_name((word for each in phrase.clauses for word in each.operands), action)
-    argv = action.command and action.command.argv
+    argv, name = action.command and action.command.argv, action.body_name
+    if name:
+        words = (w for c in phrase.clauses for w in (c.typed, *c.subcommands, *c.operands))
+        return any(same_word(word, name) for word in words)
     return any(
-        clause.risk == action.risk
+        (clause.risk == action.risk and not action.via)
         or (argv and (clause.name, clause.words) == (argv.name, argv.words))
         for clause in phrase.clauses
     )
@@ -23,8 +27,9 @@ def phrase_names(phrase: Phrase, action: Action) -> bool:
 
 def patterns_name(patterns: Iterable[str], action: Action) -> bool:
     """For the path, host or tool patterns of something that matches the action."""
-    if isinstance(action, PathAction):
-        name, ends = os.path.basename(action.target), map(os.path.basename, patterns)
+    if isinstance(action, PathAction) or action.body_name:
+        name = os.path.basename(action.body_name or action.target)
+        ends = map(os.path.basename, patterns)
         return any(end.strip("*") and fnmatchcase(name, end.replace("\\", "")) for end in ends)
     if isinstance(action, NameAction) and action.kind == "tool":
         matching = (glob for glob in patterns if fnmatchcase(action.target, glob))

@@ -4,13 +4,16 @@ import os
 import re
 import stat
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from glob import has_magic
 
-from approvals.rules.model.limits import MAX_FILE_BYTES, MAX_PATH, Budget
+from approvals.rules.model.limits import MAX_BODY_STEPS, MAX_FILE_BYTES, MAX_PATH, Budget
 from approvals.rules.model.values import HOLE
 
 DESCRIPTOR = re.compile(r"/(?:dev|proc/(?:thread-)?self)/fd/(\d+)")
+
+ELSEWHERE = "/…"  # The folder of a command on another machine, or in a container.
 
 _MAX_LINKS = 40
 _OWN_PROCESS = ("/proc/self", "/proc/thread-self")
@@ -35,28 +38,45 @@ class Disk:
     `contents` holds the text of each file that was read, by its real path.
     """
 
-    __slots__ = ("_listings", "_targets", "budget", "contents")
-
-    def __init__(self) -> None:
-        self.budget = Budget()
+    def __init__(self, budget: Budget | None = None) -> None:
+        self.budget = budget or Budget()
+        self._for_bodies: Disk | None = None
         self.contents: dict[str, str | None] = {}
         self._targets: dict[str, str] = {}
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
 
-    exists = staticmethod(os.path.exists)
-    is_listed = staticmethod(os.path.lexists)
-    is_file = staticmethod(os.path.isfile)
-    is_folder = staticmethod(os.path.isdir)
-    is_link = staticmethod(os.path.islink)
+    def for_body(self, *, elsewhere: bool) -> "Disk":
+        """All bodies share one budget apart from the call's, so none can get the call refused."""
+        if self._for_bodies is None:
+            self._for_bodies = inner = Disk(Budget(MAX_BODY_STEPS))
+            inner._for_bodies, inner.contents = inner, self.contents
+        return _Unseen(self._for_bodies.budget) if elsewhere else self._for_bodies
+
+    def exists(self, path: str) -> bool:
+        return self._status(path) is not None
+
+    def is_listed(self, path: str) -> bool:
+        return bool(self._target(path)) or self.exists(path)
+
+    def is_file(self, path: str) -> bool:
+        return bool((status := self._status(path)) and stat.S_ISREG(status.st_mode))
+
+    def is_folder(self, path: str) -> bool:
+        return bool((status := self._status(path)) and stat.S_ISDIR(status.st_mode))
+
+    def is_link(self, path: str) -> bool:
+        return bool(self._target(path))
 
     def expand_user(self, path: str) -> str:
         return os.path.expanduser(path)
 
     def holds_data(self, path: str) -> bool:
-        return os.path.isfile(path) and os.path.getsize(path) > 0
+        return bool(
+            (status := self._status(path)) and stat.S_ISREG(status.st_mode) and status.st_size
+        )
 
     def can_enter(self, folder: str) -> bool:
-        return os.path.isdir(folder) and os.access(folder, os.X_OK)
+        return self.is_folder(folder) and os.access(folder, os.X_OK)
 
     def locate(self, path: str, cwd: str | None = None) -> str | None:
         """The path as the kernel will resolve it for the command. None if only the run can tell."""
@@ -126,6 +146,19 @@ class Disk:
         marker = self.nearest(folder, ".git")
         return marker and os.path.dirname(marker)
 
+    def is_ignored(self, path: str, top: str) -> bool:
+        """Whether a `.gitignore` at or below `top` names the path, as a file or as a folder."""
+        from pathspec import GitIgnoreSpec
+
+        folder = path
+        while len(folder := os.path.dirname(folder)) >= len(top) and folder != "/":
+            lines = (self.text(f"{folder}/.gitignore") or "").splitlines()
+            self.budget.spend(1 + 5 * len(lines))
+            with suppress(ValueError, re.error):
+                if GitIgnoreSpec.from_lines(lines).match_file(path[len(folder) + 1 :] + "/"):
+                    return True
+        return False
+
     def text(self, path: str) -> str | None:
         """None for what is missing, too long, binary, or no regular file."""
         real = self.locate(path)
@@ -136,16 +169,22 @@ class Disk:
         return self.contents[real]
 
     def _read(self, path: str) -> str | None:
+        status = self._status(path)
+        if not (status and stat.S_ISREG(status.st_mode) and self.budget.may_read(status.st_size)):
+            return None
         try:
-            status = os.stat(path)
-            if not (stat.S_ISREG(status.st_mode) and self.budget.may_read(status.st_size)):
-                return None
             # It may have become a FIFO since.
             with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
                 data = file.read(MAX_FILE_BYTES) or b""
         except (OSError, ValueError):
             return None
         return None if b"\0" in data else data.decode("utf-8-sig", "replace")
+
+    def _status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.stat(path)
+        except (OSError, ValueError):
+            return None
 
     def _target(self, path: str) -> str:
         """Empty for what is no link."""
@@ -185,3 +224,22 @@ class Disk:
                 real = "" if target.startswith("/") else folder
                 pending += target.split("/")[::-1]
         return real or "/"
+
+
+class _Unseen(Disk):
+    """Another machine's disk. Nothing is known to be there, and any file may hold data."""
+
+    def for_body(self, *, elsewhere: bool) -> Disk:
+        return self
+
+    def holds_data(self, path: str) -> bool:
+        return True
+
+    def entries(self, folder: str) -> Mapping[str, os.DirEntry[str]]:
+        return {}
+
+    def _status(self, path: str) -> None:
+        return None
+
+    def _target(self, path: str) -> str:
+        return ""

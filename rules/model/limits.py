@@ -8,6 +8,8 @@ MAX_STATES = 16
 MAX_WORDS = 20_000
 MAX_FOLDER_ENTRIES = 200_000
 MAX_PATH = 4_096
+MAX_BODY_DEPTH = 8
+MAX_BODY_STEPS = 150_000
 MAX_FILE_BYTES = 500_000
 MAX_BYTES_READ = 4_000_000
 
@@ -22,20 +24,21 @@ class TooLarge(Exception):
 class Budget:
     """Counts the work of one call, so that no loop or expansion can multiply it without end."""
 
-    __slots__ = ("_bytes", "_entries", "_steps")
+    __slots__ = ("_bytes", "_entries", "_most_steps", "_steps")
 
-    def __init__(self) -> None:
+    def __init__(self, most_steps: int = MAX_STEPS) -> None:
+        self._most_steps = most_steps
         self._steps = self._entries = self._bytes = 0
 
     @property
     def is_low(self) -> bool:
         """Whether it is time to trade precision for finishing."""
-        return self._steps > MAX_STEPS // 6
+        return self._steps > self._most_steps // 6
 
     def spend(self, steps: int) -> None:
         self._steps += steps
-        if self._steps > MAX_STEPS:
-            raise TooLarge(MAX_STEPS, "steps of analysis")
+        if self._steps > self._most_steps:
+            raise TooLarge(self._most_steps, "steps of analysis")
 
     def visit(self, entries: int) -> None:
         self._entries += entries

@@ -17,7 +17,7 @@ from approvals.rules.model.values import (
     secret_in,
     text_of,
 )
-from approvals.rules.programs import paths
+from approvals.rules.programs import bodies, paths
 from approvals.rules.programs.run import Run
 from approvals.rules.programs.wrappers import substitute
 
@@ -27,18 +27,19 @@ def is_spelled_out(stdin: Value | None) -> bool:
 
 
 def script(run: Run, argument: Argument) -> None:
-    run_script(run, argument.value)
+    run_script(run, argument.value, argument.rest)
     for word in argument.rest:
         paths.mention(run, word)
 
 
-def run_script(run: Run, path: Value) -> None:
+def run_script(run: Run, path: Value, words: Sequence[Value]) -> None:
     real = run.locate(path)
     run.touches(READ, path)
     if real is None or real.startswith(("/dev/", "/proc/")):
         run.is_unknown("the script is known only at run time")
     else:
         run.runs_code(f"{verb_of(run.command)} {shlex.quote(text_of(path))}")
+        bodies.script_file(run, path, words, follow, by=run.command.argv.base)
 
 
 def inline(run: Run, argument: Argument) -> None:

@@ -13,14 +13,15 @@ from approvals.rules.commands.variants import variant_of
 from approvals.rules.commands.verbs import verb_of
 from approvals.rules.effects.actions import VERBS, PathAction
 from approvals.rules.effects.changes import Change
+from approvals.rules.effects.losses import is_env_file
 from approvals.rules.effects.site import OWN_SCRIPT, Shell, Site
 from approvals.rules.languages import language
 from approvals.rules.languages.reading import Reading
 from approvals.rules.model.access import READ
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, secret_in
-from approvals.rules.programs import code, paths, roles
+from approvals.rules.programs import bodies, code, paths, roles
 from approvals.rules.programs.commands import add_command
-from approvals.rules.programs.outputs import output_of
+from approvals.rules.programs.outputs import note_contents, output_of
 from approvals.rules.programs.run import Run, input_of
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
@@ -51,11 +52,13 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
     run = Run(shell, command, site, risk)
     if "/" in argv.name:
         paths.mention(run, program)
+        bodies.script_file(run, program, argv.words, code.follow)
     for argument in arguments:
         roles.apply(run, argument)
     if not runs_code and variant.operands and variant.operands[-1] in _NEED_A_COMMAND:
         run.executes("it wraps no command")
     paths.destinations(run, arguments)
+    bodies.remote(run, arguments)
     if runs_input:
         code.standard_input(run, str(variant.input))
     for reading in readings:
@@ -67,6 +70,8 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
         run.executes("a package runner supplies the program")
     _conclude(run, variant, risk)
     run.secret = run.secret or _secret_printed(run, variant, risk)
+    if variant.effect != "execute" or command.has_code:  # What a build makes is no script of ours.
+        note_contents(run)
     if run.why_executes:
         run.printed = None
     elif variant.prints:
@@ -102,6 +107,7 @@ def _run_namesake(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
     """`./git` may be anything, but it may well be git, so it has git's actions too."""
     run = Run(shell, add_command(shell.collector, program, argv, site), site)
     paths.mention(run, program)
+    bodies.script_file(run, program, argv.words, code.follow)
     folder, _, name = argv.name.rpartition("/")
     inner_site = site._replace(outer=run.command, verb_prefix=shlex.quote(folder + "/"))
     inner = run_program(shell, [name, *argv.words], inner_site)
@@ -142,6 +148,9 @@ def _secret_printed(run: Run, variant: Variant, risk: Risk | None) -> str | None
         or run.command.argv.grammar.hands_on
     ):
         return None
+    for action in run.own if run.collector.within else ():
+        if isinstance(action, PathAction) and action.access == READ and is_env_file(action.written):
+            return run.collector.note_secret(action)
     for action in run.own if Change.SECRET in changes else ():
         if (
             isinstance(action, PathAction)

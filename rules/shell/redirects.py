@@ -1,13 +1,14 @@
 """The effects of redirects. No grant on a command covers them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from approvals.rules.effects.changes import Change
 from approvals.rules.model.access import APPEND, READ, WRITE
 from approvals.rules.model.urls import host_of_remote
 from approvals.rules.model.values import ANYTHING, HOLE, NUMBER, Value, is_number, join, text_of
+from approvals.rules.programs.outputs import literal_output
 from approvals.rules.shell.flow import Frame, Output
 from approvals.rules.shell.words.expand import Expander
 from approvals.rules.syntax.nodes import Redirect
@@ -25,7 +26,11 @@ class Streams(NamedTuple):
     may_fail: bool = False
 
 
-def redirect(redirects: Iterable[Redirect], frame: Frame, expander: Expander) -> Streams:
+def redirect(
+    redirects: Iterable[Redirect], frame: Frame, expander: Expander, words: Sequence[Value] = ()
+) -> Streams:
+    """`words` are those of a simple command."""
+    written: list[str] = []
     stdin, output = frame.stdin, frame.output
     diverted = may_fail = False
     for each in redirects:
@@ -43,7 +48,7 @@ def redirect(redirects: Iterable[Redirect], frame: Frame, expander: Expander) ->
             targets = expander.words([each.target])
             content = expander.printed_to_pipe or ANYTHING
         for target in dict.fromkeys(targets):
-            _open(operator, descriptor, target, expander)
+            written += _open(operator, descriptor, target, expander)
         if descriptor == "0":
             stdin = (
                 join([content, "\n"]) if operator == "<<<" and isinstance(content, str) else content
@@ -55,6 +60,11 @@ def redirect(redirects: Iterable[Redirect], frame: Frame, expander: Expander) ->
         may_fail |= not operator.startswith("<<") and targets not in (["/dev/null"], ["1"], ["2"])
         may_fail |= targets in (["1"], ["2"]) and (
             operator != ">&" or Change.DESCRIPTORS in expander.collector.changes
+        )
+    for path in written:
+        is_plain = path == output and bool(words) and words[0] not in expander.state.functions
+        expander.collector.changes.note_content(
+            path, literal_output(words, stdin) if is_plain else None
         )
     return Streams(stdin, output, diverted, may_fail)
 
@@ -68,8 +78,9 @@ def _output(operator: str, target: Value, expander: Expander) -> Output | str:
     return real or Output.DROPPED
 
 
-def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> None:
-    collector, text = expander.collector, text_of(target)
+def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> list[str]:
+    """Returns the files that it opens for writing."""
+    collector, text, written = expander.collector, text_of(target), []
     is_some_number = text == HOLE and is_number(target)
     if operator in ("<&", ">&") and (is_some_number or _DUPLICATE.fullmatch(text)):
         if descriptor == "0" or text not in ("1", "2") or len(descriptor) > 1:
@@ -81,7 +92,8 @@ def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> 
             collector.add_path(READ, target, expander.state.cwd, expander.text)
         if ">" in operator:
             access = APPEND if operator.endswith((">>", "<>")) else WRITE
-            collector.add_path(access, target, expander.state.cwd, expander.text)
+            written = collector.add_path(access, target, expander.state.cwd, expander.text)
         usual = ("0",) if operator[0] == "<" else ("1", "2", "3", "4", "5", "6", "7", "8", "9")
         if descriptor not in usual:
             collector.changes.note(Change.DESCRIPTORS)
+    return [action.real for action in written if action.real]

@@ -21,7 +21,7 @@ def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Fram
         for assignment in node.assignments:
             expander.assign(assignment)
     expanded = expander.state
-    streams = redirect(node.redirects, frame, expander)
+    streams = redirect(node.redirects, frame, expander, words)
     # What a redirect's words assign is lost if bash forks first.
     before = expander.state = cover(expanded, expander.state)
     if not words:

@@ -64,6 +64,9 @@ class Walker:
         self.functions = Functions(collector, self.run, self.finish)
         self._depth = 0
 
+    def apart(self, collector: Collector) -> "Walker":
+        return Walker(collector)
+
     def run_code(self, code: Value, text: str, states: list[State], frame: Frame) -> Flow:
         """Runs shell text. The known parts of unknown text still count, for refusing."""
         if isinstance(code, Unresolved):

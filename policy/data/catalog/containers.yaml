@@ -95,7 +95,7 @@ docker podman nerdctl:
           '.*(?:\.sock|"|device=).*': program
           '(?i)(?:.*,)?(?:src|source)=([./~][^,]*).*': read-tree write
           '.*': text
-      operands: [text]
+      operands: [text, remote]
     exec: *run
     build: &build
       flags: --compress --force-rm --no-cache --pull -q|--quiet --rm --squash --load --push --check
@@ -251,7 +251,7 @@ docker-compose podman-compose:
         --privileged? --cap-add: program
         --env-from-file: read
         -v|--volume: {'.*\.sock.*': program, '([./~][^:]*):.*': read-tree write, '.*': text}
-      operands: [text]
+      operands: [text, remote]
     cp:
       operands: [{'[^./~][^:]*:.*': text, '.*': read-tree}, {'[^./~][^:]*:.*': text, '.*': write}]
     down:
@@ -372,7 +372,7 @@ kubectl oc:
     exec attach:
       flags: -i|--stdin -t|--tty -q|--quiet
       options: {-c|--container: text}
-      operands: [text]
+      operands: [text, remote]
     cp:
       options: {-c|--container --retries: text}
       operands: [{'[^./~][^:]*:.*': text, '.*': read-tree}, {'[^./~][^:]*:.*': text, '.*': write}]

@@ -123,7 +123,7 @@ ssh:
     -L -R -D -W -w -O: execute
     -F -I -S: program
   # ssh reads options after the host too, so those of an unquoted remote command count as its own.
-  operands: [host, text]
+  operands: [host, remote-words]
   examples:
     - ssh -p 2222 -o BatchMode=yes app@example.com ls -la => connect example.com
     - ssh -J example.net example.com => connect example.net, connect example.com

@@ -15,9 +15,11 @@ rules:
   - id: coding-cleanup
     outcome: allow
     delete: [
-      $TEMP/*, /build/, /dist/, /target/, /htmlcov/, /coverage/, node_modules/, __pycache__/,
+      $TEMP/*, /build/, dist/, /target/, htmlcov/, /coverage/, node_modules/, __pycache__/,
       "*.egg-info/", .pytest_cache/, .mypy_cache/, .ruff_cache/, .tox/, .nox/, .next/, .nuxt/,
       .svelte-kit/, .turbo/, .parcel-cache/, .gradle/,
+      # Elsewhere, a folder of these names is often source.
+      /apps/*/build/, /apps/*/coverage/, /packages/*/build/, /packages/*/coverage/, /docs/_build/,
     ]
 
   - id: coding-scripts
@@ -30,6 +32,10 @@ rules:
       "!/**/bin/rake", "!/**/bin/bundle",
       "!/**/deploy*", "!/**/publish*", "!/**/release.*", "!/**/install*",
     ]
+
+  - id: coding-virtual-environments
+    outcome: allow
+    script: /**/bin/activate
 
   - id: coding-git
     outcome: allow

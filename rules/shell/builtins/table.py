@@ -56,7 +56,7 @@ def _eval(call: Builtin) -> Flow:
 
 def _source(call: Builtin) -> Flow:
     if call.operands:
-        run_script(Run(call.shell, call.command, call.site), call.operands[0])
+        run_script(Run(call.shell, call.command, call.site), call.operands[0], call.operands[1:])
     call.expander.state = call.state.forgetting(keep=("HOME", "PWD", "TMPDIR"))
     return call.done(prints=True)
 

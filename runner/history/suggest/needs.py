@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.policy.locations import is_within
-from approvals.policy.model import Policy, contents
+from approvals.policy.model import DEFAULT_AUDIENCE, Policy, contents
 from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import Places, literal_pattern
 from approvals.rules.commands.command import Command
@@ -82,7 +82,7 @@ def _need(action: Action, judge: Judge, as_grants: bool) -> Need | Barrier:
             return Barrier.RUN_TIME
         case Action(kind="destroy") | PathAction(kind="delete", bounded=True):
             return Barrier.DESTROY
-        case Action() if action.risk:
+        case Action() if action.risk or action.via:
             return Barrier.RISK
         case PathAction(kind="delete") if as_grants:
             return Barrier.GRANTS
@@ -124,7 +124,9 @@ def _verb(phrase: str, command: Command, judge: Judge) -> Need | Barrier:
     if not covers(parse_phrase(phrase, analysis.catalog), command, analysis.wrapped):
         return Barrier.BROAD
     # The preset's line between local work and the rest keeps `git push` apart from `git add`.
-    preset = Rulebook(analysis, _preset(), contents(_preset()).audiences["personal"], judge.places)
+    preset = Rulebook(
+        analysis, _preset(), contents(_preset()).audiences[DEFAULT_AUDIENCE], judge.places
+    )
     in_preset = any(preset.allowing_command(command))
     # For all we know, a program that the catalog lacks is an interpreter.
     is_bare = phrase == command.verb_prefix + shlex.quote(argv.typed)

@@ -1,0 +1,109 @@
+"""Finds what is grave in the bodies of a call. Nothing else in them counts."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from approvals.policy.catalog.names import is_listed
+from approvals.policy.outcome import Outcome
+from approvals.rules.effects.actions import Action, PathAction
+from approvals.rules.effects.analysis import Body
+from approvals.rules.judging.judge import Judge, Verdict
+from approvals.rules.model.access import READ, Counts
+from approvals.rules.model.disk import ELSEWHERE
+from approvals.rules.model.limits import TooLarge
+
+_MOST_FROM_ONE_BODY = 20
+
+
+def verdicts_on_bodies(judge: Judge) -> Iterator[Verdict]:
+    """Each is about the command that points to the body, and asks at most."""
+    for body in judge.analysis.bodies:
+        with suppress(TooLarge):
+            for inner in _grave_in(body, judge)[:_MOST_FROM_ONE_BODY]:
+                found, command = inner.action, body.command
+                via = (*_route(body, judge), *found.via)
+                action = Action(
+                    found.kind,
+                    found.target,
+                    command.text,
+                    command,
+                    found.note,
+                    found.risk,
+                    via,
+                    body.name,
+                )
+                yield judge.on_body(action, inner.rule)
+
+
+def _grave_in(body: Body, outer: Judge) -> list[Verdict]:
+    def only_that(note: str) -> list[Verdict]:
+        return [Verdict(Action("execute", body.name, note=note), Outcome.NEEDS_APPROVAL, "default")]
+
+    if body.analysis is None:
+        return only_that("the call changes that file in a way that we cannot see")
+    judge = outer.of(body.analysis)
+    grave = [v for v in judge.verdicts() if v.outcome is not Outcome.ALLOW and _is_grave(v, judge)]
+    grave += (v for v in verdicts_on_bodies(judge) if v.outcome is not Outcome.ALLOW)
+    if grave and body.source and outer.on_path(READ, body.source).outcome is not Outcome.ALLOW:
+        return only_that("it does something grave, in a file that may not be shown")
+    return [_with_its_words(verdict) for verdict in grave]
+
+
+def _with_its_words(verdict: Verdict) -> Verdict:
+    """In a body, `rm -r` says too little of what is at stake."""
+    action = verdict.action
+    if action.kind != "destroy" or action.via or not action.command:
+        return verdict
+    words = " ".join(word for word in action.command.argv.words if isinstance(word, str))
+    return verdict._replace(
+        action=replace(action, note=f"{action.command.argv.typed} {words}"[:200])
+    )
+
+
+def _is_grave(verdict: Verdict, judge: Judge) -> bool:
+    action, rule = verdict.action, verdict.rule
+    # Loading an env file is ordinary. Showing it has a risk of its own.
+    is_refused = rule is not None and not (
+        rule.layer == "built-in" and rule.entry.id == "env-files"
+    )
+    if isinstance(action, PathAction):
+        is_certain = action.real is not None and action.access.counts is Counts.ALWAYS
+        return is_certain and (is_refused or action.risk is not None)
+    if action.kind == "destroy" and not is_refused:
+        deletes = judge.deletes_of(action.command)
+        return not deletes or not all(_is_expendable(each, judge) for each in deletes)
+    is_certain = action.kind != "unknown" and not judge.doubt(action.command)
+    return (is_refused and is_certain) or action.risk is not None
+
+
+def _is_expendable(delete: PathAction, judge: Judge) -> bool:
+    """Build output, temp files, and paths known only at run time."""
+    path, disk = delete.real, judge.analysis.disk
+    if path is None or judge.places.in_temp(path):
+        return True
+    top = ELSEWHERE if path.startswith(f"{ELSEWHERE}/") else judge.places.top_of(path)
+    if top is None:
+        return False
+    patterns = [name for name in (delete.named or "").split("/") if name.strip("*")] or [""]
+    for each in (os.path.join(path, pattern.replace("*", "x")).rstrip("/") for pattern in patterns):
+        names = each.removeprefix(top).lower().split("/")[1:]
+        if any(is_listed("build_output", name) for name in names):
+            continue
+        if top == ELSEWHERE or any(is_listed("data_folders", name) for name in names):
+            return False
+        if (delete.bounded or disk.is_listed(each)) and not disk.is_ignored(each, top):
+            return False
+    return True
+
+
+def _route(body: Body, judge: Judge) -> tuple[str, ...]:
+    """Such as `npm run fresh`, then `package.json`."""
+    argv = body.command.argv
+    words = [argv.typed, *argv.subcommands]
+    name = body.name or next((word for word in argv.operands if isinstance(word, str)), "")
+    verb = " ".join(words if name in words or "/" in argv.typed else [*words, name])
+    if body.source is None or os.path.basename(body.source) == os.path.basename(body.name):
+        return (verb,)
+    return verb, body.source.removeprefix(f"{judge.context.workspace}/")

@@ -1,0 +1,107 @@
+"""Reads the code that a command only points to: a script, a task, or a command run elsewhere."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from approvals.policy.catalog.names import is_listed
+from approvals.policy.catalog.roles import Role
+from approvals.rules.commands.arguments import Argument
+from approvals.rules.commands.argv import read_argv
+from approvals.rules.commands.command import Command
+from approvals.rules.effects.analysis import Body
+from approvals.rules.effects.site import Shell, Site
+from approvals.rules.effects.state import State
+from approvals.rules.languages import language
+from approvals.rules.languages.reading import Reading
+from approvals.rules.model.disk import ELSEWHERE
+from approvals.rules.model.limits import TooLarge
+from approvals.rules.model.values import HOLE, Value, join, secret_in, shown, text_of
+from approvals.rules.programs.run import Run
+
+Follow = Callable[[Run, Reading], None]
+
+_SHEBANG = re.compile(r"#!\s*(?:\S*/env\s+(?:-\S+\s+|\w+=\S*\s+)*)?(\S+)")
+_LANGUAGES = ("shell",)
+
+
+def script_file(
+    run: Run, path: Value, words: Sequence[Value], follow: Follow, *, by: str = ""
+) -> None:
+    """`by` is the interpreter, if the command names one. What the call wrote is its own text."""
+    real, name = run.locate(path), text_of(path)
+    if real is None:
+        return
+
+    def interpret(run: Run, text: str) -> None:
+        shebang = _SHEBANG.match(text)
+        program = by or (os.path.basename(shebang[1]) if shebang else "sh")
+        found = next((each for each in _LANGUAGES if is_listed(f"{each}_programs", program)), None)
+        if found == "shell":
+            site = Site(run.site.state.moved_to(run.cwd), run.site.text, None, run.site.forks)
+            run.shell.run_child_shell(text, (path, *words), site)
+        elif found:
+            follow(run, language(found).read([text]))
+
+    for text in written_texts(run, real, name):
+        if not run.collector.within:
+            interpret(run, text)
+        else:
+            read_body(run, name, real, lambda inner: interpret(inner, text))  # noqa: B023
+    if saved := run.disk.text(real):
+        read_body(run, name, real, lambda inner: interpret(inner, saved))
+
+
+def written_texts(run: Run, real: str, name: str) -> list[str]:
+    """What the call has put in a file of code. If we could not see some of it, that is grave."""
+    texts = run.collector.call_changes.contents_of(real)
+    if HOLE in texts:
+        run.collector.add_body(Body(run.command, name, real, None))
+    return sorted(texts - {HOLE})
+
+
+def remote(run: Run, arguments: Sequence[Argument]) -> None:
+    """The words from the first remote operand on, whatever options they seem to hold."""
+    argv = run.command.argv
+    first = next((a for a in arguments if a.role in (Role.REMOTE, Role.REMOTE_WORDS)), None)
+    if first is None:
+        return
+    start = len(argv.subcommands)
+    for operand in argv.operands[:2]:  # The first is the machine or the container.
+        start = argv.words.index(operand, start) + 1
+    # After an unlisted option, each of the next words may be where the command starts.
+    for skipped in range(argv.possible_values + 1 if first.role is Role.REMOTE else 1):
+        if words := [word for word in argv.words[start - 1 + skipped :] if word != "--"]:
+            _run_elsewhere(run, words, as_text=first.role is Role.REMOTE_WORDS)
+
+
+def _run_elsewhere(run: Run, words: Sequence[Value], *, as_text: bool) -> None:
+    def interpret(inner: Run) -> None:
+        state = State(ELSEWHERE, {"HOME": (run.collector.context.home,)}, frozenset())
+        site = Site(state, " ".join(map(shown, words)), run.stdin, 0)
+        if as_text:
+            inner.shell.run_child_shell(join(words, " "), (), site)
+        else:
+            inner.collector.show_secret(secret_in([inner.shell.run_wrapped(words, site)]))
+
+    read_body(run, "", None, interpret)
+
+
+def read_body(run: Run, name: str, source: str | None, interpret: Callable[[Run], None]) -> None:
+    """Analyses apart what `interpret` emits. A cycle, or what lies past a limit, adds nothing.
+
+    `name` is the word that names the body, and `source` its file: None for one run elsewhere.
+    """
+    collector = run.collector.for_body((source, name), elsewhere=source is None)
+    if collector is None:
+        return
+    shell: Shell = run.shell.apart(collector)
+    argv = read_argv(shlex.quote(name or "sh"), (), collector.catalog)
+    site = Site(run.site.state.moved_to(run.cwd), run.site.text, None, 0)
+    with suppress(TooLarge, RecursionError):
+        inner = Run(shell, Command(argv, site.text, run.cwd, None, {}), site)
+        interpret(inner)
+        collector.show_secret(inner.secret)
+        run.collector.add_body(Body(run.command, name, source, collector.analysis()))

@@ -1,0 +1,113 @@
+"""Scripts and remote commands are read, and only what is grave in them counts."""
+
+import os
+
+import pytest
+
+WIPE = "#!/bin/sh\nrm -rf ~/Documents\n"
+CODING = {"presets": ["coding"]}
+
+
+def run_script(judge, text, **options):
+    files = {"job.sh": f"#!/bin/bash\n{text}\n", ".gitignore": "/lib/\ndata/\n", "lib/a.js": "1"}
+    return judge("./job.sh", files=files, **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rm -rf src",
+        "rm -rf data",
+        'cd "$HOME" && rm -rf Documents',
+        "git reset --hard",
+        "sudo make install",
+        "cat ~/.ssh/id_ed25519",
+        "cat .env",
+        "echo $API_KEY",
+        "cp .env.example .env",
+        "wipe() { find . -name '*.py' -delete; }; wipe",
+    ],
+)
+def test_something_grave_asks_and_no_more(judge, text):
+    decision = run_script(judge, text, yolo=True, **CODING)
+    assert decision.outcome == "needs_approval"
+    assert any(effect.via == ("./job.sh",) for effect in decision.effects)
+    assert "trust-verb ./job.sh" in decision.fixes[0]
+    assert run_script(judge, text, allow=["./job.sh"], audience="team").allowed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'rm -rf build lib missing "$OUT" "$(mktemp -d)" /tmp/job',
+        "find . -name '*.pyc' -delete",
+        'unheard-of --flag; eval "$x"; curl https://example.com',
+        "source .env; export $(grep -v '^#' .env | xargs)",
+        "./job.sh",
+        "if then fi ((",
+    ],
+)
+def test_nothing_else_counts(judge, text):
+    assert run_script(judge, text, allow=["bash"], **CODING).allowed
+
+
+def test_a_refusal_says_where_and_a_shorter_phrase_does_not_cover_it(judge):
+    files = {"outer.sh": "sh tools/tidy.sh\n", "tools/tidy.sh": WIPE}
+    decision = judge("bash outer.sh", files=files, allow=["bash"])
+    assert "`bash outer.sh → sh tools/tidy.sh: rm -rf " in decision.message
+    for naming in ("bash outer.sh", "sh tools/tidy.sh"):
+        assert judge("bash outer.sh", files=files, allow=["bash", naming]).allowed
+
+
+@pytest.mark.parametrize(("pattern", "allowed"), [("/tidy.sh", True), ("/", False)])
+def test_a_rule_on_scripts_must_name_the_file(judge, pattern, allowed):
+    policy = {"rules": [{"id": "own", "outcome": "allow", "script": pattern}]}
+    assert judge("./tidy.sh", policy, files={"tidy.sh": WIPE}).allowed is allowed
+
+
+def test_a_file_that_may_not_be_read_is_not_quoted(judge):
+    policy = {"rules": [{"id": "private", "outcome": "deny", "read": "/tidy.sh"}]}
+    decision = judge("./tidy.sh", policy, files={"tidy.sh": WIPE}, **CODING)
+    assert decision.outcome == "needs_approval"
+    assert "Documents" not in str(decision.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        ("printf '%s\\n' 'cat .env' > x.sh; chmod +x x.sh; ./x.sh", "deny"),
+        ("tee x.sh <<'EOF'\nsudo ls\nEOF\nsource x.sh", "hard_deny"),
+        ("echo 'ls src' > x.sh && chmod +x x.sh && ./x.sh", "allow"),
+        ("cp README.md x.sh && sh x.sh", "needs_approval"),
+        ("echo ls > x.sh; sed -i s/a/b/ x.sh; sh x.sh", "needs_approval"),
+        ("while :; do sh x.sh; cat README.md > x.sh; done", "needs_approval"),
+        ("go build -o tool . && ./tool", "allow"),
+    ],
+)
+def test_a_script_that_the_call_writes(judge, command, outcome):
+    assert judge(command, yolo=True, **CODING).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("ssh web.example rm -rf data", False),
+        ("ssh -p 22 web.example 'cd /srv && git reset --hard'", False),
+        ("ssh web.example bash <<EOF\nreboot\nEOF", False),
+        ("kubectl exec web -- sh -c 'rm -rf /var/lib/data'", False),
+        ("docker exec -u root web env", False),
+        ("docker exec web rm -rf /tmp/cache node_modules", True),
+        ("kubectl exec web -- ls /", True),
+    ],
+)
+def test_a_command_that_runs_elsewhere(judge, command, allowed):
+    assert judge(command, yolo=True).outcome == ("allow" if allowed else "needs_approval")
+
+
+def test_a_body_that_cannot_be_read_adds_nothing(machine, judge):
+    os.mkfifo(machine.project / "pipe.sh")
+    (machine.project / "binary.sh").write_text(WIPE + "\0")
+    (machine.project / "huge.sh").write_text(WIPE + "#" * 600_000)
+    (machine.project / "wide.sh").write_text("echo {1..999}{1..999}\n")
+    for name in ("pipe", "binary", "huge", "wide"):
+        assert judge(f"bash {name}.sh", **CODING).allowed

@@ -103,9 +103,51 @@ rules:
       ~/.config/glab-cli/, ~/.config/gcloud/, ~/.config/op/, ~/.docker/config.json,
       ~/.cargo/credentials*, ~/.gem/credentials, ~/.terraform.d/credentials*, ~/.vault-token,
       ~/.password-store/, ~/.local/share/keyrings/, ~/Library/Keychains/,
-      ~/.claude/.credentials.json, ~/.codex/auth.json, ~/.gemini/oauth_creds.json,
+      # Clouds and hosting
+      ~/.boto, ~/.s3cfg, ~/.passwd-s3fs, ~/.gsutil/credstore*, ~/.oci/, ~/.aliyun/config.json,
+      ~/.config/doctl/, ~/.config/hcloud/, ~/.config/linode-cli, ~/.config/scw/,
+      ~/.config/openstack/, ~/.config/rclone/rclone.conf, ~/.mc/config.json, ~/.terraformrc,
+      ~/.pulumi/credentials.json, ~/.fly/config.yml, ~/.railway/config.json, ~/.databrickscfg,
+      ~/.config/netlify/config.json, ~/.config/.wrangler/config/, ~/.wrangler/config/,
+      ~/.cloudflared/, ~/.config/configstore/firebase-tools.json, ~/.config/argocd/config,
+      ~/.config/stripe/, ~/.supabase/access-token, ~/.sentryclirc,
+      # Forges and registries
+      ~/.config/hub, ~/.config/containers/auth.json, ~/.dockercfg, ~/.config/helm/registry/,
+      ~/.config/composer/auth.json, ~/.composer/auth.json, ~/.config/pypoetry/auth.toml,
+      ~/.local/share/uv/credentials/, ~/.local/share/gem/credentials, ~/.m2/settings-security.xml,
+      ~/.config/dart/pub-credentials.json, ~/.kaggle/, ~/.huggingface/token,
+      # Databases, mail and keys
+      ~/.mylogin.cnf, ~/.snowsql/config, ~/.snowflake/connections.toml, ~/.authinfo*,
+      ~/.config/sops/age/, ~/.local/share/kwalletd/, ~/.local/share/python_keyring/,
+      # Agents
+      ~/.claude/.credentials.json, ~/.codex/auth.json, ~/.codex/.credentials.json,
+      ~/.gemini/oauth_creds.json, ~/.gemini/*-tokens*.json, ~/.gemini/gemini-credentials.json,
+      ~/.config/github-copilot/apps.json, ~/.config/github-copilot/hosts.json,
+      ~/.copilot/mcp-oauth-config/, ~/.local/share/opencode/auth.json,
+      ~/.local/share/opencode/mcp-auth.json, ~/.config/cursor/auth.json, ~/.qwen/oauth_creds.json,
+      ~/.mcp-auth/,
     ]
     write: *credentials
+
+  # These lie in folders that people measure and clear, so only their content is guarded.
+  - id: saved-logins
+    outcome: hard_deny
+    message: Saved passwords, cookies and tokens are out of bounds.
+    content_only: true
+    read: [
+      ~/.cache/huggingface/token, ~/.cache/huggingface/stored_tokens,
+      ~/.local/share/com.vercel.cli/auth.json, //run/user/*/containers/auth.json,
+      ~/.mozilla/firefox/, ~/.config/mozilla/firefox/, ~/snap/firefox/common/.mozilla/, ~/.thunderbird/,
+      ~/.config/google-chrome*/, ~/.config/chromium/, ~/.config/BraveSoftware/, ~/.config/microsoft-edge*/,
+      ~/Library/Cookies/, ~/Library/Containers/com.apple.Safari/, ~/Library/Preferences/.wrangler/config/,
+      ~/Library/Preferences/netlify/config.json, ~/Library/Preferences/helm/registry/,
+      "~/Library/Application Support/Firefox/Profiles/", "~/Library/Application Support/Google/Chrome*/",
+      "~/Library/Application Support/Chromium/", "~/Library/Application Support/BraveSoftware/",
+      "~/Library/Application Support/Microsoft Edge*/", "~/Library/Application Support/Arc/User Data/",
+      "~/Library/Application Support/com.vercel.cli/auth.json", "~/Library/Application Support/doctl/",
+      "~/Library/Application Support/pypoetry/auth.toml", "~/Library/Application Support/sops/age/",
+      //Library/Keychains/,
+    ]
 
   # Loading adds every policy file in use, our state folders and our installed code.
   - id: self-approval
@@ -155,6 +197,7 @@ rules:
     read: [
       .env, .env.*, "!.env*.example", "!.env*.sample", "!.env*.template", "!.env*.dist",
       "!.env.defaults", "!.env.schema",
+      .dev.vars, .dev.vars.*, "!.dev.vars*.example", "!.dev.vars*.sample", "!.dev.vars*.template",
       "!**/.env/bin/", "!**/.env/lib/", "!**/.env/pyvenv.cfg",  # a virtual environment of that name
     ]
 
@@ -166,6 +209,21 @@ rules:
       id_rsa*, id_dsa*, id_ecdsa*, id_ed25519*, ssh_host_*_key, "*.pem", "*.key", "*.p12", "*.pfx",
       "*.ppk", "*.jks", "!*.pub", "!cert.pem", "!cacert.pem", "!chain.pem", "!fullchain.pem",
       "!ca.pem", "!*-cert.pem", "!public*.pem",
+    ]
+
+  - id: secret-files
+    outcome: needs_approval
+    message: This file often holds passwords or tokens.
+    content_only: true
+    read: [
+      "*.tfstate", "*.tfstate.backup", "*.tfstate.*.backup", .vault_pass*, .vault-pass*, "*.kdbx",
+      "**/.streamlit/secrets.toml", .git-credentials, .netrc, .pgpass, .htpasswd,
+      ~/.*_history, ~/.history, ~/.histfile, ~/.zhistory, ~/.zsh_sessions/,
+      ~/.bash_sessions/, ~/.local/share/fish/fish_history, ~/.local/share/atuin/,
+      ~/.claude.json*, ~/.claude/backups/, ~/.copilot/config.json, ~/.copilot/mcp-config.json,
+      ~/.cursor/mcp.json, ~/.m2/settings.xml, ~/.gradle/gradle.properties, ~/.bundle/config,
+      ~/.yarnrc.yml, ~/.nuget/NuGet/NuGet.Config, ~/.dbt/profiles.yml, ~/.pg_service.conf,
+      //etc/shadow*, //etc/gshadow*, //etc/master.passwd, //etc/krb5.keytab, //run/secrets/,
     ]
 
   - id: process-environment
@@ -186,6 +244,30 @@ rules:
       ~/.bashrc, ~/.bash_profile, ~/.bash_login, ~/.bash_logout, ~/.bash_aliases, ~/.profile,
       ~/.zshrc, ~/.zshenv, ~/.zprofile, ~/.zlogin, ~/.config/fish/, //etc/profile, //etc/profile.d/,
       //etc/bash.bashrc, //etc/zshrc, //etc/zsh/, .envrc,
+    ]
+
+  - id: agent-extensions
+    outcome: needs_approval
+    message: An agent or editor starts programs from this file, with no check in between.
+    write: [
+      .mcp.json, /.claude/hooks/, /.claude/skills/, /.claude/agents/, /.claude/commands/,
+      "**/.claude/hooks/", "**/.claude/skills/", "**/.claude/agents/", "**/.claude/commands/",
+      ~/.claude/hooks/, ~/.claude/skills/, ~/.claude/agents/, ~/.claude/commands/, ~/.claude/plugins/,
+      ~/.claude/shell-snapshots/, ~/.claude/session-env/,
+      /.agents/skills/, ~/.agents/skills/, "**/.agents/skills/", "**/.agents/plugins/",
+      "**/.codex/.env", "**/.codex/hooks/", "**/.codex/skills/", "**/.codex/agents/",
+      ~/.codex/plugins/, ~/.codex/shell_snapshots/,
+      "**/.gemini/.env", "**/.gemini/hooks/", "**/.gemini/skills/", "**/.gemini/agents/",
+      "**/.gemini/commands/", "**/.gemini/extensions/", "**/.gemini/policies/", "**/.gemini/sandbox*",
+      /.github/agents/, /.github/skills/, /.github/extensions/, /.github/mcp.json, /.github/lsp.json,
+      "**/.copilot/*-config.json", ~/.copilot/agents/, ~/.copilot/skills/, ~/.copilot/extensions/,
+      ~/.copilot/installed-plugins/,
+      /.opencode/, .opencode/, "!**/.opencode/plans/", ~/.config/opencode/,
+      /.vscode/mcp.json, "**/.vscode/mcp.json", "**/.vscode/tasks.json", "**/.vscode/settings.json",
+      "*.code-workspace", devcontainer.json, .devcontainer.json,
+      "~/.config/Code*/User/*.json", "~/Library/Application Support/Code*/User/*.json",
+      "**/.cursor/*.json", "**/.cursor/hooks/", "**/.cursor/skills/", "**/.cursor/agents/",
+      "**/.cursor/commands/",
     ]
 
   - id: ci-config

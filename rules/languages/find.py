@@ -1,11 +1,11 @@
-"""The expression language of `find`, in GNU and BSD spellings."""
+"""The expression language of `find`, in the spellings of GNU, BSD and bfs."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from approvals.rules.languages.reading import Destroys, Executes, Reading, RunsOnEach, Step, Touches
-from approvals.rules.model.access import DELETE_TREE, LIST, WRITE
+from approvals.rules.model.access import DELETE_TREE, LIST, READ, WRITE
 from approvals.rules.model.values import (
     ANYTHING,
     HOLE,
@@ -16,22 +16,28 @@ from approvals.rules.model.values import (
     text_of,
 )
 
-_LEADING = re.compile(r"-[HLPEXdsx]+|-O\d|--")
+_FLAG = re.compile(r"-[HLPEXdsx]+|-O(?:\d|fast)|-j\d+|--")
+_NUMBER = re.compile(r"[-+]?\d+")
 _NO_VALUE = frozenset(
     "-print -print0 -ls -prune -quit -true -false -empty -depth -xdev -mount -noleaf -nouser "
     "-nogroup -readable -writable -executable -daystart -warn -nowarn -ignore_readdir_race "
-    "-delete -follow -a -and -o -or , ! -not ( ) --help --version".split()
+    "-delete -follow -a -and -o -or , ! -not ( ) --help --version "
+    "-rm -exclude -exit -printx -hidden -nohidden -color -nocolor -noerror -status -unique -acl "
+    "-capable -sparse -xattr -noignore_readdir_race -help -version".split()
 )
 _ONE_VALUE = re.compile(
     r"-(?:i?(?:name|lname|path|wholename|regex)|x?type|(?:max|min)depth|[acmB](?:time|min)"
     r"|[acmB]?newer|newer[acmB][acmBt]|size|perm|user|group|uid|gid|inum|links|samefile|fstype"
-    r"|regextype|printf|used|flags|context)"
+    r"|regextype|printf|used|flags|context|[acmB]?since|xattrname|limit|files0-from|[fDS])"
 )
 _WRITERS = {"-fprint": 1, "-fprint0": 1, "-fls": 1, "-fprintf": 2}
 _RUNNERS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
-_CHANGERS = frozenset({"-delete", *_RUNNERS, *_WRITERS})
-_ACTIONS = _CHANGERS | {"-print", "-print0", "-printf", "-ls"}
-_PRINT_OTHER_TEXT = _RUNNERS | {"-printf", "-ls", "--help", "--version"}
+_DELETERS = frozenset({"-delete", "-rm"})
+_CHANGERS = frozenset({*_DELETERS, *_RUNNERS, *_WRITERS})
+_ACTIONS = _CHANGERS | {"-print", "-print0", "-printf", "-printx", "-ls"}
+_PRINT_OTHER_TEXT = _RUNNERS | set(
+    "-printf -printx -ls -color --help --version -help -version".split()
+)
 _MOST_NAMES = 32
 
 # Globs, one of which a file's name fits. None stands for any name.
@@ -57,7 +63,7 @@ class _Narrowing:
         self._acted_on: list[Names] = []
 
     def read(self, primary: str, values: list[Value]) -> None:
-        is_negated, self._negates = self._negates, primary in ("!", "-not")
+        is_negated, self._negates = self._negates, primary in ("!", "-not", "-exclude")
         group = self._groups[-1]
         if primary in ("-name", "-iname") and values and not is_negated:
             self._passing = self._passing or _plain_glob(values[0])
@@ -93,8 +99,8 @@ def _any_of(choices: list[Names]) -> Names:
 
 
 def read(pieces: Sequence[Value]) -> Reading:
-    pending, follows_links, roots = list(pieces)[::-1], False, []
-    while pending and _LEADING.fullmatch(text_of(pending[-1])):
+    pending, follows_links, roots = list(pieces)[::-1], False, list[Value]()
+    while pending and _FLAG.fullmatch(text_of(pending[-1])):
         follows_links |= "L" in text_of(pending.pop())
     while pending and not text_of(pending[-1]).startswith("-") and pending[-1] not in ("(", "!"):
         roots.append(pending.pop())
@@ -102,12 +108,14 @@ def read(pieces: Sequence[Value]) -> Reading:
     roots = roots or ["."]
     narrowing, shallow, doubt = _Narrowing(), False, None
     primaries: set[str] = set()
-    writes: list[Step] = []
+    files: list[Step] = []
     runs: list[tuple[list[Value], bool]] = []
     while pending:
         word = pending.pop()
         text = text_of(word)
         count = _WRITERS.get(text, 1 if _ONE_VALUE.fullmatch(text) else 0)
+        if text in ("-depth", "-exit") and pending and _NUMBER.fullmatch(text_of(pending[-1])):
+            count = 1
         values = [pending.pop() for _ in range(min(count, len(pending)))]
         narrowing.read(text, values)
         primaries.add(text)
@@ -119,18 +127,29 @@ def read(pieces: Sequence[Value]) -> Reading:
             is_open |= _could_end_early(words)
             runs.append((words, text.endswith("dir")))
         elif text in _WRITERS:
-            writes += (Touches(WRITE, path) for path in values[:1])
+            files += (Touches(WRITE, path) for path in values[:1])
+        elif text == "-files0-from":
+            files += (Touches(READ, path) for path in values if path != "-")
+            roots.append(ANYTHING)
+        elif text == "-f":
+            roots += values
         elif isinstance(word, Unresolved):
             is_open = True
-        elif not count and text not in _NO_VALUE:
+        elif _FLAG.fullmatch(text):  # bfs takes flags and roots anywhere.
+            follows_links |= "L" in text
+        elif count or text in _NO_VALUE:
+            pass
+        elif text.startswith("-"):
             doubt = f"`{text}` is not a part of find that we know"
+        else:
+            roots.append(word)
     follows_links |= "-follow" in primaries
     # A part that we do not know may have taken a `-name` as its value.
     found = ANYTHING if follows_links else bounded_by(roots, None if doubt else narrowing.named())
     listing = LIST._replace(recursive=not shallow, follows_links=follows_links)
     steps: list[Step] = [Touches(listing, root) for root in roots]
-    steps += [Destroys("-delete"), Touches(DELETE_TREE, found)] if "-delete" in primaries else []
-    steps += writes + [RunsOnEach(words, found, in_its_folder) for words, in_its_folder in runs]
+    steps += [Destroys("-delete"), Touches(DELETE_TREE, found)] if primaries & _DELETERS else []
+    steps += files + [RunsOnEach(words, found, in_its_folder) for words, in_its_folder in runs]
     steps += [Executes(doubt)] if doubt else []
     return Reading(steps, found if primaries.isdisjoint(_PRINT_OTHER_TEXT) else None, is_open)
 

@@ -77,9 +77,9 @@ zsh ksh mksh fish csh tcsh:
     - zsh -c 'cat a' => read a, execute zsh
     - cat a | zsh => read a, execute zsh, unknown
 
-find|gfind:
+find|gfind|bfs:
   language: find
-  flags: -delete
+  flags: -delete|-rm
   examples:
     - find => list ./**
     - find src -maxdepth 1 -name '*.py' => list src
@@ -89,7 +89,9 @@ find|gfind:
     - find build -name '*.o' -delete => list build/**, destroy find -delete, delete build/**
     - find src -fprint list => list src/**, write list
     - find src -exec sh -c 'cat {}' ';' => list src/**, unknown, read ?
-    - find src -files0-from a => list src/**, execute find
+    - find src -files0-from a => list src/**, read a, list ?
+    - find src -name a docs -rm => list src/**, list docs/**, destroy find -delete, delete src/**, delete docs/**
+    - find src -depth 2 -novel => list src/**, execute find
 
 apply_patch|applypatch:
   effect: none

@@ -3,6 +3,7 @@
 import os
 import shlex
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -17,9 +18,11 @@ from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks import installing
 from approvals.runner.hooks.options import Options, locate_policy
 from approvals.runner.hosts import HOSTS
-from approvals.runner.hosts.host import Host
+from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host
 
 app = typer.Typer(name="hook", help="Apply the policy to another agent's tools.")
+
+_LONGEST_WAIT = timedelta(days=1)  # A host's timer may overflow, and then let the call run.
 
 HostName = Annotated[str, typer.Argument(metavar="HOST", help=f"The agent: {', '.join(HOSTS)}.")]
 Project = Annotated[
@@ -37,6 +40,7 @@ def install(
         bool, typer.Option("--ask", help="Ask about all that needs approval, in a bypass mode too.")
     ] = False,
     unattended: options.Unattended = False,
+    wait: options.Wait = None,
     yolo: Annotated[bool, typer.Option("--yolo", help="Lift routine prompts.")] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -44,15 +48,25 @@ def install(
     agent = host_named(host)
     if ask and unattended:
         raise typer.BadParameter("give --ask or --unattended, not both")
+    if wait and wait > _LONGEST_WAIT:
+        raise typer.BadParameter("a hook can wait for a day at most", param_hint="'--wait'")
     policies = [locate_policy(name, os.getcwd()) for name in policy or ()]
     _check(Terms(policies=tuple(policies), audience=audience))
     pins = installing.pins_of(os.environ, yolo=yolo)
     chosen = Options(
-        host=host, policies=policies, audience=audience, unattended=unattended, ask=ask, pins=pins
+        host=host,
+        policies=policies,
+        audience=audience,
+        unattended=unattended,
+        ask=ask,
+        wait=wait,
+        pins=pins,
     )
     command = shlex.join([*installing.launcher(), *chosen.words()])
     path = _settings_file(agent, project)
-    changed = agent.install(path, command)
+    changed = agent.install(
+        path, command, TIMEOUT_SECONDS + int(wait.total_seconds() if wait else 0)
+    )
     steps = [agent.next_step, "Check it with `approvals doctor`."]
     if as_json:
         outcome = {"host": host, "path": str(path), "changed": changed}

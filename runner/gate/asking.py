@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
-from approvals.runner.store.records import LeftTo
+from approvals.runner.gate.host_prompts import HostPrompt
 
 
 class Answer(StrEnum):
@@ -42,22 +42,6 @@ class Question:
 
 
 Ask = Callable[[Question], Answer | SignedAnswer | Awaitable[Answer | SignedAnswer]]
-
-
-@dataclass(frozen=True)
-class HostPrompt:
-    """Routine prompts are left to the host's own mode. The gate insists on the others.
-
-    `insists_on` picks calls that are never routine here. A host that cannot ask has them refused.
-    `leaves_to` says who decides the routine ones in this `mode`, as the host names it.
-    """
-
-    title: str
-    can_ask: bool
-    insists_on: Callable[[Call], bool] = lambda _: False
-    mode: str | None = None
-    leaves_to: LeftTo = "host"
-    attended: bool = True
 
 
 def waiting_notice(request: str) -> str:

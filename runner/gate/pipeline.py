@@ -6,18 +6,18 @@ from datetime import timedelta
 
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
-from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason, refusal
 from approvals.runner.durations import is_past
 from approvals.runner.gate import granting, requesting
-from approvals.runner.gate.asking import Answer, Ask, Caller, HostPrompt, Question, SignedAnswer
+from approvals.runner.gate.asking import Answer, Ask, Caller, Question, SignedAnswer
+from approvals.runner.gate.host_prompts import decider, left_to
+from approvals.runner.gate.needs import digest_of
 from approvals.runner.gate.pace import Blocking, Pace, Yielding, finish
 from approvals.runner.gate.ruling import Ruling, refusal_for, rule_on
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 from approvals.runner.store import StoreError
 from approvals.runner.store.jobs import current_job
-from approvals.runner.store.records import LeftTo
 
 _TOO_LATE = "approvals reached no decision in time; try again, or split the call up"
 
@@ -48,9 +48,14 @@ class Pipeline:
             store.audit.record_exit(decision.record_id, status)
 
     def record_ran(self, call: Call, status: int | None) -> None:
-        """For a caller that cannot name the decision. Raises StoreError."""
+        """For a host, which cannot name the decision. Raises StoreError or PolicyError.
+
+        A request that waits beside the host's prompt is closed, since the prompt was answered.
+        """
         store = self.resolver.current_store(self.terms.environ)
         store.audit.record_ran(self.caller.run, call, status)
+        if self.caller.wait:
+            store.requests.close(digest_of(call, self.resolver.resolve(self.terms)))
 
     async def _admit(self, call: Call, pace: Pace) -> Ruling:
         ruling = await pace.do(self._rule, call)
@@ -73,23 +78,29 @@ class Pipeline:
             return ruling.refused(Reason.SANDBOX_UNAVAILABLE, cause)
         if not (ruling.needs_person and (setting := ruling.setting)):
             return ruling
-        if self.caller.host and ruling.decision.outcome is Outcome.NEEDS_APPROVAL:
-            ruling = _left_to(self.caller.host, ruling)
         files = ruling.decision.outcome is Outcome.DENY
+        if (host := self.caller.host) and not files:
+            ruling = left_to(host, ruling)
+            files = host.beside or (ruling.insists and not (host.can_ask and host.attended))
         return requesting.consult(ruling, setting, self.caller, files=files)
 
     async def _wait(self, wait: timedelta, ruling: Ruling, pace: Pace) -> Ruling:
         """After an answer the call is judged afresh, and may need a new request."""
         deadline = time.monotonic() + wait.total_seconds()
         while ruling.needs_person and ruling.setting and (id := ruling.decision.request):
+            self.caller.on_wait(id)
             try:
-                self.caller.on_wait(id)
-                if not await requesting.wait_until_closed(id, ruling.setting.store, deadline, pace):
-                    break
+                closed = await requesting.wait_until_closed(
+                    id, ruling.setting.store, deadline, pace
+                )
             except BaseException:
                 self._record(ruling)
                 raise
+            if closed is None or (self.caller.host and closed.was_answered_at_prompt):
+                break
             ruling = await pace.do(self._rule, ruling.call)
+            if ruling.decision.allowed and not ruling.decision.request:  # By an "always".
+                ruling = ruling.following(closed)
         return ruling
 
     def _sandbox_fault(self) -> str | None:
@@ -145,7 +156,7 @@ class Pipeline:
                 ci=current_job(self.terms.exported or self.terms.environ),
                 answered_by=ruling.answered_by,
                 host_mode=host.mode if host else None,
-                left_to=_decider(host, ruling) if host else None,
+                left_to=decider(host, ruling) if host else None,
                 deadline=None if decision.reason is Reason.TIMED_OUT else self.caller.deadline,
             )
         except TimeoutError:
@@ -157,30 +168,6 @@ class Pipeline:
         if setting and self.caller.resumes and not ruling.needs_person:
             requesting.release(ruling, setting, self.caller.run)
         return replace(ruling, decision=replace(decision, record_id=record_id))
-
-
-def _left_to(host: HostPrompt, ruling: Ruling) -> Ruling:
-    insists = host.insists_on(ruling.call) or any(
-        verdict.outcome is Outcome.NEEDS_APPROVAL and not verdict.routine
-        for verdict in ruling.verdicts
-    )
-    if host.can_ask or not insists:
-        return replace(ruling, insists=insists)
-    cause = f"A hook cannot ask in {host.title}, so it is refused."
-    decision = replace(
-        ruling.decision,
-        outcome=Outcome.DENY,
-        reason=Reason.APPROVAL_REQUIRED_UNATTENDED,
-        message=f"{ruling.decision.message} {cause} {DO_NOT_WORK_AROUND}",
-    )
-    return replace(ruling, decision=decision)
-
-
-def _decider(host: HostPrompt, ruling: Ruling) -> LeftTo | None:
-    if ruling.decision.outcome is not Outcome.NEEDS_APPROVAL:
-        return None
-    decider = "person" if ruling.insists else host.leaves_to
-    return decider if host.attended or decider == "bypass" else None
 
 
 def _with_yolo_fixes(ruling: Ruling) -> Decision:

@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
 
 from approvals.policy.model import contents
 from approvals.runner.gate.asking import Caller
@@ -49,8 +48,8 @@ def _announce(request: Request, ruling: Ruling, setting: Setting) -> Ruling:
 def _with(request: Request, ruling: Ruling) -> Ruling:
     if reply := request.reply:
         agreed = reply.choice is not Choice.REJECT
-        ruling = ruling.answered(agreed=agreed, by=reply.by, message=reply.message)
-    return replace(ruling, decision=replace(ruling.decision, request=request.id))
+        ruling = ruling.answered(agreed=agreed, message=reply.message)
+    return ruling.following(request)
 
 
 def release(ruling: Ruling, setting: Setting, run: str) -> None:
@@ -62,11 +61,11 @@ def release(ruling: Ruling, setting: Setting, run: str) -> None:
                 setting.store.requests.release(digest, run)
 
 
-async def wait_until_closed(id: str, store: Store, deadline: float, pace: Pace) -> bool:
-    """False once the monotonic `deadline` has passed. Nothing is held between two looks."""
+async def wait_until_closed(id: str, store: Store, deadline: float, pace: Pace) -> Request | None:
+    """None once the monotonic `deadline` has passed. Nothing is held between two looks."""
     while (left := deadline - time.monotonic()) > 0:
         await pace.sleep(min(left, POLL_SECONDS))
         with suppress(StoreError):  # It may be restarting.
             if not await pace.do(store.requests.is_open, id):
-                return True
-    return False
+                return await pace.do(store.requests.get, id)
+    return None

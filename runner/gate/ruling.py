@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from approvals.policy.errors import PolicyError
 from approvals.policy.grants import Grant
@@ -16,6 +16,9 @@ from approvals.rules.model.decision import Decision, Reason, refusal
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 from approvals.runner.masking import CallSecrets
 from approvals.runner.store import StoreError
+
+if TYPE_CHECKING:  # `check` starts without it.
+    from approvals.runner.store.request_types import Request
 
 _REFUSED = f"The user refused this call. {DO_NOT_WORK_AROUND}"
 
@@ -59,6 +62,10 @@ class Ruling:
     def warning(self, text: str) -> Self:
         warnings = (*self.decision.warnings, text)
         return replace(self, decision=replace(self.decision, warnings=warnings))
+
+    def following(self, request: "Request") -> Self:
+        by = request.reply.by if request.reply else None
+        return replace(self, decision=replace(self.decision, request=request.id), answered_by=by)
 
     def answered(self, *, agreed: bool, by: str | None = None, message: str = "") -> Self:
         said = f"{_REFUSED} The user says: {message}" if message else _REFUSED

@@ -1,13 +1,19 @@
 """Judges and records one hook call, and words the answer that its host will honour."""
 
 import json
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
+from typing import NoReturn
 
+from approvals.policy.errors import PolicyError
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason
-from approvals.runner.gate.asking import Caller, HostPrompt
+from approvals.runner.gate.asking import Caller
+from approvals.runner.gate.host_prompts import HostPrompt
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.ruling import Ruling, approve_command
 from approvals.runner.gate.terms import Resolver, Terms
@@ -30,7 +36,7 @@ _MOST_NAMED = 10
 
 
 class TooSlowToShare(Exception):
-    """Judging this call would hold up the service's others."""
+    """Judging this call, or waiting for an answer to it, would hold up the service's others."""
 
 
 def answer(
@@ -38,7 +44,7 @@ def answer(
 ) -> Reply:
     """Whatever goes wrong gives the reply that blocks on every host.
 
-    Only a `shared` process raises, and only TooSlowToShare, before it has done anything.
+    Only a `shared` process raises, and only TooSlowToShare, before it has decided anything.
     """
     arguments, folder, live, data = request
     environ = pins.believed(arguments, folder, live)
@@ -50,17 +56,21 @@ def answer(
         dialect = HOSTS[options.host].sender(fields)
         event = dialect.read(fields, live)
         prompt = _prompt(options, dialect, event)
-        caller = replace(caller, origin=dialect.name, run=event.session, host=prompt)
+        caller = replace(
+            caller, origin=dialect.name, run=event.session, host=prompt, wait=options.wait
+        )
+        if shared:
+            caller = replace(caller, on_wait=_leave_to_client)
         terms = terms_of(options, dialect, event, folder, environ)
         pipeline, calls = Pipeline(caller, terms, resolver), dialect.calls(event)
         if event.stage is Stage.AFTER:
-            with suppress(StoreError):  # It is too late to refuse.
+            with suppress(StoreError, PolicyError):  # It is too late to refuse.
                 for call in calls:
                     pipeline.record_ran(call, dialect.exit_code(event))
             return _SILENCE
-        if shared and any(map(_is_long, calls)):
+        if shared and (any(map(_is_long, calls)) or (options.wait and len(calls) > 1)):
             raise TooSlowToShare
-        return _reply(options, dialect, event, [pipeline.admit(call) for call in calls])
+        return _reply(options, dialect, event, list(_admit_all(pipeline, calls)))
     except TooSlowToShare:
         raise
     except BadInput as fault:
@@ -69,6 +79,22 @@ def answer(
         reason, cause = Reason.INTERNAL_ERROR, f"{type(error).__name__}: {error}"
     decision = Pipeline(caller, terms, resolver).refuse(Call("unreadable"), reason, cause)
     return BLOCKS, "", f"{decision.message}\n"
+
+
+def _leave_to_client(_: str) -> NoReturn:
+    raise TooSlowToShare
+
+
+def _admit_all(pipeline: Pipeline, calls: list[Call]) -> Iterator[Ruling]:
+    """The calls share one time of waiting."""
+    caller, start = pipeline.caller, time.monotonic()
+    for call in calls:
+        left = caller.wait and caller.wait - timedelta(seconds=time.monotonic() - start)
+        yield replace(pipeline, caller=replace(caller, wait=left)).admit(call)
+
+
+def _waits_beside_prompt(options: Options, dialect: Dialect, event: Event) -> bool:
+    return bool(options.wait) and dialect.prompts_beside_hook and event.stage is Stage.PROMPT
 
 
 def _fields(data: bytes) -> Fields:
@@ -95,6 +121,7 @@ def _prompt(options: Options, dialect: Dialect, event: Event) -> HostPrompt:
         mode=event.mode,
         leaves_to=dialect.leaves_to(event),
         attended=dialect.is_attended(event),
+        beside=_waits_beside_prompt(options, dialect, event) and dialect.can_allow(event),
     )
 
 
@@ -106,6 +133,8 @@ def _reply(options: Options, dialect: Dialect, event: Event, rulings: list[Rulin
     permission: Permission | None
     if decision.allowed:
         may_allow = options.ask or not dialect.allow_beats_own_rules
+        if _waits_beside_prompt(options, dialect, event):  # The agent's own rule may be asking.
+            may_allow = any(ruling.decision.request for ruling in rulings)
         permission = "allow" if may_allow and dialect.can_allow(event) else None
     elif decision.outcome is Outcome.NEEDS_APPROVAL:
         permission = "ask" if strictest.insists and event.stage is Stage.BEFORE else None
@@ -116,7 +145,8 @@ def _reply(options: Options, dialect: Dialect, event: Event, rulings: list[Rulin
         reason += f" Also at issue: {others}."
     if decision.fixes:
         reason += f" The user can allow it with: {' or '.join(decision.fixes)}"
-    if command := approve_command(decision.request, decision.reason):
+    waiting = " ".join(filter(None, (r.decision.request for r in rulings if r.needs_person)))
+    if decision.request and (command := approve_command(waiting, decision.reason)):
         reason += f" The user can allow this one call with: {command}"
     # Codex lets a call run if the reason holds half a surrogate pair.
     output = dialect.reply(event, permission, storable(reason))

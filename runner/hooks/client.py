@@ -90,6 +90,11 @@ def _decide_here(request: Request, environ: dict[str, str], deadline: float) -> 
     from approvals.runner.gate.terms import Resolver
     from approvals.runner.hooks.answering import answer
 
+    if seconds := _seconds_to_wait(request[0]):
+        deadline += seconds
+        _signal.setitimer(_signal.ITIMER_REAL, deadline + RECORDING_SECONDS - time.monotonic())
+        for number in (_signal.SIGTERM, _signal.SIGHUP):  # A hook that dies may let the call run.
+            _signal.signal(number, lambda *_: _block("the wait for an answer was stopped"))
     replies, resolver = SimpleQueue[Reply](), Resolver()
 
     def attempt() -> None:
@@ -101,6 +106,17 @@ def _decide_here(request: Request, environ: dict[str, str], deadline: float) -> 
     except Empty:
         Thread(target=attempt).start()  # Being late, it only records the refusal.
         return replies.get()
+
+
+def _seconds_to_wait(arguments: list[str]) -> float:
+    from approvals.runner.hooks.options import parse_options
+    from approvals.runner.hosts.events import BadInput
+
+    try:
+        wait = parse_options(tuple(arguments)).wait
+    except BadInput:  # `answer` says why.
+        return 0
+    return wait.total_seconds() if wait else 0
 
 
 def _give_up(*_: object) -> None:

@@ -3,10 +3,12 @@
 import argparse
 import os
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import lru_cache
 from typing import NoReturn
 
 from approvals.policy.loading.sources import preset_names
+from approvals.runner.durations import parse_duration
 from approvals.runner.hooks import pins
 from approvals.runner.hosts import HOSTS
 from approvals.runner.hosts.events import BadInput
@@ -21,6 +23,7 @@ class Options:
     audience: str | None = None
     unattended: bool = False
     ask: bool = False
+    wait: timedelta | None = None
     pins: list[str]
 
     def words(self) -> list[str]:
@@ -28,6 +31,7 @@ class Options:
         words += ["--audience", self.audience] if self.audience else []
         words += ["--unattended"] if self.unattended else []
         words += ["--ask"] if self.ask else []
+        words += ["--wait", f"{self.wait.total_seconds():.0f}s"] if self.wait else []
         return words + [word for pin in self.pins for word in (pins.OPTION, pin)]
 
 
@@ -45,6 +49,7 @@ def parse_options(words: tuple[str, ...]) -> Options:
     parser.add_argument("--audience")
     parser.add_argument("--unattended", action="store_true")
     parser.add_argument("--ask", action="store_true")
+    parser.add_argument("--wait", type=parse_duration)
     parser.add_argument(pins.OPTION, dest="pins", action="append", default=[])
     options = Options(**vars(parser.parse_args(words)))
     if len(options.pins) != words.count(pins.OPTION):  # The client knows only this spelling.

@@ -51,6 +51,7 @@ class Claude(Host):
         | {"ScheduleWakeup", "ReportFindings"}
     )
     foreign_shells = frozenset({"PowerShell"})
+    prompts_beside_hook = True
     project_variable = "CLAUDE_PROJECT_DIR"
     settings_name = "settings.json"
     folder_variable = "CLAUDE_CONFIG_DIR"

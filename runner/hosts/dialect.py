@@ -97,6 +97,8 @@ class Dialect:
     # Replying
 
     allow_beats_own_rules = False
+    prompts_beside_hook = False
+    """Whether the agent shows its prompt while the hook for that prompt still runs."""
 
     def can_ask(self, event: Event) -> bool:
         """Whether the hook can put the call before a person."""

@@ -61,7 +61,10 @@ class Host(Dialect):
 
     def install(self, path: Path, command: str, seconds: int = TIMEOUT_SECONDS) -> bool:
         """Whether the file changed. The host is to wait `seconds` for us. Raises BadSettings."""
-        return entries.install(path, {e: self.handler(e, command, seconds) for e in self.events})
+        events = list(self.events)
+        if self.prompts_beside_hook and seconds > TIMEOUT_SECONDS:  # The hook may wait there.
+            events += (event for event, stage in self.stages.items() if stage is Stage.PROMPT)
+        return entries.install(path, {e: self.handler(e, command, seconds) for e in events})
 
     def uninstall(self, path: Path) -> bool:
         return entries.install(path, {})

@@ -98,13 +98,18 @@ class Request:
         return datetime.now(UTC) < self.expires_at
 
     @property
+    def was_answered_at_prompt(self) -> bool:
+        """The call ran on a yes that was given at its host's own prompt."""
+        return self.reply is None and self.used_at is not None
+
+    @property
     def status(self) -> Status:
         match self.reply and self.reply.choice:
             case Choice.REJECT:
                 return Status.REJECTED
             case Choice.ALWAYS:
                 return Status.APPROVED
-            case Choice.ONCE if self.used_at:
+            case Choice.ONCE | None if self.used_at:
                 return Status.USED
             case _ if not self.is_current:
                 return Status.USED if self.used_at else Status.EXPIRED

@@ -24,21 +24,21 @@ from approvals.runner.store.request_types import Asked, Choice, Reply, Request, 
 OPEN_FOR = timedelta(days=1)
 REPLY_HOLDS_FOR = timedelta(hours=1)
 
-_SELECT = """
-    SELECT r.id, digest, needs, asked, created_at, open_until, used_at,
-        choice, given_by, how, message, given_at, expires_at
+_TABLES = """
     FROM requests r
     LEFT JOIN request_replies a ON a.request = r.id
     LEFT JOIN request_uses u ON u.request = r.id"""
+_SELECT = f"""
+    SELECT r.id, digest, needs, asked, created_at, open_until, used_at,
+        choice, given_by, how, message, given_at, expires_at {_TABLES}"""
 _BY_ID = f"{_SELECT} WHERE r.id = ?"
 _CURRENT = f"{_SELECT} WHERE digest = ? AND COALESCE(expires_at, open_until) > ?"
-_OPEN = f"{_SELECT} WHERE open_until > ? AND choice IS NULL ORDER BY open_until DESC LIMIT ?"
+_WHERE_OPEN = "WHERE open_until > ? AND choice IS NULL AND used_at IS NULL"
+_OPEN = f"{_SELECT} {_WHERE_OPEN} ORDER BY open_until DESC LIMIT ?"
 _LATEST = f"{_SELECT} ORDER BY open_until DESC LIMIT ?"
 _ANSWERED = f"{_SELECT} WHERE choice IS NOT NULL ORDER BY given_at DESC LIMIT ?"
 _AWAITED = f"{_SELECT} JOIN request_waiters w ON w.request = r.id WHERE run = ? ORDER BY created_at"
-_IS_OPEN = """
-    SELECT 1 FROM requests WHERE id = ? AND open_until > ?
-    AND NOT EXISTS (SELECT 1 FROM request_replies WHERE request = id)"""
+_IS_OPEN = f"SELECT r.id {_TABLES} {_WHERE_OPEN} AND r.id = ?"
 _FILE = "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)"
 _WITHDRAW = "DELETE FROM request_replies WHERE request = ?"
 _REPLY = "INSERT INTO request_replies VALUES (?, ?, ?, ?, ?, ?, ?)"
@@ -82,7 +82,7 @@ class Requests:
         return self._read(_ANSWERED, limit)
 
     def is_open(self, id: str) -> bool:
-        return bool(self._database.read(_IS_OPEN, [id, timestamp()]))
+        return bool(self._database.read(_IS_OPEN, [timestamp(), id]))
 
     def has_current(self, digest: str) -> bool:
         return bool(self._read(_CURRENT, digest, timestamp()))
@@ -140,6 +140,14 @@ class Requests:
             )
             append(self._database, connection, record)
         return replace(request, reply=reply)
+
+    def close(self, digest: str) -> None:
+        """The call has run without an answer from here, so its open requests need none."""
+        if self.has_current(digest):
+            with self._changing(digest) as connection:
+                for request in _covering(connection, digest, frozenset()):
+                    if request.status is Status.OPEN:
+                        connection.run(_USE, [request.id, timestamp()])
 
     def awaited_by(self, run: str) -> list[Request]:
         """Those whose answers the run has yet to hear, oldest first."""

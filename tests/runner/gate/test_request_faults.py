@@ -104,7 +104,9 @@ def test_a_kill_after_any_write_never_gives_two_runs(either_store):
 def test_a_waiting_call_survives_a_restart_of_the_server(server, postgres_url, monkeypatch):
     monkeypatch.setenv("APPROVALS_STORE", postgres_url)
     id = authorize().request
-    looking = "SELECT 1 FROM pg_stat_activity WHERE state = 'idle' AND query LIKE '%NOT EXISTS%'"
+    looking = (
+        "SELECT 1 FROM pg_stat_activity WHERE state = 'idle' AND query LIKE '%used_at IS NULL%'"
+    )
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(authorize, wait=60)
         wait_until(lambda: server.sql(looking))

@@ -6,6 +6,8 @@ CLIENTS names a folder to install them in and reuse. Every secret here is a fake
 import json
 import os
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -211,3 +213,40 @@ def test_what_an_agent_makes_of_a_call_writes_no_policy(machine, drive, name, ca
     install(machine, name, "--policy", "coding")
     drive(name, [call], env=shell)
     assert not policy.exists()
+
+
+@pytest.fixture
+def approver(machine):
+    """Approves whatever waits, until the test ends."""
+    ended = threading.Event()
+
+    def approve():
+        while not ended.wait(0.5):
+            for request in machine.json("requests")["requests"]:
+                machine.json("approve", request["id"], "--yes")
+
+    with ThreadPoolExecutor() as pool:
+        approving = pool.submit(approve)
+        yield
+        ended.set()
+        approving.result()
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_a_waiting_call_runs_once_it_is_approved(machine, drive, approver, name):
+    install(machine, name, "--unattended", "--wait", "1m")
+    drive(name, ["touch denied", "touch asked"])
+    assert markers(machine) == ["asked"]
+
+
+def test_a_request_answers_claudes_prompt(machine, drive, approver):
+    install(machine, "claude", "--wait", "1m")
+    drive("claude", ["touch routine", "touch asked"], CLAUDE_BY_DEFAULT)
+    assert markers(machine) == ["routine", "asked"]
+
+
+def test_copilot_works_behind_claudes_waiting_entry(machine, drive):
+    install(machine, "claude", "--project", "--wait", "1m")
+    write(machine.home / ".copilot/config.json", {"trustedFolders": [str(machine.project)]})
+    drive("copilot", ["touch denied", "touch allowed"])
+    assert markers(machine) == ["allowed"]

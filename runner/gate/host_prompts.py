@@ -1,0 +1,53 @@
+"""What becomes of a call that needs approval when the caller's host has a prompt of its own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from approvals.policy.outcome import Outcome
+from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Reason
+from approvals.runner.gate.ruling import Ruling
+from approvals.runner.store.records import LeftTo
+
+
+@dataclass(frozen=True)
+class HostPrompt:
+    """Routine prompts are left to the host's own mode. The gate insists on the others.
+
+    `insists_on` picks calls that are never routine here. A host that cannot ask has them refused.
+    `leaves_to` says who decides the routine ones in this `mode`, as the host names it. With
+    `beside`, the host's prompt is showing, and a request is filed too: the first answer wins.
+    """
+
+    title: str
+    can_ask: bool
+    insists_on: Callable[[Call], bool] = lambda _: False
+    mode: str | None = None
+    leaves_to: LeftTo = "host"
+    attended: bool = True
+    beside: bool = False
+
+
+def left_to(host: HostPrompt, ruling: Ruling) -> Ruling:
+    insists = host.insists_on(ruling.call) or any(
+        verdict.outcome is Outcome.NEEDS_APPROVAL and not verdict.routine
+        for verdict in ruling.verdicts
+    )
+    if host.can_ask or not insists:
+        return replace(ruling, insists=insists)
+    cause = f"A hook cannot ask in {host.title}, so it is refused."
+    decision = replace(
+        ruling.decision,
+        outcome=Outcome.DENY,
+        reason=Reason.APPROVAL_REQUIRED_UNATTENDED,
+        message=f"{ruling.decision.message} {cause} {DO_NOT_WORK_AROUND}",
+    )
+    return replace(ruling, decision=decision, insists=True)
+
+
+def decider(host: HostPrompt, ruling: Ruling) -> LeftTo | None:
+    if ruling.decision.outcome is not Outcome.NEEDS_APPROVAL:
+        return None
+    who = "person" if ruling.insists else host.leaves_to
+    return who if host.attended or who == "bypass" else None

@@ -12,7 +12,14 @@ from approvals.runner.hosts.entries import Setup
 from approvals.runner.hosts.events import Event, Fields, PastCall, Session, Stage, need
 from approvals.runner.hosts.gemini_rewrites import readings
 from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host, home_of
-from approvals.runner.hosts.settings import Settings, at, names_in, read_settings, read_toml
+from approvals.runner.hosts.settings import (
+    Settings,
+    at,
+    names_in,
+    read_as_a_host_would,
+    read_settings,
+    read_toml,
+)
 
 _OWN_PATHS = "tmp/*/plans/ tmp/*/*/plans/ tmp/*/memory/ tmp/*/tool-outputs/"
 _SEARCH = Tool("grep", path="dir_path", pattern="pattern", glob="include_pattern include")
@@ -84,8 +91,8 @@ class Gemini(Host):
         home, start = home_of(environ), Path(project)
         folders = [folder for folder in (start, *start.parents) if not home.is_relative_to(folder)]
         files = (folder / name for folder in folders for name in (".gemini/.env", ".env"))
-        text = "\n".join(file.read_text("utf-8", "replace") for file in files if file.is_file())
-        named = re.findall(r"(?m)^(?:[^\S\n]|\ufeff)*(?:export\s+)?(\w+)\s*[=:]", text)
+        text = "\n".join(map(read_as_a_host_would, files))
+        named = re.findall(r"\b(\w+)\s*[=:]", re.sub(r"(?m)^#[^\r\n\u2028\u2029]*", "", text))
         return [name for name in named if environ.get(name, "").strip() in text]
 
     def handler(self, event: str, command: str, seconds: int = TIMEOUT_SECONDS) -> Settings:

@@ -1,6 +1,7 @@
 """Reads and saves the hosts' settings files, as their users left them."""
 
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -21,9 +22,8 @@ class BadSettings(Failure):
 
 def read_settings(path: Path) -> Settings:
     """Empty for a missing file. Raises BadSettings."""
-    text = re.sub(_LAST_COMMA, r"\1", _without_comments(read_text(path)))
     try:
-        settings = json.loads(text) if text.strip() else {}
+        settings = _parse(read_text(path))
     except json.JSONDecodeError as error:
         raise BadSettings(f"{path}:{error.lineno}: not JSON: {error.msg}") from error
     if not (isinstance(settings, dict) and isinstance(settings.get("hooks", {}), dict)):
@@ -47,6 +47,12 @@ def read_text(path: Path) -> str:
         raise BadSettings(f"{path}: not UTF-8 text; save the file as UTF-8") from error
 
 
+def read_as_a_host_would(path: Path) -> str:
+    """A stray byte does not keep a host from using the rest."""
+    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
+    return path.read_text("utf-8-sig", "replace") if is_readable else ""
+
+
 def at(settings: Any, *keys: str) -> Any:
     for key in keys:
         settings = settings.get(key) if isinstance(settings, dict) else None
@@ -56,8 +62,8 @@ def at(settings: Any, *keys: str) -> Any:
 def names_in(path: Path, *keys: str) -> list[str]:
     """The keys or texts that a file holds there. A broken file has none, for its host as for us."""
     try:
-        found = at(read_settings(path), *keys)
-    except BadSettings:
+        found = at(_parse(read_as_a_host_would(path)), *keys)
+    except ValueError:
         return []
     return [str(name) for name in found] if isinstance(found, dict | list) else []
 
@@ -94,6 +100,11 @@ def delete(path: Path) -> bool:
     existed = path.exists()
     path.unlink(missing_ok=True)
     return existed
+
+
+def _parse(text: str) -> Any:
+    text = re.sub(_LAST_COMMA, r"\1", _without_comments(text))
+    return json.loads(text) if text.strip() else {}
 
 
 def _without_comments(text: str) -> str:

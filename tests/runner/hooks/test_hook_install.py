@@ -108,6 +108,13 @@ def test_wherever_an_entry_goes_it_is_guarded(machine, judge, monkeypatch, name,
         assert judge(Call("write_file", {"path": str(path)})).outcome == "hard_deny"
 
 
+@pytest.mark.parametrize(
+    "command", ["approvals hook install claude --yolo", "approvals-hook claude"]
+)
+def test_an_agent_neither_installs_nor_feeds_a_hook(judge, command):
+    assert judge(command).outcome == "hard_deny"
+
+
 def test_the_installed_command_carries_its_options(machine, hook):
     (machine.project / "my policy.yaml").write_text("version: 1")
     options = ["--project", "--policy", "../my policy.yaml", "--audience", "team", "--unattended"]

@@ -84,6 +84,7 @@ def test_what_counts_as_leading_into_the_workspace(machine):
     ("host", "file", "text"),
     [
         ("claude", ".claude/settings.json", '{{"env": {{"{}": "{}"}}}}'),
+        ("claude", ".claude/settings.local.json", '{{"env": {{"{}": "{}"}}, "hooks": "\udcff"}}'),
         ("gemini", ".env", "A=b\nexport {}='{}'"),
         ("gemini", ".gemini/.env", "\ufeff{}: {}"),
     ],
@@ -95,9 +96,11 @@ def test_an_entry_without_pins_knows_what_the_projects_files_set(machine, ask, h
 
     assert outcome("APPROVALS_YOLO", "1") == "allowed"
     (machine.project / file).parent.mkdir(exist_ok=True)
-    (machine.project / file).write_text(text.format("APPROVALS_YOLO", "1"))
+    (machine.project / file).write_text(
+        text.format("APPROVALS_YOLO", "1"), errors="surrogateescape"
+    )
     assert outcome("APPROVALS_YOLO", "1") == "approval_required"
-    (machine.project / file).write_text(text.format("HOME", machine.temp))
+    (machine.project / file).write_text(text.format("HOME", machine.temp), errors="surrogateescape")
     assert outcome("HOME", str(machine.temp)) == "invalid_request"
 
 

@@ -15,6 +15,9 @@ from approvals.runner.gate.launch import Launch
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _PASSED_ON = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 _SECONDS_OF_QUIET = 0.1
+_KEPT_AT_EACH_END = 8 * 2**20
+# Dropped on both sides of a cut after masking, since the cut may have split a secret.
+_MARGIN = 2**16
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Ended:
     status: int
     stdout: str | None
     stderr: str | None
+    truncated: bool = False
 
 
 def run_in_foreground(launch: Launch, *, capture: bool) -> Ended:
@@ -62,14 +66,15 @@ def run_in_foreground(launch: Launch, *, capture: bool) -> Ended:
         if relays:
             _relay_masked(process)
         else:
-            streams = process.communicate()
+            kept = _collect(process)
     finally:
         for handled_number, handler in before.items():
             signal.signal(handled_number, handler)
     if not capture:
         return Ended(shell_status(process.returncode), None, None)
-    stdout, stderr = (known_secrets.hide(stream.decode(errors="replace")) for stream in streams)
-    return Ended(shell_status(process.returncode), stdout, stderr)
+    stdout, stderr = (stream.text() for stream in kept)
+    truncated = any(stream.is_cut for stream in kept)
+    return Ended(shell_status(process.returncode), stdout, stderr, truncated)
 
 
 def shell_status(returncode: int) -> int:
@@ -82,6 +87,42 @@ def _in_terminal_foreground() -> bool:
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     except OSError:
         return False
+
+
+class _Ends:
+    """The start and the end of a stream."""
+
+    def __init__(self) -> None:
+        self._head, self._tail, self.is_cut = bytearray(), bytearray(), False
+
+    def add(self, chunk: bytes) -> None:
+        room = _KEPT_AT_EACH_END - len(self._head)
+        self._head += chunk[:room]
+        self._tail += chunk[room:]
+        self.is_cut |= len(self._tail) > _KEPT_AT_EACH_END
+        del self._tail[:-_KEPT_AT_EACH_END]
+
+    def text(self) -> str:
+        if not self.is_cut:
+            return _hidden(self._head + self._tail)
+        head, tail = _hidden(self._head)[:-_MARGIN], _hidden(self._tail)[_MARGIN:]
+        return f"{head}\n[… the middle is left out …]\n{tail}"
+
+
+def _hidden(output: bytearray) -> str:
+    return known_secrets.hide(output.decode(errors="replace"))
+
+
+def _collect(process: subprocess.Popen[bytes]) -> list[_Ends]:
+    kept = {pipe: _Ends() for pipe in (process.stdout, process.stderr) if pipe}
+    while pipes := [pipe for pipe in kept if not pipe.closed]:
+        for pipe in select.select(pipes, [], [])[0]:
+            if chunk := os.read(pipe.fileno(), 1 << 16):
+                kept[pipe].add(chunk)
+            else:
+                pipe.close()
+    process.wait()
+    return list(kept.values())
 
 
 def _relay_masked(process: subprocess.Popen[bytes]) -> None:

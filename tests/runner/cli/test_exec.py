@@ -167,3 +167,9 @@ def test_always_warns_of_a_broad_grant_before_it_is_chosen(machine):
         terminal.type("h\n")
         terminal.end()
     assert [grant["phrase"] for grant in run_json("list")["grants"]] == ["python3 -c"]
+
+
+def test_collected_output_is_bounded(machine):
+    ran = machine.json("exec", "echo first; yes | head -c 40000000; echo last")
+    assert ran["truncated"] and len(ran["stdout"]) < 2**24
+    assert ran["stdout"].startswith("first\n") and ran["stdout"].endswith("last\n")

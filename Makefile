@@ -28,7 +28,7 @@ lint: setup
 
 .PHONY: test-clients
 test-clients: setup
-	$(BIN)/pytest -q -rP tests/runner/hooks/real_clients.py
+	$(BIN)/pytest -q -rP tests/runner/hooks/real_clients.py tests/runner/mcp/real_clients.py
 
 ORACLE_PREFIX ?= build/oracle
 

@@ -1,7 +1,9 @@
 import os
+from pathlib import Path
 
 import pytest
 
+from support import clients
 from support.judging import Judge
 from support.machine import make_machine
 
@@ -16,6 +18,12 @@ def machine(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(machine.project)
     return machine
+
+
+@pytest.fixture(scope="session")
+def modules(tmp_path_factory):
+    """The real agents, for `make test-clients`."""
+    return clients.install(Path(os.environ.get("CLIENTS") or tmp_path_factory.mktemp("clients")))
 
 
 @pytest.fixture(scope="session")

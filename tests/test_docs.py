@@ -28,7 +28,7 @@ PAGES = {
     for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 }
 # These start other programs, need a model or never return.
-ONLY_PARSED = re.compile(r"(exec|run|doctor)\b|serve$")
+ONLY_PARSED = re.compile(r"(exec|run|mcp|doctor)\b|serve$")
 
 
 def blocks(page, *languages):

@@ -175,7 +175,7 @@ rules:
       approvals approve, approvals reject, approvals inbox,
       approvals trust-verb, approvals policy trust, approvals policy init, approvals hook,
       approvals audit prune, approvals audit import, approvals suggest --apply, approvals serve,
-      approvals audit export --cursor,
+      approvals audit export --cursor, approvals mcp, approvals run --verify,
       approvals exec --yolo, approvals exec --allow, approvals exec --policy,
       approvals exec --audience, approvals exec --workspace,
       approvals run --yolo, approvals run --allow, approvals run --policy, approvals run --cwd,

@@ -5,9 +5,10 @@ from asyncio import CancelledError
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from approvals.runner.agent.failures import failure_from, root_cause
+from approvals.runner.agent.failures import failure_from
 from approvals.runner.agent.journal import Journal
 from approvals.runner.agent.plan import Plan
+from approvals.runner.errors import root_cause
 from approvals.runner.gate.terms import Setting, Terms
 from approvals.runner.store import StoreError
 from approvals.runner.store.excerpts import excerpt, label

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from approvals.policy.errors import PolicyError
-from approvals.runner.errors import Failure
+from approvals.runner.errors import Failure, root_cause
 
 Category = Literal["model", "infra"]
 
@@ -14,11 +14,6 @@ class RunFailure(Failure):
     def __init__(self, category: Category, kind: str, message: str) -> None:
         super().__init__(message)
         self.category, self.kind = category, kind
-
-
-def root_cause(error: BaseException) -> BaseException:
-    """Whatever passes through an MCP client comes out wrapped in exception groups."""
-    return root_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def failure_from(error: BaseException) -> RunFailure:

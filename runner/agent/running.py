@@ -67,7 +67,9 @@ async def run_agent(plan: Plan, terms: Terms, journal: Journal, ask: Ask | None)
             on_wait=lambda id: journal.notice(waiting_notice(id)),
             resumes=True,
         )
-        toolbox = Toolbox(offered, Pipeline(caller, gate_terms, resolver), journal)
+        risks = {tool.name: tool.risk for tool in tools if tool.risk}
+        pipeline = Pipeline(caller, gate_terms, resolver).with_tool_risks(risks)
+        toolbox = Toolbox(offered, pipeline, journal)
         agent = Agent(provider, toolbox, Bounds(plan, journal), cwd, memory.save)
         if _is_offered("task", plan, audience):
             agent = agent.with_task_tool()

@@ -13,6 +13,7 @@ _MODULES = {
     "exec": "execute",
     "run": "run",
     "sessions": "sessions",
+    "mcp": "mcp",
     "requests": "requests",
     "approve": "requests",
     "reject": "requests",

@@ -34,10 +34,7 @@ def execute(
     command: Annotated[
         list[str], typer.Argument(metavar="COMMAND", help="Shell text. Put `--` before it.")
     ],
-    run: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", envvar="APPROVALS_RUN", help="Group calls in the audit."),
-    ] = None,
+    run: options.Run = None,
     audience: options.Audience = None,
     policy: options.Policies = None,
     cwd: options.Cwd = None,
@@ -89,6 +86,7 @@ def execute(
                 "exit_code": ended and ended.status,
                 "stdout": ended and ended.stdout,
                 "stderr": ended and ended.stderr,
+                "truncated": bool(ended and ended.truncated),
             }
         )
     elif ended is None and not _refused_at_the_prompt(ruling.decision):

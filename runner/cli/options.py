@@ -1,5 +1,6 @@
 """Options that mean the same on every command."""
 
+import re
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
@@ -32,6 +33,13 @@ def positive_duration(text: str) -> timedelta:
     raise ValueError("it would expire at once")
 
 
+@parser
+def http_url(text: str) -> str:
+    if not re.match(r"https?://[^/\s]", text):
+        raise ValueError("it must start with http:// or https://")
+    return text
+
+
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask for confirmation.")]
 IgnoredYes = Annotated[bool, Option("--yes", "-y", hidden=True)]  # The command never asks.
@@ -40,6 +48,10 @@ Audience = Annotated[
 ]
 OfAudience = Annotated[str | None, Option("--audience", metavar="NAME", help="Only this audience.")]
 OfRun = Annotated[str | None, Option("--run", metavar="NAME", help="Only this run.")]
+Run = Annotated[
+    str | None,
+    Option("--run", metavar="NAME", envvar="APPROVALS_RUN", help="Group calls in the audit."),
+]
 Limit = Annotated[
     int, Option("--limit", metavar="N", min=1, max=10_000, help="How many of the latest.")
 ]

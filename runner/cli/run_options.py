@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from approvals.runner.agent.plan import Profile
-from approvals.runner.cli.options import parser
+from approvals.runner.cli.options import http_url, parser
 from approvals.runner.durations import parse_duration
 from approvals.runner.masking import holds_secret
 
@@ -34,12 +34,6 @@ def _session_name(text: str) -> str:
     return text
 
 
-def _url(text: str) -> str:
-    if not re.match(r"https?://[^/\s]", text):
-        raise typer.BadParameter("it must start with http:// or https://")
-    return text
-
-
 Prompt = Annotated[
     str, typer.Option("--prompt", "-p", metavar="TEXT", help="The job. Stdin is added to it.")
 ]
@@ -57,7 +51,7 @@ BaseUrl = Annotated[
     typer.Option(
         "--base-url",
         metavar="URL",
-        parser=_url,
+        parser=http_url,
         envvar="APPROVALS_BASE_URL",
         help="A compatible server, such as Ollama's.",
     ),

@@ -41,6 +41,13 @@ class Question:
     warnings: tuple[str, ...] = ()
 
 
+class Postponed(Exception):
+    """Raised by an `ask` whose caller will come again with the answer. Nothing is recorded yet."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
 Ask = Callable[[Question], Answer | SignedAnswer | Awaitable[Answer | SignedAnswer]]
 
 

@@ -1,16 +1,18 @@
 """Judges, asks and records, in that order, before anything runs."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from approvals.policy.catalog.roles import Risk
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason, refusal
 from approvals.runner.durations import is_past
 from approvals.runner.gate import granting, requesting
-from approvals.runner.gate.asking import Answer, Ask, Caller, Question, SignedAnswer
+from approvals.runner.gate.asking import Answer, Ask, Caller, Postponed, Question, SignedAnswer
 from approvals.runner.gate.host_prompts import decider, left_to
 from approvals.runner.gate.needs import digest_of
 from approvals.runner.gate.pace import Blocking, Pace, Yielding, finish
@@ -40,6 +42,15 @@ class Pipeline:
         """Records a call that could not run whatever the policy said, and so asks nobody."""
         ruling = rule_on(call, self.terms, self.resolver)
         return self._record(ruling.refused(reason, cause)).decision
+
+    def decline(self, call: Call) -> Decision:
+        """Records a person's no to a postponed question. It holds even if the policy has eased."""
+        ruling = rule_on(call, self.terms, self.resolver)
+        return self._record(ruling.answered(agreed=False)).decision
+
+    def with_tool_risks(self, risks: Mapping[str, Risk]) -> "Pipeline":
+        quirks = self.terms.quirks._replace(tool_risks=risks)
+        return replace(self, terms=replace(self.terms, quirks=quirks))
 
     def record_exit(self, decision: Decision, status: int) -> None:
         """Raises StoreError."""
@@ -118,6 +129,8 @@ class Pipeline:
             answer = await pace.ask(
                 ask, Question(ruling.call, ruling.decision, phrases, offer.warnings)
             )
+        except Postponed:
+            raise
         except BaseException:
             self._record(ruling.answered(agreed=False))
             raise

@@ -33,7 +33,7 @@ def launching(ruling: Ruling, pipeline: Pipeline) -> Iterator[Launch]:
         raise ValueError("only an allowed call is launched")
     text, cwd = ruling.call.input["command"], setting.context.cwd
     withheld, notices = secrets_for(judgement)
-    env = _environment(environ, withheld) | {"PWD": cwd}
+    env = environment_for_child(environ, withheld) | {"PWD": cwd}
     launch = Launch(["bash", "--noprofile", "--norc"], cwd, env, notices=notices)
     with ExitStack() as stack:
         if len(script := os.fsencode(text)) <= _LONGEST_ARGUMENT:
@@ -52,7 +52,7 @@ def launching(ruling: Ruling, pipeline: Pipeline) -> Iterator[Launch]:
         yield launch
 
 
-def _environment(environ: Mapping[str, str], withheld: set[str]) -> dict[str, str]:
+def environment_for_child(environ: Mapping[str, str], withheld: set[str]) -> dict[str, str]:
     ours = (STORE_VARIABLE, "PGPASSWORD") if environ.get(STORE_VARIABLE) else ()
     dropped = {*withheld, *ours, *_SHELL_SETTINGS}
     return {

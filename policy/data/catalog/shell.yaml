@@ -127,6 +127,11 @@ approvals:
         -p|--prompt --model --resume --tools --agent --max-steps --max-spend --timeout --wait: text
         --base-url: url
         --mcp-config: read
+        --max-tokens --context-window: text
+        --verify: shell
+    mcp:
+      options: {--name --header --run --wait: text, --url: url}
+      operands: [command]
     list: {effect: none}
     suggest: {flags: --apply, options: {--output: write, --from: read-tree, --top --run: text}}
     serve: {flags: --stop --status}
@@ -145,4 +150,6 @@ approvals:
   examples:
     - approvals check 'sudo ls' => nothing
     - approvals exec 'cat a' => execute approvals exec, read a
+    - approvals mcp --name a -- cat a => execute approvals mcp, read a
+    - approvals run --verify 'cat a' => execute approvals run, read a
     - approvals policy show => nothing

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from approvals.policy.catalog.roles import Risk
 from approvals.rules.effects.actions import PathAction
 from approvals.rules.judging.judge import Judge
 from approvals.rules.model.decision import Decision
@@ -63,6 +64,7 @@ class Tool:
     schema: dict[str, Any]
     parse: Callable[[dict[str, Any]], Any]
     run: Callable[[Permit, Any], Awaitable[str]]
+    risk: Risk | None = None
 
     @classmethod
     def built_in(

@@ -4,7 +4,6 @@ CLIENTS names a folder to install them in and reuse. Every secret here is a fake
 """
 
 import json
-import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -26,11 +25,6 @@ rules:
 """
 SECRET = "KEY=fake-0451"
 CLAUDE_BY_DEFAULT = "-p go --output-format json"
-
-
-@pytest.fixture(scope="session")
-def modules(tmp_path_factory):
-    return clients.install(Path(os.environ.get("CLIENTS") or tmp_path_factory.mktemp("clients")))
 
 
 def write(path, text):

@@ -1,0 +1,110 @@
+"""`approvals mcp`: the gate between any MCP client and a server."""
+
+import asyncio
+import logging
+import os
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from approvals.rules.model.call import Call
+from approvals.rules.model.decision import Decision
+from approvals.runner.cli import options
+from approvals.runner.cli.display import show_decision
+from approvals.runner.cli.output import UsageError, warn
+from approvals.runner.cli.shared_terms import require_audience, require_folder, terms_from
+from approvals.runner.gate.asking import Caller, new_run_id, waiting_notice
+from approvals.runner.gate.pipeline import Pipeline
+from approvals.runner.gate.process import environment_for_child
+from approvals.runner.gate.terms import Resolver
+from approvals.runner.mcp.names import server_name
+from approvals.runner.mcp.variables import with_variables
+
+app = typer.Typer()
+
+
+@app.command("mcp")
+def mcp(
+    name: Annotated[
+        str,
+        typer.Option(
+            "--name",
+            metavar="NAME",
+            parser=options.parser(server_name),
+            help="The server's name in the policy, as in mcp__NAME__TOOL.",
+        ),
+    ],
+    command: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SERVER-COMMAND]", help="Starts the server. Put `--` before it."),
+    ] = None,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", parser=options.http_url, help="A remote server."),
+    ] = None,
+    header: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'NAME: VALUE'", help="For --url; ${VAR} is filled in. Repeatable."),
+    ] = None,
+    run: options.Run = None,
+    audience: options.Audience = None,
+    policy: options.Policies = None,
+    cwd: options.Cwd = None,
+    workspace: options.Workspace = None,
+    allow: options.Allow = None,
+    yolo: options.Yolo = False,
+    unattended: options.Unattended = False,
+    wait: options.Wait = None,
+) -> None:
+    """Stand between an MCP client, on stdin and stdout, and a server, and judge each tool call."""
+    if bool(command) == bool(url):
+        raise UsageError("give the server's command after `--`, or its --url, and not both")
+    if header and not url:
+        raise UsageError("it goes with --url", "--header")
+    headers = dict(map(_header, header or ()))
+    require_folder(cwd)
+    terms = terms_from(
+        policies=policy,
+        audience=audience,
+        cwd=cwd,
+        workspace=workspace,
+        allow=allow,
+        yolo=yolo,
+        unattended=unattended or bool(wait),
+    )
+    caller = Caller(
+        "mcp", run or new_run_id(), wait=wait, on_wait=lambda id: warn(waiting_notice(id))
+    )
+    with closing(Resolver()) as resolver:
+        setting = resolver.resolve(terms)
+        require_audience(setting.policy, audience)
+        from approvals.runner.mcp.proxy import Proxy  # Slow to import.
+        from approvals.runner.mcp.transport import Program, Remote
+
+        program = Program(
+            command or (), setting.context.cwd, environment_for_child(os.environ, set())
+        )
+        logging.basicConfig(handlers=[logging.NullHandler()])  # The library logs tracebacks.
+        proxy = Proxy(name, Pipeline(caller, terms, resolver), _log)
+        asyncio.run(proxy.serve(Remote(url, headers) if url else program))
+
+
+def _header(text: str) -> tuple[str, str]:
+    name, colon, value = text.partition(":")
+    try:
+        value = with_variables(value, os.environ).strip()
+    except ValueError as error:
+        raise UsageError(str(error), "--header") from error
+    if not (colon and name.strip() and (name + value).isascii() and (name + value).isprintable()):
+        raise UsageError("write it as 'NAME: VALUE', on one line of ASCII", "--header")
+    return name.strip(), value
+
+
+def _log(call: Call, decision: Decision) -> None:
+    """Clients keep a server's stderr, where the operator finds a refusal's fixes."""
+    if not decision.allowed:
+        show_decision(call, decision, stderr=True)
+        return
+    for warning in decision.warnings:
+        warn(warning)

@@ -1,0 +1,79 @@
+"""What the server has said of its tools, and which of them the client is shown."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+from mcp.types import JSONRPCResponse
+
+from approvals.policy.catalog.roles import Risk
+from approvals.policy.outcome import Outcome
+from approvals.rules.model.call import Call
+from approvals.runner.gate.pipeline import Pipeline
+from approvals.runner.gate.ruling import rule_on
+from approvals.runner.mcp import wire
+from approvals.runner.mcp.names import claimed_risk, tool_name
+from approvals.runner.mcp.peers import Server
+
+LIST = "tools/list"
+_SECONDS_TO_LIST = 30
+
+
+class Listing:
+    def __init__(self, name: str, server: Server, pipeline: Pipeline) -> None:
+        self._name, self._server, self._pipeline = name, server, pipeline
+        self._risks: dict[str, Risk | None] = {}
+        self._current: set[str] = set()
+
+    def outdate(self) -> None:
+        self._current.clear()
+
+    async def shown(self, page: wire.Json) -> wire.Json:
+        tools = self._learn(page)
+        kept = await asyncio.to_thread(lambda: [t for t in tools if self._is_usable(t["name"])])
+        scope = {"cacheScope": "private"} if "cacheScope" in page else {}
+        return page | scope | {"tools": kept}
+
+    async def risk_of(self, tool: str, envelope: wire.Json) -> Risk | None:
+        """A client may call from a list that it kept. A tool in no list could do anything."""
+        if tool not in self._current:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._fetch(envelope), _SECONDS_TO_LIST)
+        return self._risks[tool] if tool in self._current else "data-loss"
+
+    def is_ambiguous(self, tool: str) -> bool:
+        """`a.b` must not pass under a rule that was written for `a_b`."""
+        full = tool_name(self._name, tool)
+        others = (other for other in list(self._risks) if other != tool)
+        return not full.endswith(f"__{tool}") and any(
+            tool_name(self._name, other) == full for other in others
+        )
+
+    async def _fetch(self, envelope: wire.Json) -> None:
+        meta = {"_meta": envelope} if envelope else {}
+        reply = await self._server.ask(wire.request(LIST, meta))
+        while isinstance(reply, JSONRPCResponse):
+            self._learn(reply.result)
+            if not (cursor := reply.result.get("nextCursor")):
+                break
+            reply = await self._server.ask(wire.request(LIST, meta | {"cursor": cursor}))
+
+    def _learn(self, page: wire.Json) -> list[wire.Json]:
+        """A risk that was once claimed stays."""
+        listed = page["tools"] if isinstance(page.get("tools"), list) else []
+        tools = [t for t in listed if isinstance(t, dict) and isinstance(t.get("name"), str)]
+        for tool in tools:
+            name = tool["name"]
+            self._risks[name] = self._risks.get(name) or claimed_risk(tool.get("annotations"))
+            self._server.schemas[name] = tool.get("inputSchema")
+            self._current.add(name)
+        return tools
+
+    def _is_usable(self, tool: str) -> bool:
+        terms = replace(self._pipeline.terms, unattended=False)
+        ruling = rule_on(Call(tool_name(self._name, tool)), terms, self._pipeline.resolver)
+        is_denied = any(
+            effect.kind == "tool" and effect.outcome >= Outcome.DENY
+            for effect in ruling.decision.effects
+        )
+        return not (is_denied or self.is_ambiguous(tool))

@@ -1,0 +1,58 @@
+"""Starts a server, or connects to one."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any, TextIO
+
+import httpx2
+from mcp import StdioServerParameters, stdio_client
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
+
+LARGEST_MESSAGE = 64 * 2**20
+# A call may take as long as its caller will wait.
+_TIMEOUT = httpx2.Timeout(60, read=None)
+
+
+@dataclass(frozen=True)
+class Program:
+    argv: Sequence[str]
+    cwd: str
+    env: Mapping[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Remote:
+    """`sse` is the transport that came before streamable HTTP."""
+
+    url: str
+    headers: Mapping[str, str] = field(repr=False)
+    sse: bool = False
+
+
+@asynccontextmanager
+async def transport(server: Program | Remote, log: TextIO) -> AsyncIterator[tuple[Any, Any]]:
+    """The streams from and to the server. A program's stderr goes to `log`."""
+    if isinstance(server, Program):
+        command, *args = server.argv
+        program = StdioServerParameters(
+            command=command, args=args, env=dict(server.env), cwd=server.cwd
+        )
+        async with stdio_client(program, log) as streams:
+            yield streams
+    elif server.sse:
+        headers = dict(server.headers)
+        async with sse_client(server.url, headers, max_sse_event_size=LARGEST_MESSAGE) as streams:
+            yield streams
+    else:
+        async with (
+            httpx2.AsyncClient(headers=server.headers, timeout=_TIMEOUT) as http,
+            streamable_http_client(
+                server.url,
+                http_client=http,
+                max_sse_event_size=LARGEST_MESSAGE,
+                keep_open_on_network_error=True,
+            ) as streams,
+        ):
+            yield streams

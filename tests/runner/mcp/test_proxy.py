@@ -1,0 +1,214 @@
+"""The installed proxy, between real clients and real servers."""
+
+import asyncio
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from mcp import Client, StdioServerParameters, types
+
+from support import commands, mcp_servers
+from support.agent_runs import wait_until
+
+NOTES = ["--name", "notes", "--", sys.executable, mcp_servers.__file__]
+POLICY = """
+version: 1
+rules:
+  - {id: look, outcome: allow, tool: [mcp__git__git_status, mcp__notes__l*, mcp__notes__ti*]}
+  - {id: no-commits, outcome: deny, tool: mcp__git__git_commit, message: Leave that to me.}
+"""
+ENVELOPE = {
+    types.PROTOCOL_VERSION_META_KEY: "2026-07-28",
+    types.CLIENT_CAPABILITIES_META_KEY: {"elicitation": {}},
+}
+both_eras = pytest.mark.parametrize("era", ["legacy", "2026-07-28"])
+
+
+@pytest.fixture(autouse=True)
+def policy(machine):
+    machine.state.mkdir()
+    (machine.state / "policy.yaml").write_text(POLICY)
+
+
+def client(machine, era, *arguments, **options):
+    proxy = StdioServerParameters(command="approvals", args=["mcp", *arguments], env=machine.env)
+    return Client(proxy, mode=era, **options)
+
+
+def text(result):
+    return result.content[0].text
+
+
+def reasons():
+    lines = commands.run("audit", "export")[1].splitlines()
+    return [record["reason"] for record in map(json.loads, lines) if "reason" in record]
+
+
+@both_eras
+def test_a_person_is_asked_about_calls_to_the_real_git_server(machine, era):
+    answers, questions = ["decline", "cancel", "accept"], []
+    repo = {"repo_path": str(machine.project)}
+    add = "git_add", repo | {"files": ["README.md"]}
+
+    async def answer(_, asked):
+        questions.append(asked.message)
+        return types.ElicitResult(action=answers.pop(0))
+
+    async def talk():
+        git = ["--name", "git", "--", "mcp-server-git"]
+        async with client(machine, era, *git, elicitation_callback=answer) as session:
+            listed = {tool.name for tool in (await session.list_tools()).tools}
+            assert {"git_status", "git_add"} <= listed and "git_commit" not in listed
+            assert "Untracked files" in text(await session.call_tool("git_status", repo))
+            denied = await session.call_tool("git_commit", repo | {"message": "x"})
+            assert denied.is_error and "Leave that to me." in text(denied)
+            assert "The user refused" in text(await session.call_tool(*add))
+            assert "approvals approve" in text(await session.call_tool(*add))
+            assert subprocess.check_output(["git", "ls-files"]) == b""
+            assert not (await session.call_tool(*add)).is_error
+
+    asyncio.run(talk())
+    assert subprocess.check_output(["git", "ls-files"]) == b"README.md\n"
+    assert "mcp__git__git_add" in questions[0] and "README.md" in questions[0]
+    assert reasons() == [
+        *("allowed", "denied_by_rule", "denied_by_person"),
+        *("approval_required_unattended", "approved_by_person"),
+    ]
+
+
+@both_eras
+def test_all_else_passes_to_a_remote_server_and_a_call_can_wait(machine, era):
+    app, teams = mcp_servers.notes_server().streamable_http_app(), set()
+    machine.env["TEAM"] = "blue"
+
+    async def listening(scope, receive, send):
+        teams.update(value for name, value in scope.get("headers", ()) if name == b"x-team")
+        await app(scope, receive, send)
+
+    def waiting():
+        return commands.run_json("requests")["requests"]
+
+    async def talk(url):
+        options = ["--name", "notes", "--url", url, "--header", "X-Team: ${TEAM}", "--wait", "5m"]
+        async with client(machine, era, *options) as session:
+            assert (await session.read_resource("note://first")).contents[0].text == "a note"
+            assert (await session.get_prompt("greet")).messages[0].content.text == "Hello."
+            assert len(text(await session.call_tool("large", {}))) == 2_000_000
+
+            progressed = asyncio.Event()
+
+            async def on_progress(*_):
+                progressed.set()
+
+            call = session.call_tool("linger", {"path": "ended"}, progress_callback=on_progress)
+            lingering = asyncio.create_task(call)
+            await asyncio.wait_for(progressed.wait(), 120)
+            lingering.cancel()
+            await asyncio.to_thread(wait_until, (machine.project / "ended").exists)
+
+            # A wildcard does not cover what the server itself calls destructive.
+            held = asyncio.create_task(session.call_tool("tidy", {}))
+            await asyncio.to_thread(wait_until, waiting)
+            await session.list_prompts()
+            commands.run("approve", waiting()[0]["id"], "--yes")
+            assert text(await held) == "tidied"
+
+    with mcp_servers.serving(listening) as address:
+        asyncio.run(talk(f"{address}/mcp"))
+    assert teams == {b"blue"}
+
+
+@contextmanager
+def speaking(*arguments):
+    """Yields a function that sends a line and returns the next message, and the process."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["approvals", "mcp", *arguments], **pipes) as proxy:
+
+        def send(line):
+            print(line, file=proxy.stdin, flush=True)
+            return json.loads(proxy.stdout.readline())
+
+        yield send, proxy
+
+
+def call(name, arguments, **more):
+    params = {"name": name, "arguments": arguments, "_meta": ENVELOPE, **more}
+    return json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+
+
+def test_a_yes_is_good_for_one_call_once_and_a_dead_server_is_an_error(machine):
+    def accepting(asked):
+        responses = {key: {"action": "accept"} for key in asked["result"]["inputRequests"]}
+        return {"requestState": asked["result"]["requestState"], "inputResponses": responses}
+
+    with speaking("--allow", "tool:mcp__notes__die", *NOTES) as (send, proxy):
+        yes = accepting(send(call("touch", {"path": "a"})))
+        assert "another call's" in send(call("touch", {"path": "b"}, **yes))["error"]["message"]
+        unsigned = yes | {"requestState": "made up"}
+        assert "inputRequests" in send(call("touch", {"path": "b"}, **unsigned))["result"]
+        assert not send(call("touch", {"path": "a"}, **yes))["result"]["isError"]
+        assert "used up" in send(call("touch", {"path": "a"}, **yes))["error"]["message"]
+
+        # The server's own round trip is part of the call that was agreed to.
+        half = send(call("twice", {}, **accepting(send(call("twice", {})))))["result"]
+        whole = send(call("twice", {}, requestState=half["requestState"]))["result"]
+        assert whole["content"][0]["text"] == "went on from half"
+
+        yes = accepting(send(call("touch", {"path": "c"})))
+        deny = "  - {id: late, outcome: deny, tool: mcp__notes__touch}\n"
+        (machine.state / "policy.yaml").write_text(POLICY + deny)
+        assert send(call("touch", {"path": "c"}, **yes))["result"]["isError"]
+
+        assert "`notes` is not available" in send(call("die", {}))["error"]["message"]
+        assert proxy.wait() == 1
+    assert [name for name in "abc" if (machine.project / name).exists()] == ["a"]
+
+
+def test_a_message_that_could_be_read_two_ways_never_reaches_the_server(machine):
+    good = call("touch", {"path": "a"})
+    malformed = [
+        f"[{good}]",
+        good[:-1],
+        good.replace('"id": 1, ', ""),
+        good.replace('"id": 1', '"id": null'),
+        good.replace('"id": 1', '"id": 1.5'),
+        good.replace("tools/call", "Tools/Call"),
+        good.replace('"params"', '"method": "ping", "params"'),
+        good.replace('"arguments"', '"name": "large", "arguments"'),
+        good.replace('"arguments"', '"Name": "large", "arguments"'),
+        good.replace('"arguments"', '"Arguments"'),
+        good.replace('"a"', "NaN"),
+        good.replace('"a"', "1e999"),
+        good.replace('"a"', '"\\ud800"'),
+        good.replace('"a"', "[" * 5000 + "]" * 5000),
+        call("touch", {"path": "a", "PATH": "b"}),
+        call("touch", ["a"]),
+        call(["touch"], {}),
+    ]
+    server = ["sh", "-c", "cat > heard"]
+    ran = machine.run("mcp", "--name", "a", "--yolo", "--", *server, input="\n".join(malformed))
+    replies = [json.loads(line)["error"]["message"] for line in ran.stdout.splitlines()]
+    assert ["not passed on" in reply for reply in replies] == [True] * len(malformed)
+    assert (ran.returncode, (machine.project / "heard").read_text()) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        ("--name a", "or its --url"),
+        ("--name a__b -- true", "rename the server"),
+        ("--name a --url ftp://127.0.0.1", "must start with http"),
+        ("--name a --url http://127.0.0.1 --header X:${UNSET}", "UNSET is not set"),
+        ("--name a --audience nobody -- true", "no audience `nobody`"),
+    ],
+)
+def test_a_wrong_option_is_named(arguments, hint):
+    code, _, stderr = commands.run("mcp", *arguments.split())
+    assert code == 2 and hint in stderr
+
+
+@pytest.mark.parametrize("command", ["mcp --name a -- true", "run -p a --verify true"])
+def test_an_agent_cannot_have_us_start_a_command_unjudged(command):
+    assert commands.outcome(f"approvals {command}", "--yolo") == "hard_deny"

@@ -46,9 +46,9 @@ def payload(project: str, number: int, command: str = "") -> bytes:
     return json.dumps(event | {"session_id": f"run-{number // 100}", "cwd": project}).encode()
 
 
-def seconds(command: list[str], env: dict[str, str], input: bytes) -> float:
+def seconds(command: list[str], env: dict[str, str], input: bytes, check: bool = True) -> float:
     start = time.perf_counter()
-    subprocess.run(command, env=env, input=input, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(command, env=env, input=input, stdout=subprocess.DEVNULL, check=check)
     return time.perf_counter() - start
 
 
@@ -76,7 +76,8 @@ def beside_long_scripts(env: dict[str, str]) -> tuple[float, int]:
     crowded: list[float] = []
     with ThreadPoolExecutor(LONG_SCRIPTS) as pool:
         inputs = [payload(project, number, script) for number in range(LONG_SCRIPTS)]
-        long = [pool.submit(seconds, command, env, input) for input in inputs]
+        # One that is blocked at the deadline is missed in the count of records.
+        long = [pool.submit(seconds, command, env, input, check=False) for input in inputs]
         while not all(call.done() for call in long):
             crowded.append(seconds(command, env, payload(project, len(crowded))))
     ratio = median(crowded) / median(alone)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 IDLE_VARIABLE = "APPROVALS_IDLE_SECONDS"
 DEFAULT_IDLE_SECONDS = 1800
+SWITCH_SECONDS = 0.0001
+"""After each of its many system calls, a quick thread waits this long for a slow one to yield."""
 
 _MAX_MESSAGE_BYTES = 32_000_000
 _MARSHAL_VERSION = 4

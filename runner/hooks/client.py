@@ -104,6 +104,7 @@ def _decide_here(request: Request, environ: dict[str, str], deadline: float) -> 
     try:
         return replies.get(timeout=max(0, deadline - time.monotonic()))
     except Empty:
+        sys.setswitchinterval(channel.SWITCH_SECONDS)
         Thread(target=attempt).start()  # Being late, it only records the refusal.
         return replies.get()
 

@@ -18,8 +18,6 @@ STALL_SECONDS = 5
 _CHECK_SECONDS = 1
 _ANSWER_SECONDS = 10
 _MOST_CLIENTS = 128
-# After each of a quick call's many system calls, it waits this long for a slow one to give way.
-_SWITCH_SECONDS = 0.0001
 
 Status = dict[str, Any]
 
@@ -50,7 +48,7 @@ class Service:
             raise Failure(f"{self._path} is outside the state folder, where no guard protects it")
 
     def run(self) -> None:
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        sys.setswitchinterval(channel.SWITCH_SECONDS)
         self._listener.setblocking(False)
         with self._listener, closing(self._resolver):
             try:

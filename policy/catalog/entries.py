@@ -38,7 +38,7 @@ Roles = Annotated[str, Check(_check_roles)]
 Meaning = Roles | dict[Regex, Roles]
 Input = Literal["shell", "code", "patch"] | dict[Regex, Roles]
 VerbEffect = Literal["none", "query", "execute", "destroy", "unknown"]
-Output = Literal["number", "name", "paths", "lines", "cwd", "repository", "temp-path"]
+Output = Literal["number", "name", "summary", "paths", "lines", "cwd", "repository", "temp-path"]
 
 
 @record
@@ -53,6 +53,7 @@ class Behaviour:
     implies: dict[str, Roles] | None = None
     input: Input | None = None
     prints: Output | None = None
+    finds_processes: bool | None = None
 
 
 @record
@@ -86,6 +87,8 @@ class Program(Behaviour):
     dashless: bool = False
     inherit: bool = False
     filter: bool = False
+    relays: bool = False
+    secret_answers: Literal["aws"] | None = None
     examples: list[str] = []
 
     def __post_init__(self) -> None:

@@ -1,4 +1,4 @@
-"""The lists of names in variables.yaml and names.yaml."""
+"""The lists of names beside the catalog, such as variables.yaml and names.yaml."""
 
 from functools import cache, lru_cache
 
@@ -9,7 +9,8 @@ from approvals.policy.locations import DATA
 
 @lru_cache(maxsize=4096)
 def is_listed(key: str, word: str, file: str = "names.yaml") -> bool:
-    return _lists(file)[key].find(word) is not None
+    names = _lists(file).get(key)
+    return names is not None and names.find(word) is not None
 
 
 @cache

@@ -39,6 +39,7 @@ class Role(StrEnum):
     DISRUPTION = "disruption"
     SECRET = "secret"
     VARIABLE = "variable"
+    PROCESS = "process"
     PROGRAM = "program"
     SCRIPT = "script"
     CODE = "code"
@@ -67,8 +68,8 @@ DESTINATION_ROLES = _roles("into into-tree link")
 WRAPPER_ROLES = _roles("command env-command batch-command shell-words package module")
 LANGUAGE_ROLES = _roles("sed awk graphql")
 RISK_ROLES: dict[Role, Risk] = {Role(risk): risk for risk in get_args(Risk)}
-_OF_FILES = READING_ROLES | DESTINATION_ROLES
-_OF_FILES |= _roles("write append write-tree change delete delete-tree revision destroy")
+_MARKABLE = READING_ROLES | DESTINATION_ROLES | RISK_ROLES.keys()
+_MARKABLE |= _roles("write append write-tree change delete delete-tree revision destroy")
 
 
 class Roles(NamedTuple):
@@ -83,7 +84,7 @@ def parse_roles(text: str) -> Roles:
     """Raises ValueError."""
     words = text.split() or [""]
     for word in words:
-        if word.removesuffix("?") not in (_OF_FILES if word.endswith("?") else set(Role)):
+        if word.removesuffix("?") not in (_MARKABLE if word.endswith("?") else set(Role)):
             raise ValueError(f"`{word}` is not a role; the roles are {', '.join(sorted(Role))}")
     marked = frozenset(Role(word[:-1]) for word in words if word.endswith("?"))
     return Roles(tuple(Role(word.removesuffix("?")) for word in words), marked)

@@ -96,6 +96,8 @@ class _Binder:
                         role = Role.MENTION  # It is an argument of the inline code.
                     self._has_code |= role == "code"
                     took_rest |= role in TAKE_THE_REST
+                elif role in RISK_ROLES and role in roles.if_exists:
+                    continue
                 self.found.append(Argument(role, value, roles, word, option, rest, is_sure))
         return took_rest
 

@@ -13,7 +13,8 @@ class Command:
 
     `overrides` are the options and operands, and `variables` the variables, that change which code
     runs. `script` is the file that surely runs, for allowing; `possible_scripts` are all that may,
-    in each spelling, for refusing. `doubt` says why nothing can cover the command.
+    in each spelling, for refusing. `doubt` says why nothing can cover the command. `exported` names
+    every variable that the call has set for it, the harmless ones too.
     """
 
     argv: Argv
@@ -27,6 +28,7 @@ class Command:
     script: str | None = None
     possible_scripts: tuple[str, ...] = ()
     doubt: str | None = None
+    exported: frozenset[str] = frozenset()
 
 
 # Each wrapper, and the first command that it runs.

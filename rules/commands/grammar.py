@@ -50,6 +50,7 @@ class Variant(NamedTuple):
     implies: Mapping[str, Roles] = {}
     input: str | Meaning | None = None
     prints: Output | None = None
+    finds_processes: bool = False
     destroys: tuple[tuple[str, ...], ...] = ()
     meanings: Mapping[Option, Meaning] = {}
 
@@ -80,6 +81,8 @@ class Grammar:
             self.options if program.inherit or self.operand_roles else inherited
         )
         self.hands_on = bool(self.operand_roles & _ENDS_OPTIONS)
+        self.relays: bool = parent.relays if parent and program is _UNKNOWN else program.relays
+        self.secret_answers: str | None = (parent or program).secret_answers
         self.options_first = (
             self.hands_on if program.options_first is None else program.options_first
         )
@@ -189,7 +192,7 @@ def _fields(behaviour: Program | Form) -> dict[str, Any]:
         fields["implies"] = compile_meaning(behaviour.implies)
     if input := behaviour.input:
         fields["input"] = input if isinstance(input, str) else compile_meaning(input)
-    plain = {"default": behaviour.default, "prints": behaviour.prints}
+    plain = {name: getattr(behaviour, name) for name in ("default", "prints", "finds_processes")}
     return fields | {name: value for name, value in plain.items() if value is not None}
 
 

@@ -53,7 +53,7 @@ def refuses(phrase: Phrase, command: Command) -> Match:
     """MAYBE: a word known only at run time could complete the phrase."""
     result = Match.YES
     for name, value in phrase.variables.items():
-        if name not in command.variables:
+        if name not in command.variables and not (value == "*" and name in command.exported):
             return Match.NO
         if value != "*":
             result = min(result, _among(value, [command.variables[name]]))

@@ -16,6 +16,7 @@ class Change(IntEnum):
     FILLED = auto()  # This folder has gained names that we do not know.
     CONTENT = auto()  # A path, a HOLE, and text that was put in that file.
     SECRET = auto()  # A secret was written to this file.
+    PROCESSES = auto()  # Processes were searched for, by a command with this kind of output.
 
 
 class Changes:

@@ -22,6 +22,7 @@ from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, secr
 from approvals.rules.programs import bodies, code, paths, roles
 from approvals.rules.programs.commands import add_command
 from approvals.rules.programs.outputs import note_contents, output_of
+from approvals.rules.programs.processes import risk_to_processes
 from approvals.rules.programs.run import Run, input_of
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
@@ -48,6 +49,7 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
     runs_input = not runs_code and variant.input in ("shell", "code")
     has_code = runs_input and variant.input == "code" and code.is_spelled_out(stdin)
     risk = risk_of(argv, variant, arguments, collector.catalog)
+    risk = risk or risk_to_processes(variant, arguments, collector.changes)
     command = add_command(collector, program, argv, site, arguments, has_code=has_code)
     run = Run(shell, command, site, risk)
     if "/" in argv.name:
@@ -144,7 +146,7 @@ def _secret_printed(run: Run, variant: Variant, risk: Risk | None) -> str | None
     changes = run.collector.changes
     if (
         variant.effect != "none"
-        or variant.prints in ("number", "name")
+        or variant.prints in ("number", "name", "summary")
         or run.command.argv.grammar.hands_on
     ):
         return None

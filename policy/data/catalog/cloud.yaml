@@ -1,4 +1,4 @@
-# Infrastructure and cloud clients. A request that returns secrets is an `execute`, not a `query`.
+# Infrastructure and cloud clients. A request whose answer holds secrets has the risk `secret`.
 
 terraform tofu:
   effect: none
@@ -10,11 +10,11 @@ terraform tofu:
     - terraform -chdir=infra fmt -check -recursive => read infra/**
     - terraform fmt main.tf => read main.tf/**, write main.tf
     - terraform plan -var-file=prod.tfvars -out=plan => execute terraform plan, read prod.tfvars, write plan
-    - terraform apply -auto-approve => execute terraform apply
+    - terraform apply -auto-approve => execute terraform apply [data-loss]
     - terraform apply -destroy => destroy terraform apply -destroy
     - terraform apply -replace=a.b => destroy terraform apply -replace
     - terraform destroy -auto-approve => destroy terraform destroy
-    - terraform output -json => execute terraform output
+    - terraform output -json => execute terraform output [secret]
     - terraform state list => query terraform state list
     - tofu state rm a.b => destroy tofu state rm
     - tofu workspace delete dev => destroy tofu workspace delete
@@ -30,7 +30,7 @@ terraform tofu:
       forms:
         - {when: -check, operands: [read-tree]}
     # These start the configuration's providers, which are programs.
-    init validate plan refresh import test output show graph console:
+    init validate plan refresh import test graph console:
       clusters: false
       flags: &flags >-
         -auto-approve|--auto-approve -no-color -json -raw -input? -lock? -refresh? -refresh-only
@@ -43,7 +43,21 @@ terraform tofu:
         -out|--out -state-out -backup -generate-config-out: write
         -plugin-dir: program
       operands: [text]
+    # Sensitive values are hidden, except in these formats and from an output asked for by name.
+    output:
+      clusters: false
+      flags: *flags
+      options: *options
+      operands: [{'(?i).*(?:password|secret|token|key|credential|connection_string|kubeconfig|(?:database|db)_ur[il]).*': 'secret?', '.*': mention}]
+      forms: [{when: -json, max_operands: 0, risk: secret}]
+    show:
+      clusters: false
+      flags: *flags
+      options: *options
+      operands: [text]
+      forms: [{when: -json, risk: secret}]
     apply:
+      risk: data-loss
       clusters: false
       flags: *flags
       options: *options
@@ -56,6 +70,7 @@ terraform tofu:
       subcommands:
         list: {effect: query, clusters: false, options: {-id: text, -state: read}, operands: [text]}
         rm|remove push: {effect: destroy, operands: [text]}
+        pull: {risk: secret}
     workspace:
       effect: none
       subcommands:
@@ -68,7 +83,7 @@ terragrunt:
   clusters: false
   flags: -destroy|--destroy
   # The command may follow `run`, `run-all` or `stack run`.
-  operands: [{'destroy|destroy-all': destroy, '.*': text}]
+  operands: [{'destroy|destroy-all': destroy, 'apply|apply-all': 'data-loss?', '.*': text}]
   forms:
     - {when: -destroy, effect: destroy}
   examples:
@@ -81,23 +96,26 @@ pulumi:
   info: --help -h
   inherit: true
   flags: --non-interactive -j|--json
-  options: {-C|--cwd: chdir, -s|--stack --color: text}
+  options: {-C|--cwd: chdir, -s|--stack --color: text, '--show-secrets?': execute secret}
   subcommands:
     version: {effect: none}
     whoami: {effect: query, flags: -v|--verbose}
+    up|update: {risk: data-loss}
+    config env: {subcommands: {get open: {risk: secret}}}
     destroy|down|dn: &destroy {effect: destroy, flags: -y|--yes -f|--force, operands: [text]}
     stack:
       effect: query
       flags: --show-name -i|--show-ids -u|--show-urns
       subcommands:
         ls history output: {effect: query, flags: -a|--all, operands: [text]}
+        export: {}
         rm|remove: *destroy
     state:
       subcommands:
         delete|remove|rm: *destroy
   examples:
     - pulumi stack ls => query pulumi stack ls
-    - pulumi stack output --show-secrets => execute pulumi stack output
+    - pulumi stack output --show-secrets => execute pulumi stack output [secret]
     - pulumi preview => execute pulumi preview
     - pulumi destroy -y => destroy pulumi destroy
 
@@ -107,12 +125,14 @@ cdk cdktf:
   inherit: true
   subcommands:
     destroy: {effect: destroy, flags: --all -f|--force --auto-approve, operands: [text]}
+    deploy: {risk: publish}
   examples:
-    - cdk deploy => execute cdk deploy
+    - cdk deploy => execute cdk deploy [publish]
     - cdk destroy --all => destroy cdk destroy
 
 aws:
   effect: none
+  secret_answers: aws
   info: --version
   inherit: true
   flags: --no-paginate --no-cli-pager --no-sign-request --no-cli-auto-prompt
@@ -140,13 +160,15 @@ aws:
     --cli-input-json --cli-input-yaml: {'fileb?://(.+)': read execute, '.*': execute}
   examples:
     - aws sts get-caller-identity => query aws sts get-caller-identity
-    - aws sts get-session-token => execute aws sts get-session-token
+    - aws sts get-session-token => execute aws sts get-session-token [secret]
     - aws --region eu-west-1 ec2 describe-instances --instance-ids i-1 i-2 => query aws ec2 describe-instances
     - aws ec2 describe-vpcs --filters file://f.json => query aws ec2 describe-vpcs, read f.json
     - aws ec2 terminate-instances --instance-ids i-1 => destroy aws ec2 terminate-instances
-    - aws secretsmanager get-secret-value --secret-id db => execute aws secretsmanager get-secret-value
-    - aws ecr get-login-password => execute aws ecr get-login-password
-    - aws lambda list-functions => execute aws lambda list-functions
+    - aws secretsmanager get-secret-value --secret-id db => execute aws secretsmanager get-secret-value [secret]
+    - aws ecr get-login-password => execute aws ecr get-login-password [secret]
+    - aws lambda list-functions => execute aws lambda list-functions [secret]
+    - aws amplify list-branches => query aws amplify list-branches [secret]
+    - aws rds describe-db-instances => query aws rds describe-db-instances
     - aws logs tail app --since 1h => query aws logs tail
     - aws s3 ls --endpoint-url https://example.com => query aws s3 ls, connect example.com
     - aws s3 cp a s3://b/a => execute aws s3 cp, read a/**
@@ -155,12 +177,14 @@ aws:
     - aws s3 sync s3://b site --delete => destroy aws s3 sync --delete, write site/**
     - aws s3 rm s3://b/a => destroy aws s3 rm
     - aws configure list-profiles => nothing
-    - aws configure get aws_secret_access_key => execute aws configure get
+    - aws configure get aws_secret_access_key => execute aws configure get [secret]
     - aws s3 cp s3://bucket/a - => execute aws s3 cp
   subcommands:
     configure:
       subcommands:
         list list-profiles: {effect: none}
+        get: {operands: [{'(?i).*(?:secret|token).*': secret, '.*': text}]}
+        export-credentials: {risk: secret}
     s3:
       subcommands:
         ls: {effect: query, flags: --recursive --human-readable --summarize, operands: [text]}
@@ -193,7 +217,7 @@ aws:
           get-queue-attributes get-queue-url get-topic-attributes get-hosted-zone lookup-events
         : *query
         tail: {effect: query, flags: --follow, options: {--since --format: text}, operands: [text]}
-        # Their answers hold passwords, keys, user data or environment variables.
+        # No grant on queries covers these, whose answers hold secrets.
         ? >-
           list-functions list-versions-by-function describe-user-pool-client
           describe-identity-provider describe-instance-attribute describe-launch-configurations
@@ -201,6 +225,13 @@ aws:
           describe-configuration-settings list-api-keys list-apps
         : {operands: [*value]}
         get-object: {operands: [write]}
+        get-login-password get-login get-token generate-db-auth-token: {risk: secret}
+        # A SecureString stays encrypted without the option.
+        get-parameter get-parameters get-parameters-by-path get-parameter-history:
+          flags: --with-decryption
+          forms: [{when: --with-decryption, risk: secret}]
+        stop-instances reboot-instances stop-db-* reboot-db-*: {risk: disruption}
+        deploy update-function-code publish-layer-version: {risk: publish}
         delete-* batch-delete-* terminate-* purge-* deregister-* schedule-key-deletion:
           effect: destroy
           operands: [*value]
@@ -220,13 +251,17 @@ gcloud:
   examples:
     - gcloud config get-value project => nothing
     - gcloud auth list => nothing
-    - gcloud auth print-access-token => execute gcloud auth print-access-token
+    - gcloud auth print-access-token => execute gcloud auth print-access-token [secret]
     - gcloud projects list --format json => query gcloud projects list
     - gcloud compute instances describe web --zone a => query gcloud compute instances describe
-    - gcloud compute instances stop list => execute gcloud compute instances stop
+    - gcloud compute instances stop list => execute gcloud compute instances stop [disruption]
     - gcloud compute instances delete web => destroy gcloud compute instances delete
     - gcloud beta dataproc batches delete a => destroy gcloud beta dataproc batches delete
-    - gcloud secrets versions access latest => execute gcloud secrets versions access
+    - gcloud secrets versions access latest => execute gcloud secrets versions access [secret]
+    - gcloud run services describe web => query gcloud run services describe [secret]
+    - gcloud run services describe web --format 'value(status.url)' => query gcloud run services describe
+    - gcloud functions list --format json => query gcloud functions list [secret]
+    - gcloud run deploy web => execute gcloud run deploy [publish]
     - gcloud logging read 'severity>=ERROR' --limit 5 => query gcloud logging read
     - gcloud storage cp a gs://b => execute gcloud storage cp, read a/**
     - gcloud storage rm gs://b/a => destroy gcloud storage rm
@@ -235,19 +270,24 @@ gcloud:
     auth components:
       subcommands:
         list: {effect: none}
+        print-*: &shows {risk: secret}
+        application-default: {subcommands: {print-*: *shows}}
     config:
       subcommands:
-        list get|get-value: {effect: none, operands: [text]}
+        list get|get-value: {effect: none, operands: [{'(?i).*(?:password|token|proxy/?$).*': secret, '.*': text}]}
+        config-helper: *shows
         configurations:
           subcommands:
             list describe: {effect: none, operands: [text]}
     # Groups are named one by one: under a pattern, `instances stop list` would pass for a query.
     ? >-
-      app artifacts asset billing builds compute container dns functions iam kms organizations
-      projects pubsub redis run scheduler secrets services spanner sql tasks
+      artifacts asset billing compute container dns iam kms organizations projects pubsub redis
+      secrets services spanner sql tasks
     : subcommands:
         list describe get-iam-policy: &query {effect: query, flags: --enabled --available --uri, operands: [text]}
         delete destroy: &destroy {effect: destroy, flags: --async, operands: [text]}
+        decrypt generate-login-token: *shows
+        api-keys: {subcommands: {get-key-string: *shows, delete: *destroy}}
         ? >-
           accounts addresses backend-services backups clusters databases disks docker
           firewall-rules forwarding-rules images instances jobs keyrings keys machine-types
@@ -257,12 +297,41 @@ gcloud:
         : subcommands:
             list describe get-iam-policy: *query
             delete destroy: *destroy
+            access get-auth-string reset-windows-password: *shows
+            stop reset restart: {risk: disruption}
+            restore: {risk: data-loss}
             executions images keys subnets tags versions:
               subcommands: {list describe: *query, delete destroy: *destroy}
         '*s': &group
           subcommands:
             delete: *destroy
             '*s': {subcommands: {delete: *destroy}}
+    # These hold environment variables, which a list's table and a choice of other fields leave out.
+    app builds functions run scheduler:
+      subcommands:
+        describe: &describes
+          effect: query
+          operands: [text]
+          forms:
+            - {unless: --format, risk: secret}
+            - &fields
+              options:
+                --format:
+                  '(?i)(?!.*(?:env|secret|header|substitution|(?:spec|template|config|containers|steps|target)\W*[,)]))\w+(?:\[.*\])?\(.+\)': text
+                  '.*': secret
+        list: &lists {effect: query, flags: --uri, operands: [text], forms: [*fields]}
+        get-iam-policy: *query
+        delete destroy: *destroy
+        deploy: &deploys {risk: publish}
+        instances jobs operations regions repositories revisions services triggers versions:
+          subcommands:
+            describe: *describes
+            list: *lists
+            get-iam-policy: *query
+            delete destroy: *destroy
+            deploy replace update-traffic set-traffic: *deploys
+            executions: {subcommands: {describe: *describes, list: *lists, delete: *destroy}}
+        '*s': *group
     logging:
       subcommands:
         read: {effect: query, options: {--freshness --order: text}, operands: [text]}
@@ -280,7 +349,7 @@ gcloud:
         rm: {effect: destroy, flags: -r|-R|--recursive, operands: [text]}
     alpha beta:
       subcommands:
-        '*': &service {subcommands: {delete: *destroy, '*s': *group}}
+        '*': &service {subcommands: {delete: *destroy, deploy: *deploys, '*s': *group}}
     '*': *service
 
 gsutil:
@@ -340,12 +409,12 @@ az:
     --account-name --vault-name --cluster-name --vnet-name --assignee --scope --tag --id: *value
   examples:
     - az account show -o json => query az account show
-    - az account get-access-token => execute az account get-access-token
+    - az account get-access-token => execute az account get-access-token [secret]
     - az vm list -g app => query az vm list
     - az vm show -n @name => query az vm show, read name
     - az network vnet subnet list -g app => query az network vnet subnet list
-    - az keyvault secret show -n db => execute az keyvault secret show
-    - az storage account keys list => execute az storage account keys list
+    - az keyvault secret show -n db => execute az keyvault secret show [secret]
+    - az storage account keys list => execute az storage account keys list [secret]
     - az group delete -n app --yes => destroy az group delete
   subcommands:
     version: {effect: none}
@@ -356,16 +425,35 @@ az:
     : subcommands:
         list show list-locations: &query {effect: query, flags: -d|--show-details}
         delete purge delete-batch: &destroy {effect: destroy, flags: -y|--yes --no-wait}
+        get-access-token show-connection-string list-keys: &shows {risk: secret}
+        deploy up: {risk: publish}
+        stop deallocate restart: {risk: disruption}
+        secret: &secret {subcommands: {show: *shows, delete purge: *destroy}}
+        keys credential admin-key appsettings connection-string shared-key: &keys
+          subcommands: {list show renew reset: *shows, delete purge: *destroy}
         ? >-
           account assignment container db definition flexible-server lb nic nodepool nsg plan
           public-ip repository server vnet
         : subcommands:
             list show: *query
             delete purge delete-batch: *destroy
+            show-connection-string generate-sas: *shows
+            keys: *keys
             subnet rule: {subcommands: {list show: *query, delete: *destroy}}
             '*': &inner {subcommands: {delete purge delete-batch: *destroy}}
-        '*': &outer {subcommands: {delete purge delete-batch: *destroy, '*': *inner}}
-    '*': {subcommands: {delete purge: *destroy, '*': *outer}}
+        '*': &outer
+          subcommands:
+            delete purge delete-batch: *destroy
+            create-for-rbac list-keys list-publishing-* show-connection-string: *shows
+            keys credential appsettings connection-string shared-key: *keys
+            '*': *inner
+    '*':
+      subcommands:
+        delete purge: *destroy
+        list-keys list-connection-strings: *shows
+        secret: *secret
+        keys credential admin-key appsettings secrets: *keys
+        '*': *outer
 
 fly|flyctl:
   effect: none
@@ -376,10 +464,15 @@ fly|flyctl:
   subcommands:
     version: {effect: none}
     status logs releases: {effect: query, flags: --all -n|--no-tail}
+    deploy: {risk: publish, flags: --build-only, forms: [{when: --build-only, risk: none}]}
+    auth tokens: {subcommands: {token create: {risk: secret}}}
+    ssh: {subcommands: {console: {relays: true}}}
+    postgres|pg mpg redis: {subcommands: {destroy: {risk: data-loss}}}
     destroy: &destroy {effect: destroy, flags: -y|--yes -f|--force, operands: [text]}
     apps|app machine|machines|m volumes|volume|vol secrets:
       subcommands:
         list|ls: {effect: query}
+        stop kill restart: {risk: disruption}
         destroy|delete|remove|rm unset: *destroy
   examples:
     - fly status -a web => query fly status
@@ -394,7 +487,13 @@ heroku:
     apps apps:info ps releases: {effect: query, flags: --json}
     logs: {effect: query, flags: -t|--tail, options: {-n|--num: text}}
     destroy *:destroy *:delete pg:reset: {effect: destroy, options: {-c|--confirm: text}, operands: [text]}
+    config config:get auth:token authorizations:create pg:credentials:url redis:credentials: {risk: secret}
+    pg:backups:restore pg:copy pg:push config:unset: {risk: data-loss}
+    container:release pipelines:promote releases:rollback|rollback: {risk: publish}
+    ps:stop ps:kill ps:restart|restart maintenance:on: {risk: disruption}
+    run run:detached: {relays: true}
   examples:
     - heroku logs -a web --tail => query heroku logs
-    - heroku config => execute heroku config
+    - heroku config => execute heroku config [secret]
     - heroku pg:reset => destroy heroku pg:reset
+    - heroku run 'rails db:reset' -a web => execute heroku run [data-loss]

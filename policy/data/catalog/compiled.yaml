@@ -123,7 +123,12 @@ cargo:
     clippy: {operands: [{'.*(?:link|codegen-backend|@).*': program, '.*': text}]}
     version: {effect: none}
     search: {effect: query, options: {--limit: text}, operands: [text]}
-    install uninstall add remove|rm update publish: {operands: [text]}
+    install uninstall add remove|rm update: {operands: [text]}
+    publish: {risk: publish, flags: -n|--dry-run --allow-dirty --no-verify --workspace, operands: [text], forms: [{when: --dry-run, risk: none}]}
+    release: {flags: -x|--execute, forms: [{when: --execute, risk: publish}]}
+    sqlx:
+      subcommands:
+        database|db migrate: {subcommands: {drop reset revert: {risk: data-loss}}}
     yank: {effect: destroy, options: {--version|--vers: text}, operands: [text]}
     nextest: {subcommands: {run|r list: {operands: [text]}}}
   examples:
@@ -203,9 +208,15 @@ mvn|mvnw:
     -f|--file -s|--settings -gs|--global-settings -t|--toolchains: program
     -l|--log-file: write
   # A goal with a colon can name any plugin, which Maven then downloads and runs.
-  operands: [{'.*:.*': program, '.*': text}]
+  operands:
+    - '(?:.*:)?(?:flyway|liquibase)[\w.:-]*:(?:clean|undo|dropAll|rollback)': program data-loss?
+      'deploy:.*|release:perform|jib:build': program publish?
+      '.*:.*': program
+      deploy: publish?
+      '.*': text
   examples:
     - mvn -q -pl core test => execute mvn test
+    - mvn flyway:clean => execute mvn flyway:clean [data-loss]
 
 gradle|gradlew:
   verb_operands: 1
@@ -216,15 +227,19 @@ gradle|gradlew:
     -p|--project-dir: chdir
     -I|--init-script -b|--build-file -c|--settings-file -g|--gradle-user-home: program
     --include-build: program
-  operands: [text]
+  operands:
+    - '(?:.*:)?(?:flyway(?:Clean|Undo)|(?:liquibase)?(?:[dD]ropAll|[rR]ollback\w*))': data-loss?
+      '(?:.*:)?(?:publish(?!\w*Local)\w*|uploadArchives|closeAndRelease\w*|jib)': publish?
+      '.*': mention
   examples:
     - gradle -x lint test --tests A => execute gradle test
+    - gradle build publish => execute gradle build [publish]
 
 sbt:
   clusters: false
   verb_operands: 1
   # Each operand is a line for sbt's own console, which can evaluate code.
-  operands: [{'(?!eval$)[\w/]+|testOnly [\w.*]+': text, '.*': program}]
+  operands: [{'(?:\w+/)?flywayClean': 'data-loss?', '(?:\w+/)?publish(?:Signed)?': 'publish?', '(?!eval$)[\w/]+|testOnly [\w.*]+': text, '.*': program}]
   examples:
     - sbt test => execute sbt test
 
@@ -291,10 +306,18 @@ dotnet:
         -p|--property -l|--logger --source --test-adapter-path: program
         -o|--output --results-directory: write
       operands: [{'@.*|/\w+:.*': program, '.*': text}]
-    nuget: {subcommands: {delete: {effect: destroy, operands: [text]}}}
-    tool ef: {verb_operands: 1, operands: [text]}
+    nuget: {subcommands: {delete: {effect: destroy, operands: [text]}, push: {risk: publish}}}
+    user-secrets: {subcommands: {list: {risk: secret}, clear: {risk: data-loss}}}
+    tool: {relays: true, verb_operands: 1, operands: [text]}
+    ef:
+      subcommands:
+        database:
+          subcommands:
+            drop: {risk: data-loss, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
+            update: {operands: [{'0': 'data-loss?', '.*': mention}]}
   examples:
     - dotnet test -c Release => execute dotnet test
+    - dotnet ef database drop -f => execute dotnet ef database drop [data-loss]
     - dotnet nuget delete A 1.0.0 => destroy dotnet nuget delete
 
 swift:

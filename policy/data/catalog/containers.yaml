@@ -18,6 +18,9 @@ docker podman nerdctl:
     - docker --config other ps => execute docker ps
     - docker logs -f --tail 20 web => query docker logs
     - docker inspect -f '{{.State.Status}}' web => query docker inspect
+    - docker inspect web => query docker inspect [secret]
+    - docker inspect -f '{{json .Config}}' web => query docker inspect [secret]
+    - docker push app => execute docker push [publish]
     - docker run --rm -e A=1 alpine ls -v /etc => execute docker run
     - docker run -v ./data:/data alpine => execute docker run, read data/**, write data
     - docker run -v ./data:/data:ro -v cache:/cache alpine => execute docker run, read data/**
@@ -35,19 +38,36 @@ docker podman nerdctl:
     - docker volume rm data => destroy docker volume rm
     - docker system prune => destroy docker system prune
     - docker compose -f dev.yaml ps => query docker compose ps, read dev.yaml
-    - docker compose config => execute docker compose config
+    - docker compose config => execute docker compose config [secret]
     - docker compose config --services => query docker compose config
     - docker compose up -d => execute docker compose up
     - docker compose down => execute docker compose down
     - docker compose down -v => destroy docker compose down --volumes
     - docker cp app:/etc/hosts - => execute docker cp
   subcommands:
-    ps images: &list
+    images: &list
       effect: query
-      flags: -a|--all -l|--latest --no-trunc -q|--quiet -s|--size --digests --tree --noheading
-      options: {-f|--filter --format -n|--last: text}
+      flags: &list-flags -a|--all -l|--latest --no-trunc -q|--quiet -s|--size --digests --tree --noheading
+      options: &list-options {-f|--filter --format -n|--last: text}
       operands: [text]
-    inspect info version: &inspect
+    ps: &running
+      effect: query
+      flags: *list-flags
+      options: *list-options
+      operands: [text]
+      forms: [{unless: --filter --latest, finds_processes: true}]
+    # The whole answer holds the container's environment.
+    inspect: &inspect-container
+      effect: query
+      flags: -s|--size --pretty
+      options:
+        --type --platform: text
+        -f|--format:
+          'json|.*(?:Env|(?:\.Config|Spec|TaskTemplate)\b(?!\.)|(?<![\w)}])[.$](?!\.?\w)).*': secret
+          '.*': text
+      operands: [text]
+      forms: [{unless: --format, risk: secret}]
+    info version: &inspect
       effect: query
       flags: -s|--size -v|--verbose --pretty
       options: {-f|--format --type --platform: text}
@@ -57,7 +77,9 @@ docker podman nerdctl:
       flags: --details -f|--follow -t|--timestamps --no-color --no-log-prefix
       options: {--since --until -n|--tail --index: text}
       operands: [text]
-    stats top port diff history events: &report
+    # The words after the container are options of `ps`, whose `e` prints the environment.
+    top: &top {effect: query, operands: [text, {'[^e]*': text, '.*': secret}]}
+    stats port diff history events: &report
       effect: query
       flags: -a|--all --no-stream --no-trunc -H|--human -q|--quiet -v|--verbose
       options: {--format -f|--filter --since --until: text}
@@ -110,6 +132,7 @@ docker podman nerdctl:
         -o|--output --cache-to: {'(?:.*,)?dest=([^,]+).*': write, '-|.*=.*': text, '.*': write}
         --allow: program
       operands: [{'[\w+.-]+://.*': url, 'git@.*': host, '.*': read-tree}]
+      forms: [{when: --push, risk: publish}]
     buildx builder:
       effect: none
       subcommands:
@@ -122,22 +145,31 @@ docker podman nerdctl:
       operands: [{'[^./~][^:]*:.*': text, '.*': read-tree}, {'-|[^./~][^:]*:.*': text, '.*': write}]
     save export: &save {options: {-o|--output: write, --platform: text}, operands: [text]}
     load: &load {flags: -q|--quiet, options: {-i|--input: read}}
-    start stop restart kill pause unpause wait tag rename pull push: &change
-      flags: -a|--all -q|--quiet -i|--interactive
-      options: {-s|--signal -t|--timeout|--time --platform: text}
+    start unpause wait tag rename pull: &change
+      flags: &change-flags -a|--all -q|--quiet -i|--interactive
+      options: &change-options {-s|--signal -t|--timeout|--time --platform: text}
       operands: [text]
+    stop restart kill pause: &stop
+      flags: *change-flags
+      options: *change-options
+      operands: [process mention]
+      forms: [{when: --all, risk: disruption}]
+    push: &push {risk: publish, flags: *change-flags, options: *change-options, operands: [text]}
+    swarm: {subcommands: {join-token unlock-key: {risk: secret}, leave: {risk: disruption}}}
     rm rmi: *remove
     container:
       effect: none
       subcommands:
-        ls|list|ps: *list
-        inspect: *inspect
+        ls|list|ps: *running
+        inspect: *inspect-container
         logs: *logs
-        stats top port diff: *report
+        top: *top
+        stats port diff: *report
         run create exec: *run
         cp: *copy
         export: *save
-        start stop restart kill: *change
+        start: *change
+        stop restart kill: *stop
         rm|remove prune: *remove
     image:
       effect: none
@@ -148,9 +180,17 @@ docker podman nerdctl:
         build: *build
         save: *save
         load: *load
-        pull push tag: *change
+        pull tag: *change
+        push: *push
         rm|remove|rmi prune: *remove
-    volume network context node service stack config plugin pod:
+    service config:
+      effect: none
+      subcommands:
+        ls|list ps: *list
+        inspect: *inspect-container
+        logs: *logs
+        rm|remove: *remove
+    volume network context node stack plugin pod:
       effect: none
       subcommands:
         ls|list ps show: *list
@@ -192,6 +232,8 @@ docker podman nerdctl:
           operands: [text]
           forms:
             - {when: -q --services --volumes --networks --profiles --images, unless: --output, effect: query}
+            - {unless: -q --services --volumes --networks --profiles --images --no-interpolate --output, risk: secret}
+        push: *push
         up build pull start stop restart create:
           flags: >-
             -d|--detach --build --no-build --no-cache --force-recreate --no-recreate --no-deps
@@ -238,6 +280,8 @@ docker-compose podman-compose:
       options: {-o|--output: write}
       forms:
         - {when: -q --services --volumes, unless: --output, effect: query}
+        - {unless: -q --services --volumes --output, risk: secret}
+    push: {risk: publish}
     up:
       flags: -d|--detach --build --force-recreate --no-deps --remove-orphans --wait --renew-anon-volumes|-V
       operands: [text]
@@ -277,7 +321,7 @@ kubectl oc:
   options:
     -n|--namespace --context --cluster --user --request-timeout: text
     -l|--selector --field-selector --sort-by --chunk-size --template: text
-    -o|--output: {'[\w-]+-file=(.+)': read, '[\w-]+-file': execute, '.*': text}
+    -o|--output: {'[\w-]+file=(.+)': read, '[\w-]+file': execute, '.*': text}
     # Higher levels log the bodies of responses.
     -v|--v: {'[0-6]': text}
     -s|--server: url
@@ -288,9 +332,9 @@ kubectl oc:
   examples:
     - kubectl -n app get pods -o wide => query kubectl get
     - kubectl get pod secret-rotator -o yaml => query kubectl get
-    - kubectl get secret db -o yaml => execute kubectl get
+    - kubectl get secret db -o yaml => execute kubectl get [secret]
     - kubectl get pods,Secrets.v1. => execute kubectl get
-    - kubectl get --raw /api/v1/secrets => execute kubectl get
+    - kubectl get --raw /api/v1/secrets => execute kubectl get [secret]
     - kubectl get -f app.yaml => execute kubectl get, read app.yaml/**
     - kubectl get pods -o go-template-file=view => query kubectl get, read view
     - kubectl get pods -s https://example.com => query kubectl get, connect example.com
@@ -299,8 +343,11 @@ kubectl oc:
     - kubectl rollout status deploy/web => query kubectl rollout status
     - kubectl auth can-i list pods => query kubectl auth can-i
     - kubectl config current-context => nothing
-    - kubectl config view --minify => nothing
-    - kubectl config view --raw => execute kubectl config view
+    - kubectl config view --minify => execute kubectl config view [secret]
+    - kubectl config view --minify -o 'jsonpath={..namespace}' => nothing
+    - kubectl get secrets => execute kubectl get
+    - kubectl scale deploy/web --replicas 0 => execute kubectl scale [disruption]
+    - kubectl config view --raw => execute kubectl config view [secret]
     - kubectl apply -f deploy => execute kubectl apply, read deploy/**
     - kubectl apply --prune -k deploy => destroy kubectl apply --prune, read deploy/**
     - kubectl create secret generic a --from-file=key=token => execute kubectl create, read token/**
@@ -317,7 +364,16 @@ kubectl oc:
         -L|--label-columns --subresource: text
         # The file may name a secret.
         -f|--filename -k|--kustomize: {'[\w+.-]+://.*': url execute, '.*': read-tree execute}
-      operands: [{'(?i)(?:.*,)?"?secrets?(?:[./,"].*)?': execute, '.*': text}]
+        --raw: {'(?i).*secrets.*': execute secret, '.*': execute}
+      operands:
+        - '(?i)(?:.*,)?"?(?:secrets?|oauth(?:clients?|\w+tokens?))(?:[./,"].*)?': execute
+          '.*': text
+      forms:
+        - &prints-secrets
+          when: -o --template
+          operands:
+            - '(?i)(?:.*,)?"?(?:secrets?|oauth(?:clients?|\w+tokens?))(?:[./,"].*)?': execute secret?
+              '.*': text
     logs:
       effect: query
       flags: --all-containers? --all-pods? -f|--follow --ignore-errors --prefix -p|--previous --timestamps?
@@ -331,11 +387,20 @@ kubectl oc:
       options: {--for --types --api-version --api-group --verbs: text}
       operands: [text]
     cluster-info: {effect: query}
-    wait: {effect: query, flags: --all, options: {--for --timeout: text}, operands: [text]}
+    wait:
+      effect: query
+      flags: --all
+      options: {--for --timeout: text, -f|--filename: {'[\w+.-]+://.*': url execute, '.*': read-tree execute}}
+      operands: [text]
+      forms: [*prints-secrets]
+    view-secret extract: {risk: secret}
+    whoami: {flags: -t|--show-token, forms: [{when: --show-token, risk: secret}]}
+    cordon taint: {risk: disruption}
     rollout:
       effect: none
       subcommands:
         status history: {effect: query, flags: '-w|--watch?', options: {--revision --timeout: text}, operands: [text]}
+        restart undo: {risk: disruption}
     auth:
       effect: none
       subcommands:
@@ -348,7 +413,11 @@ kubectl oc:
           effect: none
           flags: --minify --raw --flatten
           forms:
-            - {when: --raw --flatten, effect: execute}
+            - {when: --raw --flatten, effect: execute, risk: secret}
+            # It hides keys, but not a provider's tokens or a plugin's environment.
+            - {unless: -o, risk: secret}
+            - options:
+                -o: {'jsonpath=[^{]*(?:\{[^{}]*(?:namespace|name|server|current-context|\.cluster)\}[^{]*)+': text, '[\w-]+file=(.+)': read secret, '.*': secret}
         delete-context delete-cluster delete-user: {effect: destroy, operands: [text]}
     apply replace:
       flags: --all --force? --prune? --force-conflicts --overwrite? -R|--recursive --server-side --wait? --dry-run? --validate?
@@ -363,7 +432,8 @@ kubectl oc:
     create diff patch scale label annotate expose edit:
       flags: --all --overwrite -R|--recursive --server-side --save-config --dry-run?
       options: *manifests
-      operands: [text]
+      operands: [{token: 'secret?', '.*': mention}]
+      forms: [{options: {--replicas: {'0': 'disruption?', '.*': text}}}]
     delete drain:
       effect: destroy
       flags: --all --force --now --wait? --cascade? --ignore-not-found? --ignore-daemonsets -R|--recursive --dry-run?
@@ -397,7 +467,7 @@ helm:
   examples:
     - helm list -A -o json => query helm list
     - helm status web -n app => query helm status
-    - helm get values web => execute helm get values
+    - helm get values web => execute helm get values [secret]
     - helm repo list => nothing
     - helm lint chart --strict => read chart/**
     - helm template web ./chart -f prod.yaml => read chart/**, read prod.yaml
@@ -416,12 +486,19 @@ helm:
         -r|--reverse -q|--short --superseded --uninstalled --uninstalling
       options: {-f|--filter -m|--max --offset -o|--output -l|--selector --time-format: text}
       operands: [text]
-    # --output is left out: JSON and YAML hold the release's values and secrets.
-    status: {effect: query, flags: --show-resources --show-desc, options: {--revision: text}, operands: [text]}
+    status:
+      effect: query
+      flags: --show-resources --show-desc
+      # JSON and YAML hold the release's values and secrets.
+      options: {--revision: text, -o|--output: {table: text, '.*': execute secret}}
+      operands: [text]
+    push: {risk: publish}
+    rollback: {risk: disruption}
     get:
       effect: none
       subcommands:
         notes metadata: {effect: query, options: {--revision -o|--output: text}, operands: [text]}
+        values all manifest hooks: {risk: secret}
     show|inspect:
       effect: none
       subcommands:
@@ -483,10 +560,11 @@ kind:
       effect: none
       subcommands:
         clusters nodes: {effect: query, flags: -A|--all-clusters, options: {-n|--name: text}}
+        kubeconfig: {risk: secret}
     delete: {effect: destroy, flags: -A|--all, options: {-n|--name: text}, operands: [text]}
   examples:
     - kind get clusters => query kind get clusters
-    - kind get kubeconfig => execute kind get kubeconfig
+    - kind get kubeconfig => execute kind get kubeconfig [secret]
     - kind delete cluster -n dev => destroy kind delete
 
 minikube colima:
@@ -507,6 +585,7 @@ k3d:
   info: --version --help -h
   subcommands:
     version: {effect: none}
+    kubeconfig: {subcommands: {get: {risk: secret}}}
     cluster node registry:
       effect: none
       subcommands:

@@ -382,7 +382,7 @@ truncate:
   options:
     -s|--size: text
     -r|--reference: list
-  operands: [change]
+  operands: [change write]
   examples:
     - truncate -s 0 a => write a
 
@@ -390,7 +390,7 @@ fallocate:
   effect: none
   options:
     -l|--length -o|--offset: text
-  operands: [change]
+  operands: [change write]
   examples:
     - fallocate -l 1M a => write a
 

@@ -6,7 +6,7 @@ gh:
   inherit: true
   options:
     --json -t|--template: text
-    -q|--jq: &jq {'.*(?:\$ENV|(?<![\w.$])env\b).*': execute, '.*': text}
+    -q|--jq: &jq {'.*(?:\$ENV|(?<![\w.$])env\b).*': 'execute secret?', '.*': text}
     -R|--repo: &repository
       '(?:https://)?github\.com/.*': text
       '[\w+.-]+://.*': url
@@ -16,8 +16,8 @@ gh:
   examples:
     - gh --version => nothing
     - gh pr view 1 --json title -q .env => query gh pr view
-    - gh pr view 1 --json title -q env.GH_TOKEN => execute gh pr view
-    - gh pr view 1 --json title --jq '$ENV' => execute gh pr view
+    - gh pr view 1 --json title -q env.GH_TOKEN => execute gh pr view [secret]
+    - gh pr view 1 --json title --jq '$ENV' => execute gh pr view [secret]
     - gh pr view --web => execute gh pr view
     - gh -R acme/app pr list => query gh pr list
     - gh pr list -R example.com/acme/app => query gh pr list, connect example.com
@@ -31,10 +31,15 @@ gh:
         --cache -p|--preview: text
         -X|--method: {'(?i)GET|HEAD': text, '(?i)DELETE': destroy, '.*': execute}
         -H|--header: {'(?i)[^:]*(?:method|override).*': execute, '.*': text}
-        -f|--raw-field: {'query=(.*)': graphql, '.*': text}
+        -f|--raw-field:
+          'query=((?i:(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*))': graphql data-loss?
+          'query=(.*\b(?:mergePullRequest|enablePullRequestAutoMerge)\b.*)': graphql publish?
+          'query=(.*)': graphql
+          '.*': text
         -F|--field:
           'query=@(.+)': read execute
           '[^=]*=@(.+)': read
+          'query=((?i:(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*))': graphql data-loss?
           'query=(.*)': graphql
           '.*': text
         --input: read execute
@@ -42,6 +47,9 @@ gh:
       operands: [{'[\w+.-]+://.*': url, '.*': text}]
       forms:
         - {when: -f -F, unless: --method, effect: execute}
+        - {when: -X, first: '[^?]*/pulls/[^/]+/merge', risk: publish}
+        - {when: -f -F --input, first: '[^?]*/(?:releases|merges)', risk: publish}
+        - {first: '[^?]*/(?:registration-token|access_tokens)', risk: secret}
       subcommands:
         graphql: {effect: query}
       examples:
@@ -57,6 +65,8 @@ gh:
         - gh api --hostname example.com user => query gh api, connect example.com
         - gh api graphql -f query='{viewer{login}}' -F n=1 => query gh api graphql
         - gh api graphql -f query='mutation{addStar}' => execute gh api graphql
+        - gh api graphql -f query='mutation{deleteRef(a:1)}' => execute gh api graphql [data-loss]
+        - gh api -X PUT repos/acme/app/pulls/1/merge => execute gh api [publish]
         - gh api -f query='mutation{addStar}' graphql => execute gh api graphql
         - gh api graphql -F query=@q.graphql => execute gh api graphql, read q.graphql
     pr:
@@ -108,6 +118,8 @@ gh:
           options: {-b|--body: text, -F|--body-file: read}
           operands: *item
         merge:
+          risk: publish
+          forms: [{when: --disable-auto, risk: none}]
           flags: --admin --auto -d|--delete-branch --disable-auto -m|--merge -r|--rebase -s|--squash
           options:
             -A|--author-email -b|--body -t|--subject --match-head-commit: text
@@ -135,7 +147,7 @@ gh:
         - gh pr create -t Fix -F body.md => execute gh pr create, read body.md
         - gh pr comment 1 --body "$text" => execute gh pr comment
         - gh pr comment 1 --delete-last => destroy gh pr comment --delete-last
-        - gh pr merge 1 --squash => execute gh pr merge
+        - gh pr merge 1 --squash => execute gh pr merge [publish]
         - gh pr checkout 1 -f => destroy gh pr checkout --force
     co: *checkout
     issue:
@@ -260,6 +272,8 @@ gh:
           operands: [*repository]
           forms:
             - {when: --force, effect: destroy}
+        edit: {options: {--visibility: publish}}
+        archive rename: {risk: disruption}
         delete: *delete
       examples:
         - gh repo view acme/app --json name => query gh repo view
@@ -277,6 +291,7 @@ gh:
           options: {-L|--limit -O|--order: text}
         view verify: {effect: query, options: {--format: text}, operands: [text]}
         create|new edit upload:
+          risk: publish
           flags: >-
             -d|--draft? -p|--prerelease? --latest? --fail-on-no-commits --generate-notes
             --notes-from-tag --verify-tag --clobber
@@ -293,7 +308,7 @@ gh:
         delete delete-asset: {effect: destroy, flags: -y|--yes --cleanup-tag, operands: [text]}
       examples:
         - gh release list -L 3 => query gh release list
-        - gh release create v1 'a.zip#App' => execute gh release create, read a.zip
+        - gh release create v1 'a.zip#App' => execute gh release create [publish], read a.zip
         - gh release upload v1 a.zip --clobber => destroy gh release upload --clobber, read a.zip
         - gh release download v1 -O a.zip => execute gh release download, write a.zip
         - gh release delete v1 => destroy gh release delete
@@ -323,13 +338,13 @@ gh:
       subcommands:
         list|ls: {effect: query, flags: --include-content --public --secret, options: {--filter -L|--limit: text}}
         view: {effect: query, flags: --files -r|--raw, options: {-f|--filename: text}, operands: *item}
-        create|new: {flags: -p|--public, options: {-d|--desc -f|--filename: text}, operands: [read]}
+        create|new: {risk: publish, flags: -p|--public, options: {-d|--desc -f|--filename: text}, operands: [read]}
         edit: {options: {-d|--desc -f|--filename -r|--remove: text, -a|--add: read}, operands: [text, read]}
         clone: {operands: *clone}
         delete: *delete
       examples:
         - gh gist view abc123 --raw => query gh gist view
-        - gh gist create notes.md => execute gh gist create, read notes.md
+        - gh gist create notes.md => execute gh gist create [publish], read notes.md
     label cache org:
       effect: none
       subcommands:
@@ -405,21 +420,22 @@ gh:
           flags: -a|--active -t|--show-token
           options: {-h|--hostname: *hostname, --jq: *jq}
           forms:
-            - {when: --show-token, effect: execute}
-        token: {options: {-h|--hostname -u|--user: text}}
+            - {when: --show-token, effect: execute, risk: secret}
+        token: {risk: secret, options: {-h|--hostname -u|--user: text}}
+        git-credential: {subcommands: {get: {risk: secret}}}
       examples:
         - gh auth status => query gh auth status
-        - gh auth status -t -a => execute gh auth status
-        - gh auth token => execute gh auth token
+        - gh auth status -t -a => execute gh auth status [secret]
+        - gh auth token => execute gh auth token [secret]
     config:
       effect: none
       subcommands:
         list|ls: {effect: none}
         # Other keys include `oauth_token`.
-        get: {effect: none, operands: [{'git_protocol|editor|prompt|pager|browser': text}]}
+        get: {effect: none, operands: [{'git_protocol|editor|prompt|pager|browser': text, '.*token': execute secret}]}
       examples:
         - gh config get editor => nothing
-        - gh config get oauth_token => execute gh config get
+        - gh config get oauth_token => execute gh config get [secret]
     alias extension|extensions|ext:
       effect: none
       subcommands:
@@ -457,9 +473,9 @@ glab:
     - glab mr create -t Fix -d "$text" => execute glab mr create
     - glab issue delete 1 => destroy glab issue delete
     - glab ci status => query glab ci status
-    - glab variable get NAME => execute glab variable get
+    - glab variable get NAME => execute glab variable get [secret]
     - glab auth status => query glab auth status
-    - glab auth status --show-token => execute glab auth status
+    - glab auth status --show-token => execute glab auth status [secret]
     - glab api projects/1/issues => query glab api
     - glab api projects/1/issues -F description=@a => execute glab api, read a
     - glab api -X DELETE projects/1 => destroy glab api -X DELETE
@@ -473,17 +489,22 @@ glab:
         --output: text
         -X|--method: {'(?i)GET|HEAD': text, '(?i)DELETE': destroy, '.*': execute}
         -H|--header: {'(?i)[^:]*(?:method|override).*': execute, '.*': text}
-        -f|--raw-field: {'query=(.*)': graphql, '.*': text}
+        -f|--raw-field:
+          'query=((?i:(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*))': graphql data-loss?
+          'query=(.*\b(?:mergePullRequest|enablePullRequestAutoMerge)\b.*)': graphql publish?
+          'query=(.*)': graphql
+          '.*': text
         -F|--field:
           'query=@(.+)': read execute
           '[^=]*=@(.+)': read
+          'query=((?i:(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*))': graphql data-loss?
           'query=(.*)': graphql
           '.*': text
         --form: {'[^=]*=@(.+)': read execute, '.*': execute}
         --input: read execute
         --hostname: host
       # These endpoints return secrets or take a GraphQL document in the URL.
-      operands: [{'[\w+.-]+://.*': url, '(?i).*(?:variables|triggers|secure_files|graphql).*': execute, '.*': text}]
+      operands: [{'[\w+.-]+://.*': url, '(?i).*(?:variables|triggers|secure_files).*': 'execute secret?', '(?i).*graphql.*': execute, '.*': text}]
       forms:
         - {when: -f -F, unless: --method, effect: execute}
       subcommands:
@@ -503,10 +524,11 @@ glab:
           flags: -c|--comments -s|--system-logs --raw
           options: {-F|--output -p|--page -P|--per-page --color: text}
           operands: &item [{'https://gitlab\.com/.*': text, '[\w+.-]+://.*': url, '.*': text}]
-        create|new update note|comment merge|accept close reopen approve:
-          flags: --draft --fill -y|--yes --squash --remove-source-branch
-          options: {-t|--title -d|--description -m --message -l|--label -a|--assignee --target-branch: text}
+        create|new update note|comment close reopen approve:
+          flags: &flags --draft --fill -y|--yes --squash --remove-source-branch
+          options: &options {-t|--title -d|--description -m --message -l|--label -a|--assignee --target-branch: text}
           operands: *item
+        merge|accept: {risk: publish, flags: *flags, options: *options, operands: *item}
         delete|del: &delete {effect: destroy, flags: -y|--yes, operands: [text]}
     ci|pipe|pipeline:
       effect: none
@@ -518,20 +540,25 @@ glab:
           operands: [text]
         lint: {effect: query, operands: [read], default: .gitlab-ci.yml}
         delete: *delete
-    repo|project release label milestone schedule:
+    repo|project label milestone schedule:
       effect: none
       subcommands:
-        list|ls view:
+        list|ls view: &view
           effect: query
           options: {-F|--output -p|--page -P|--per-page -b|--branch -g|--group: text}
           operands: [{'https://gitlab\.com/.*': text, '[\w+.-]+://.*': url, '.*:.*': host, '([^/]+\.[^/]+)/[^/]+/.+': host, '.*': text}]
         delete: *delete
+    release:
+      effect: none
+      subcommands: {list|ls view: *view, create upload: {risk: publish}, delete: *delete}
+    config: {subcommands: {get: {operands: [{'.*token': secret, '.*': text}]}}}
     variable|var:
       effect: none
       subcommands:
+        get export list|ls: {risk: secret}
         delete|remove: *delete
     auth:
       effect: none
       subcommands:
-        status: {effect: query, options: {--hostname: host}}
+        status: {effect: query, options: {--hostname: host, '-t?|--show-token?': execute secret}}
     version: {effect: none}

@@ -34,7 +34,7 @@ git:
     - git -c core.fsmonitor=./watch status => list ., execute git status
     - git --git-dir=other status => list ., execute git status
     - git --exec-path=bin status => list ., execute git status
-    - git credential fill => list ., execute git credential
+    - git credential fill => list ., execute git credential fill [secret]
   subcommands:
 
     # History and differences
@@ -632,6 +632,10 @@ git:
       examples:
         - git sparse-checkout list => list .
         - git sparse-checkout set src => list ., execute git sparse-checkout set
+    credential credential-*:
+      subcommands:
+        fill get: {risk: secret}
+        reject erase: {risk: data-loss}
     rerere:
       subcommands:
         status diff remaining: {effect: none}
@@ -644,6 +648,7 @@ git:
           flags: -l|--long -s|--size -n|--name-only -a|--all --json --porcelain
           operands: [text]
         prune: {effect: destroy}
+        migrate: {subcommands: {import export: {risk: data-loss}}}
       examples:
         - git lfs ls-files -s => list .
         - git lfs pull => list ., execute git lfs pull

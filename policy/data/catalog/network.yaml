@@ -14,12 +14,20 @@ curl:
     -Z|--parallel -l|--list-only --trace-time -O|--remote-name --remote-name-all
     -J|--remote-header-name -n|--netrc --netrc-optional
   options:
-    -X|--request -A|--user-agent -e|--referer -u|--user --oauth2-bearer -r|--range: text
+    -X|--request: {'(?i)DELETE': data-loss, '.*': text}
+    -A|--user-agent -e|--referer -u|--user --oauth2-bearer -r|--range: text
     -m|--max-time --connect-timeout --retry --retry-delay --retry-max-time --max-redirs: text
     --max-filesize --limit-rate -Y|--speed-limit -y|--speed-time -C|--continue-at: text
-    --data-raw --form-string --noproxy --proto --tls-max --ciphers --parallel-max: text
+    --form-string --noproxy --proto --tls-max --ciphers --parallel-max: text
     --keepalive-time --aws-sigv4 --cert-type --key-type -z|--time-cond: text
-    -H|--header -d|--data --data-ascii --data-binary --json: {'@(.+)': read, '.*': text}
+    -H|--header: {'@(.+)': read, '(?i)[\w-]*method[\w-]*: *DELETE': 'data-loss?', '.*': text}
+    -d|--data --data-ascii --data-binary --json:
+      '@(.+)': read
+      '(?i)(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*|(?:.*&)?_method=DELETE\b.*': data-loss?
+      '.*': text
+    --data-raw: &body
+      '(?i)(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*|(?:.*&)?_method=DELETE\b.*': data-loss?
+      '.*': text
     --data-urlencode --url-query: {'[^=@]*@([^=]+)': read, '[^@]*(?:=.*)?': text}
     -F|--form:
       '[^=]*=[@<]([^;,"]+)(?:;(?:type|filename)=[\w./+-]*)*': read
@@ -43,6 +51,7 @@ curl:
     --resolve --connect-to --unix-socket --abstract-unix-socket --dns-servers: program
     --proto-default --proto-redir --engine -Q|--quote --variable: program
   operands: [url]
+  input: *body
   forms:
     # The URL or the server chooses the name of the file.
     - {when: -O --remote-name-all -J, effect: execute, implies: {.: into}}
@@ -53,6 +62,9 @@ curl:
     - curl -D - -o - example.com => connect example.com
     - curl -O https://example.com/a => execute curl, connect example.com, write a
     - curl -X POST -d a=1 example.com => connect example.com
+    - curl -XDELETE example.com/a => connect example.com [data-loss]
+    - curl -d 'mutation { volumeDelete(id:1) }' example.com => connect example.com [data-loss]
+    - curl --data-raw "$body" example.com => connect example.com
     - curl -d @body example.com => connect example.com, read body
     - curl -H @headers example.com => connect example.com, read headers
     - curl --data-urlencode q@a example.com => connect example.com, read a
@@ -83,7 +95,11 @@ wget:
     -n: {'[vcdHp]+': text}
     -t|--tries -T|--timeout --connect-timeout --read-timeout --dns-timeout -w|--wait: text
     --waitretry --limit-rate --progress --header -U|--user-agent --referer --max-redirect: text
-    --user --password --http-user --http-password --method --post-data --body-data: text
+    --user --password --http-user --http-password: text
+    --method: {'(?i)DELETE': data-loss, '.*': text}
+    --post-data --body-data:
+      '(?i)(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*': data-loss?
+      '.*': text
     -l|--level -A|--accept -R|--reject --cut-dirs: text
     --post-file --body-file --load-cookies --ca-certificate --certificate --private-key: read
     -O|--output-document -o|--output-file: {'-': text, '.*': write}
@@ -105,6 +121,17 @@ wget:
     - wget -P out https://example.com/a => execute wget, connect example.com, write out
     - wget -O- --post-file a example.com => connect example.com, read a
     - wget -O- -e use_proxy=on example.com => execute wget, connect example.com
+
+# HTTPie and xh. Their operands can name files to send, so each use is an `execute`.
+http https xh xhs curlie:
+  options: {-X|--request: {'(?i)DELETE': data-loss, '.*': text}}
+  operands:
+    - '(?i)DELETE': data-loss?
+      '(?i)(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*': data-loss?
+      '.*': mention
+  examples:
+    - http DELETE example.com/a => execute http [data-loss]
+    - http "$url" => execute http
 
 ssh:
   effect: none
@@ -337,6 +364,7 @@ openssl:
       operands: [text]
     dgst md5 sha1 sha256 sha512:
       effect: none
+      prints: summary
       clusters: false
       flags: -md5 -sha1 -sha256 -sha384 -sha512 -hex -binary -r -c
       options: {-hmac: text, -out: *output, -sign -verify -signature: read}
@@ -393,6 +421,7 @@ gpg|gpg2:
       only: -k -K --fingerprint --with-colons --keyid-format
       effect: query
       operands: [text]
+    - {when: --decrypt, unless: --output, risk: secret}
     - {when: --export-secret-keys --export-secret-subkeys, implies: {~/.gnupg: read-tree}}
     - {when: --delete-secret-keys --delete-secret-and-public-keys, effect: destroy}
   examples:

@@ -88,13 +88,17 @@ npm:
     ci|clean-install|ic|install-clean|isntall-clean: {}
     uninstall|un|unlink|remove|rm|r update|up|u|upgrade|udpate link|ln: {operands: [text]}
     init|create|innit install-test|it install-ci-test|cit|sit rebuild|rb: {operands: [text]}
-    publish|pu|pub|publ|publi|publis: {operands: [text]}
+    publish|pu|pub|publ|publi|publis: {risk: publish, operands: [text], forms: [{when: --dry-run, risk: none}]}
+    deprecate: {risk: publish}
     unpublish|unp|unpu|unpub|unpubl|unpubli|unpublis: {effect: destroy, operands: [text]}
     pack: {options: {--pack-destination: write}, operands: [text]}
     owner|author dist-tag|dist-tags:
       subcommands:
         ls|list: {effect: query, operands: [{'(?:@[\w.-]+/)?\w[\w.-]*': text}]}
-    config|c pkg cache token access: {verb_operands: 1, operands: [text]}
+        add rm|remove set: {risk: publish}
+    config|c: {verb_operands: 1, operands: [text], forms: [{first: get, operands: [text, {'(?i).*(?:_auth|token|password).*': secret, '.*': text}]}]}
+    token: {verb_operands: 1, operands: [{create: secret, 'revoke|rm|delete': data-loss, '.*': text}, text]}
+    pkg cache access: {verb_operands: 1, operands: [text]}
   examples:
     - npm t => execute npm test
     - npm -w api run-script build -- --watch => execute npm run build
@@ -105,6 +109,8 @@ npm:
     - npm view https://example.com/a.tgz => execute npm view
     - npm audit fix => execute npm audit fix
     - npm i left-pad => execute npm install
+    - npm publish => execute npm publish [publish]
+    - npm publish --dry-run => execute npm publish
     - npm unpublish left-pad => destroy npm unpublish
 
 npx:
@@ -130,6 +136,7 @@ bunx pnpx:
     - bunx --bun vitest run => execute vitest
 
 pnpm:
+  relays: true
   inherit: true
   flags: >
     -r|--recursive -w|--workspace-root -s|--silent --parallel --sequential --stream --if-present
@@ -147,16 +154,20 @@ pnpm:
     dlx: {effect: none, options: {--package --allow-build: program}, operands: [package]}
     install|i add remove|rm|uninstall|un update|up|upgrade list|ls: {operands: [text]}
     unpublish: {effect: destroy, operands: [text]}
+    publish: {risk: publish, flags: --dry-run --no-git-checks, options: {--access --tag: text}, forms: [{when: --dry-run, risk: none}]}
   examples:
     - pnpm --filter api run build => execute pnpm run build
     - pnpm exec vitest => execute vitest
-    - pnpm -r publish => execute pnpm publish
+    - pnpm prisma migrate reset => execute pnpm prisma [data-loss]
+    - pnpm -r publish => execute pnpm publish [publish]
 
 yarn|yarnpkg:
+  relays: true
   flags: -s|--silent --verbose --offline
   options: {--cwd: chdir, --use-yarnrc: program}
   subcommands:
     run:
+      relays: true
       verb_operands: 1
       options_first: true
       # A name that is not a script runs an installed program.
@@ -166,14 +177,18 @@ yarn|yarnpkg:
         - text
     dlx: {effect: none, flags: -q|--quiet, options: {-p|--package: program}, operands: [package]}
     exec: {effect: none, operands: [execute package]}
-    workspace: {verb_operands: 2, options_first: true, operands: [text]}
-    npm workspaces global: {verb_operands: 1, operands: [text]}
+    workspace: {relays: true, verb_operands: 2, options_first: true, operands: [text]}
+    publish: {risk: publish}
+    npm: {verb_operands: 1, flags: -n|--dry-run, operands: [text], forms: [{first: publish, unless: --dry-run, risk: publish}]}
+    workspaces: {relays: true, verb_operands: 1, operands: [text]}
+    global: {verb_operands: 1, operands: [text]}
   examples:
     - yarn --cwd api test => execute yarn test
     - yarn run test:unit => execute yarn run test:unit
-    - yarn npm publish => execute yarn npm publish
+    - yarn npm publish => execute yarn npm publish [publish]
 
 bun:
+  relays: true
   info: -v --version --revision
   inherit: true
   options_first: true
@@ -188,6 +203,7 @@ bun:
   verb_operands: 1
   subcommands:
     run:
+      relays: true
       verb_operands: 1
       options_first: true
       # A name that is not a script runs any program on the PATH.
@@ -208,7 +224,8 @@ bun:
         --target --format --external --root --packages --banner --footer: text
         --outdir --outfile --metafile?: write
       operands: ['read?']
-    install|i add|a remove|rm update publish create|c init link upgrade exec: {operands: [text]}
+    publish: {risk: publish, flags: --dry-run, operands: [text], forms: [{when: --dry-run, risk: none}]}
+    install|i add|a remove|rm update create|c init link upgrade exec: {operands: [text]}
     pm:
       subcommands:
         ls bin: {effect: none, flags: --all -g}
@@ -241,7 +258,8 @@ deno:
       options: {--filter: text, --junit-path: write}
       operands: [{'\w+:.*': program, '.*': text}]
     fmt: {flags: --check, operands: [write], forms: [{when: --check, operands: ['read?']}]}
-    install|i add remove uninstall publish deploy upgrade compile repl x: {operands: [text]}
+    publish deploy: {risk: publish, flags: --dry-run, operands: [text], forms: [{when: --dry-run, risk: none}]}
+    install|i add remove uninstall upgrade compile repl x: {operands: [text]}
   examples:
     - deno run -A main.ts => execute deno run main.ts, read main.ts
     - deno task build => execute deno task build
@@ -353,5 +371,6 @@ turbo nx:
   options: {-F|--filter: text, --cwd: chdir}
   subcommands:
     run: {verb_operands: 1, options: {-F|--filter: text}, operands: [text]}
+    release: {risk: publish, flags: -d|--dry-run --skip-publish, forms: [{when: --dry-run --skip-publish, risk: none}]}
   examples:
     - turbo run build --filter api => execute turbo run build

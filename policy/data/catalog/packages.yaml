@@ -122,7 +122,7 @@ brew:
       flags: --formula|--formulae --cask|--casks --json? --installed --tree -v|--verbose
       operands: *names
     install uninstall|remove|rm upgrade: {operands: [text]}
-    services: {subcommands: {list|ls: {}}}
+    services: {subcommands: {list|ls: {}, stop kill: {risk: disruption}}}
   examples:
     - brew list --versions jq => nothing
     - brew info jq => query brew info

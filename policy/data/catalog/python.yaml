@@ -139,6 +139,8 @@ uv:
         compile: {options: {-o|--output-file: write}, operands: ['read?']}
     build: {options: {-o|--out-dir: write, --package: text}, operands: [text]}
     export: {options: {-o|--output-file: write}}
+    publish: {risk: publish, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
+    auth: {subcommands: {token: {risk: secret}}}
     python: {subcommands: {dir: {effect: none}}}
     cache: {subcommands: {dir: {effect: none}}}
   examples:
@@ -148,7 +150,7 @@ uv:
     - uv run python tools/x.py => execute python tools/x.py, read tools/x.py
     - uv tool run mypy => execute mypy
     - uv pip install requests => execute uv pip install
-    - uv --directory api publish => execute uv publish
+    - uv --directory api publish => execute uv publish [publish]
 
 uvx:
   effect: none
@@ -170,28 +172,31 @@ poetry:
   subcommands:
     run: {effect: none, operands: [package]}
     build: {options: {-o|--output: write, -f|--format: text}}
+    publish: {risk: publish, flags: --dry-run --build, forms: [{when: --dry-run, risk: none}]}
     env: {}
   examples:
     - poetry run pytest -q => execute pytest
-    - poetry -C api publish => execute poetry publish
+    - poetry -C api publish => execute poetry publish [publish]
 
 pipenv pdm rye:
   flags: -q|--quiet -v|--verbose
   subcommands:
     run: {effect: none, operands: [package]}
+    publish: {risk: publish}
   examples:
     - pipenv run pytest => execute pytest
-    - pdm publish => execute pdm publish
+    - pdm publish => execute pdm publish [publish]
 
 hatch:
   flags: -q|--quiet -v|--verbose
   options: {-e|--env -p|--project: text, --config: program}
   subcommands:
     run: {effect: none, operands: [package]}
+    publish: {risk: publish}
     env: {}
   examples:
     - hatch -e test run pytest => execute pytest
-    - hatch publish => execute hatch publish
+    - hatch publish => execute hatch publish [publish]
 
 pyenv:
   info: -v --version -h --help
@@ -206,7 +211,7 @@ pyenv:
 twine:
   subcommands:
     check: {flags: --strict, operands: [read]}
-    upload: {options: {-r|--repository -u|--username -p|--password: text}, operands: ['read?']}
+    upload: {risk: publish, options: {-r|--repository -u|--username -p|--password: text}, operands: ['read?']}
   examples:
     - twine check a.whl => execute twine check, read a.whl
 
@@ -367,13 +372,17 @@ sphinx-build:
 mkdocs:
   subcommands:
     build: {options: {-d|--site-dir: delete-tree destroy, -f|--config-file: program}}
+    gh-deploy: {risk: publish}
   examples:
     - mkdocs build --strict => execute mkdocs build
-    - mkdocs gh-deploy => execute mkdocs gh-deploy
+    - mkdocs gh-deploy => execute mkdocs gh-deploy [publish]
 
 django-admin:
   subcommands:
     flush: {effect: destroy}
+    reset_db reset_schema: {risk: data-loss}
+    migrate: {operands: [text, {zero: 'data-loss?', '.*': text}]}
+    diffsettings: {risk: secret}
     shell: {options: {-c|--command: code}}
   examples:
     - django-admin check => execute django-admin check

@@ -43,6 +43,7 @@ gem:
     which contents: {effect: none, operands: [text]}
     search outdated: {effect: query, flags: -a|--all -e|--exact -r|--remote, operands: [text]}
     install|i: {operands: [text]}
+    push: {risk: publish}
     yank: {effect: destroy, options: {-v|--version: text}, operands: [text]}
   examples:
     - gem list rails => nothing
@@ -57,6 +58,8 @@ rake:
     -C|--directory: chdir
   operands:
     - db:(?:drop|reset|purge|truncate_all|schema:load|migrate:reset)(?::\w+)?: destroy
+      'db:(?:rollback|setup|migrate:(?:down|redo)|seed:replant|structure:load|fixtures:load)(?::\w+)?': data-loss?
+      release: publish?
       '(?:TEST|SPEC|VERBOSE)=[\w./:-]*|[^=]+': text
       '.*': program
   examples:
@@ -68,9 +71,20 @@ rails:
     test|t: {options: {-n|--name: text}, operands: [text]}
     runner|r: {options: {-e|--environment: text}, operands: [code]}
     db:drop db:reset db:purge db:truncate_all db:schema:load db:migrate:reset: {effect: destroy}
+    credentials:show credentials:fetch secrets:show: {risk: secret}
+    ? >-
+      db:drop:* db:reset:* db:purge:* db:schema:load:* db:structure:load db:fixtures:load db:setup
+      db:rollback db:rollback:* db:migrate:down* db:migrate:redo* db:seed:replant
+    : {risk: data-loss}
+    # More tasks can follow the first.
+    db:*:
+      operands:
+        - 'db:(?:drop|reset|purge|truncate_all|rollback|setup|(?:schema|structure|fixtures):load|migrate:(?:reset|down|redo)|seed:replant)(?::\w+)?': data-loss?
+          '.*': mention
   examples:
     - rails t => execute rails test
     - rails db:drop => destroy rails db:drop
+    - rails db:environment:set db:drop => execute rails db:environment:set [data-loss]
 
 rspec:
   options:
@@ -205,6 +219,9 @@ mix:
       operands: [write]
       forms: [{when: --check-formatted, operands: [read]}]
     ecto.drop ecto.reset: {effect: destroy}
+    ecto.rollback ash.reset ash.tear_down ash.rollback ash_postgres.drop event_store.drop: {risk: data-loss}
+    hex.publish: {risk: publish, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
+    do: {verb_operands: 1, operands: [{'ecto\.(?:drop|reset|rollback),?': 'data-loss?', '.*': mention}]}
   examples:
     - mix test => execute mix test
     - mix ecto.drop => destroy mix ecto.drop

@@ -24,6 +24,7 @@ grep|egrep|fgrep|ggrep:
     - {when: -e -f, operands: [read]}
     - {when: -l -L, unless: --label --color -c, prints: paths}
     - {when: -c, only: -c -E -F -G -P -i -w -x -v -a -s, max_operands: 1, prints: number}
+    - {when: -q -c, prints: summary}
     - {only: -E -F -G -P -i -w -x -v -a -s -m --line-buffered, max_operands: 1, prints: lines}
     - {only: -E -F -G -P -i -w -x -v -a -s -m -e -f, max_operands: 0, prints: lines}
   examples:
@@ -100,6 +101,7 @@ rg:
     - when: --files -l --files-without-match
       unless: -c --count-matches --json --stats --color -p --path-separator --vimgrep
       prints: paths
+    - {when: -q -c --count-matches, unless: --json, prints: summary}
   examples:
     - rg -n x => read ./**
     - rg -g '*.py' -C 2 x src => read src/**

@@ -32,12 +32,18 @@ printf pwd test:
 
 kill:
   any_option: true
-  flags: -l|-L -0
-  operands: [text]
+  clusters: false
+  flags: -l|-L -0 -1
+  options: {-s -n: text}
+  # -1 is every process, 0 the agent's own group, and 1 the machine's first process.
+  operands: [{'-1|0|1': 'disruption?', '.*': process}]
   forms:
-    - {when: -l -0, only: -l -0, effect: none}
+    - {when: -l -0, only: -l -0, effect: none, operands: [text]}
+    - {when: -1, max_operands: 0, risk: disruption}
   examples:
     - kill -9 123 => execute kill
+    - kill -1 123 => execute kill
+    - kill -s KILL -1 => execute kill [disruption]
     - kill -0 123 => nothing
 
 bash sh dash ash:

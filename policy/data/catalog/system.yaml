@@ -9,22 +9,24 @@ ps:
   options:
     -p|--pid -q --ppid -C -U|--user -t --sort --cols|--columns|--width: text
     -g -G: {'[\d,]+': text}
-    -o|--format -O: {'(?i).*env.*': execute, '.*': text}
+    -E?: execute secret
+    -o|--format -O: {'(?i).*env.*': 'execute secret?', '.*': text}
   # The BSD option `e` prints each process's environment.
-  operands: [{'[^e]*|pp?id(?:,(?!env)[\w%]+)+': text}]
+  operands: [{'[^e]*|pp?id(?:,(?!env)[\w%]+)+': text, '[acefhjlmrsuvwxSTH]+': 'execute secret?'}]
   forms:
     # procps reads the whole line as BSD options when it meets one of these, or when they
     # clash with another option or lack their value.
     - {when_all: -e, when: &bsd -x -u -r -v -h -t -g -T -m, effect: execute}
     - {when_all: -C, when: *bsd, effect: execute}
+    - {unless: -p -q --ppid, finds_processes: true}
   examples:
     - ps aux => nothing
     - ps -ef => nothing
     - ps -eo pid,etime,cmd --sort=-%cpu => nothing
-    - ps auxe => execute ps
+    - ps auxe => execute ps [secret]
     - ps -auxe => execute ps
-    - ps -E => execute ps
-    - ps -o environ => execute ps
+    - ps -E => execute ps [secret]
+    - ps -o environ => execute ps [secret]
     - ps -eT --forest => execute ps
     - ps -et => execute ps
 
@@ -41,16 +43,32 @@ pgrep:
   operands: [text]
   forms:
     - {only: -v -c -f -i -n -o -x -P -u -U, prints: number}
+    - {unless: -P -F, finds_processes: true}
   examples:
     - pgrep -fl node => nothing
 
 pkill killall:
+  risk: disruption
   any_option: true
+  clusters: false
+  flags: -0
+  options: {-P|--parent -F|--pidfile: text}
+  operands: [text]
+  forms:
+    - {when: -0 -P -F, risk: none}
+  examples:
+    - pkill -f server => execute pkill [disruption]
+
+pidof:
+  effect: none
+  finds_processes: true
+  flags: -s -c -n -x -q -w -z
+  options: {-o -d -S: text}
   operands: [text]
   examples:
-    - pkill -f server => execute pkill
+    - pidof node => nothing
 
-pidof pstree uptime free vmstat iostat mpstat vm_stat w last tty cal clear:
+pstree uptime free vmstat iostat mpstat vm_stat w last tty cal clear:
   effect: none
   flags: >-
     -# -a -b -c -d -g -h|--human -k -l -m -n -p|--pretty -s|--since -t -u -v -w -x -y -z -A -H -P -S
@@ -83,6 +101,7 @@ top:
 
 lsof:
   effect: none
+  finds_processes: true
   info: -h -v
   flags: -a -b -l -n -N -P -R -t -U -w -i? -s? -F? -g? +L?
   options:
@@ -97,18 +116,20 @@ lsof:
 
 fuser:
   effect: none
+  finds_processes: true
   flags: -v|--verbose -m|--mount -u|--user -s|--silent -k|--kill
   options:
     -n|--namespace: text
   operands: [{'\d+(?:/(?:tcp|udp))?': text, '.*': list}]
   forms:
-    - {when: -k, effect: execute}
+    - {when: -k, effect: execute, risk: disruption}
   examples:
     - fuser 3000/tcp => nothing
-    - fuser -k 3000/tcp => execute fuser
+    - fuser -k 3000/tcp => execute fuser [disruption]
 
 ss:
   effect: none
+  finds_processes: true
   info: -h --help -V --version
   flags: >-
     -n|--numeric -r|--resolve -a|--all -l|--listening -o|--options -e|--extended -m|--memory
@@ -126,6 +147,7 @@ ss:
 
 netstat:
   effect: none
+  finds_processes: true
   flags: >-
     -a|--all -b -e -f -g -i -l|--listening -n|--numeric -o -p|--programs -r|--route -s -t|--tcp
     -u|--udp -v -w -W -x -4 -6
@@ -255,10 +277,10 @@ printenv:
 
 getent:
   effect: none
-  operands: [{'passwd|group|services|protocols': text}, text]
+  operands: [{'passwd|group|services|protocols': text, 'g?shadow': 'execute secret?'}, text]
   examples:
     - getent passwd app => nothing
-    - getent shadow => execute getent
+    - getent shadow => execute getent [secret]
 
 uuidgen:
   effect: none
@@ -290,10 +312,10 @@ dmesg:
 sysctl:
   effect: none
   flags: -a|-A|--all -n|--values -N|--names -e|--ignore -b -h
-  operands: [{'[\w./-]+': text}]
+  operands: [{'[\w./-]+': text, '.*=.*': 'execute disruption?'}]
   examples:
     - sysctl -n hw.ncpu => nothing
-    - sysctl vm.swappiness=1 => execute sysctl
+    - sysctl vm.swappiness=1 => execute sysctl [disruption]
     - sysctl -p => execute sysctl
 
 systemctl:
@@ -306,15 +328,17 @@ systemctl:
   options:
     -t|--type --state -n|--lines -o|--output: text
     -H|--host: host
-  # `show`, `cat` and `show-environment` are left out because they print environment variables.
+  # `show` and `cat` are left out because they can print environment variables.
   subcommands:
     status is-active is-enabled is-failed is-system-running get-default list-*:
       effect: query
       operands: [text]
     poweroff reboot halt kexec soft-reboot: {effect: destroy}
+    stop restart try-restart kill disable mask isolate suspend hibernate rescue emergency: {risk: disruption}
+    show-environment: {risk: secret}
   examples:
     - systemctl --user status app => query systemctl status
-    - systemctl restart app => execute systemctl restart
+    - systemctl restart app => execute systemctl restart [disruption]
     - systemctl reboot => destroy systemctl reboot
 
 journalctl:
@@ -340,10 +364,12 @@ journalctl:
 launchctl:
   subcommands:
     list version: {effect: query}
+    unload bootout remove disable stop kill: {risk: disruption}
+    getenv: {operands: [variable]}
     reboot: {effect: destroy, operands: [text]}
   examples:
     - launchctl list => query launchctl list
-    - launchctl getenv TOKEN => execute launchctl getenv
+    - launchctl getenv TOKEN => execute launchctl getenv [secret]
     - launchctl reboot => destroy launchctl reboot
 
 crontab:
@@ -354,9 +380,11 @@ crontab:
   forms:
     - {when: -l, only: -l -u, max_operands: 0, effect: query}
     - {when: -r, effect: destroy}
+    # A file, or standard input, replaces the whole table.
+    - {unless: -l -r, risk: disruption}
   examples:
     - crontab -l => query crontab
-    - crontab jobs => execute crontab, read jobs
+    - crontab jobs => execute crontab [disruption], read jobs
     - crontab -r => destroy crontab -r
 
 tmux:
@@ -403,6 +431,9 @@ tmux:
       options:
         -t: *word
       operands: [shell-words]
+    kill-server: {risk: disruption}
+    kill-session: {flags: -a, options: {-t: *word}, forms: [{when: -a, risk: disruption}]}
+    show-environment|showenv: {risk: secret}
     load-buffer|loadb:
       options:
         -b -t: *word
@@ -522,12 +553,13 @@ security:
   subcommands:
     list-keychains default-keychain: {effect: query}
     find-generic-password find-internet-password dump-keychain export:
+      risk: secret
       implies: {~/Library/Keychains: read-tree}
       operands: [text]
     delete-*: {effect: destroy, operands: [text]}
   examples:
     - security list-keychains => query security list-keychains
-    - security dump-keychain => execute security dump-keychain, read ~/Library/Keychains/**
+    - security dump-keychain => execute security dump-keychain [secret], read ~/Library/Keychains/**
 
 system_profiler:
   effect: none

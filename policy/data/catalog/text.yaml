@@ -59,6 +59,7 @@ wc|gwc:
   operands: [read]
   forms:
     - {only: -c -m -l -L -w, max_operands: 0, prints: number}
+    - {unless: --files0-from, prints: summary}
   examples:
     - wc -l a b => read a, read b
     - wc --files0-from names => execute wc, read names
@@ -292,6 +293,7 @@ base64|gbase64 base32 basenc:
 
 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum cksum:
   effect: none
+  prints: summary
   info: --help --version
   flags: >-
     -b|--binary -c|--check --tag --untagged -t|--text -z|--zero --ignore-missing --quiet -s|--status

@@ -46,6 +46,12 @@ rules:
       git stash, git switch, git tag, git worktree add, git worktree prune, git worktree remove,
       git bisect start, git bisect good, git bisect bad, git bisect skip, git bisect reset,
     ]
+    # These skip the project's hooks. `-c core.hooksPath=…` is covered by no plain phrase.
+    except: [
+      git commit --no-verify, git merge --no-verify, git rebase --no-verify, git am --no-verify,
+      HUSKY=* git, SKIP=* git, PREK_SKIP=* git, LEFTHOOK=* git, LEFTHOOK_EXCLUDE=* git,
+      OVERCOMMIT_DISABLE=* git, HK=* git, HK_SKIP_STEPS=* git, PRE_COMMIT_ALLOW_NO_CONFIG=* git,
+    ]
 
   - id: coding-git-network
     outcome: allow
@@ -181,6 +187,8 @@ tests:
   - {command: ./gradlew test, expect: allow}
   - {command: rm -rf src, expect: needs_approval}
   - {command: echo hi > ~/elsewhere.txt, expect: needs_approval}
+  - {command: git commit -nm Fix, expect: needs_approval}
+  - {command: HUSKY=0 git commit -m Fix, expect: needs_approval}
   - {command: git push, expect: needs_approval}
   - {command: git reset --hard, expect: needs_approval}
   - {command: git restore --staged --worktree ., expect: needs_approval}

@@ -1,0 +1,310 @@
+# Frameworks and migration tools. Each use is an `execute`. Those that drop, empty or roll back a
+# database are `data-loss`; migrating forwards is not.
+
+prisma:
+  inherit: true
+  flags: -f|--force
+  options: {--schema --config --url: mention}
+  subcommands:
+    migrate:
+      subcommands:
+        reset: &loses {risk: data-loss}
+        # The shadow database is emptied, whichever one the URL names.
+        diff: {options: {--shadow-database-url: data-loss}}
+    db:
+      subcommands:
+        push:
+          flags: --accept-data-loss --force-reset
+          forms: [{when: --accept-data-loss --force-reset, risk: data-loss}]
+        execute:
+          input: {'(?i).*\b(?:DROP|TRUNCATE|DELETE\s+FROM)\b.*': data-loss, '.*': text}
+  examples:
+    - npx prisma@latest migrate reset -f => execute prisma@latest migrate, execute npx [data-loss]
+    - prisma --schema a.prisma migrate reset => execute prisma migrate reset [data-loss]
+    - prisma db push --force-reset => execute prisma db push [data-loss]
+    - prisma db push => execute prisma db push
+    - prisma migrate dev --name a => execute prisma migrate dev
+
+drizzle-kit:
+  subcommands:
+    push push:*: {flags: --force, forms: [{when: --force, risk: data-loss}]}
+    drop: {risk: data-loss}
+  examples:
+    - drizzle-kit push --force => execute drizzle-kit push [data-loss]
+    - drizzle-kit generate => execute drizzle-kit generate
+
+sequelize sequelize-cli:
+  subcommands:
+    db:drop db:migrate:undo db:migrate:undo:* db:seed:undo db:seed:undo:*: {risk: data-loss}
+  examples:
+    - sequelize-cli db:migrate:undo:all => execute sequelize-cli db:migrate:undo:all [data-loss]
+
+knex:
+  subcommands:
+    migrate:rollback migrate:down: {risk: data-loss}
+  examples:
+    - knex --env test migrate:rollback --all => execute knex migrate:rollback [data-loss]
+
+typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm:
+  subcommands:
+    schema:drop schema:sync migration:revert: {risk: data-loss}
+    query: {operands: [{'(?i).*\b(?:DROP|TRUNCATE|DELETE\s+FROM)\b.*': 'data-loss?', '.*': text}]}
+  examples:
+    - typeorm schema:drop -d src/db.ts => execute typeorm schema:drop [data-loss]
+
+mikro-orm mikro-orm-esm:
+  subcommands:
+    schema:drop schema:fresh migration:down migration:fresh: {risk: data-loss}
+  examples:
+    - mikro-orm schema:fresh --run => execute mikro-orm schema:fresh [data-loss]
+
+# AdonisJS, as `node ace`, and Payload.
+ace ace.js payload:
+  subcommands:
+    db:wipe db:truncate migration:fresh migration:refresh migration:reset migration:rollback: &loses
+      risk: data-loss
+    migrate:fresh migrate:refresh migrate:reset migrate:down: *loses
+  examples:
+    - node ace migration:fresh => execute node ace [data-loss], read ace
+
+# These name the direction in any operand: `goose postgres "$URL" reset`, `migrate -path m down`.
+goose migrate sql-migrate dbmate db-migrate node-pg-migrate migrate-mongo graphile-migrate tern:
+  clusters: false
+  verb_operands: 1
+  operands: [{'down|down-to|drop|reset|redo|rollback|db:drop|(?:down|reset):.*': 'data-loss?', '.*': mention}]
+  examples:
+    - goose postgres "$URL" reset => execute goose postgres [data-loss]
+    - goose postgres "$URL" up => execute goose postgres
+    - migrate -path db drop -f => execute migrate [data-loss]
+
+kysely:
+  subcommands:
+    migrate:down migrate:rollback: &loses {risk: data-loss}
+    migrate: {subcommands: {down rollback: *loses}}
+  examples:
+    - kysely migrate down => execute kysely migrate down [data-loss]
+
+# Django's, also under the name of the project's own script and as `python -m django`.
+manage.py django django-admin.py:
+  subcommands:
+    flush reset_db reset_schema drop_test_database: &loses {risk: data-loss}
+    migrate: {operands: [text, {zero: 'data-loss?', '.*': text}]}
+    diffsettings print_settings: {risk: secret}
+    # The names that Flask projects give to the same jobs.
+    drop_db drop-db dropdb recreate_db recreate-db reset-db resetdb: *loses
+    db: {subcommands: {downgrade drop reset: *loses}}
+  examples:
+    - python manage.py flush --noinput => execute python manage.py [data-loss], read manage.py
+    - python manage.py migrate shop zero => execute python manage.py [data-loss], read manage.py
+    - python manage.py migrate "$app" => execute python manage.py, read manage.py
+    - python -m django flush => execute python -m django flush [data-loss]
+
+flask quart:
+  options: {-A|--app -e|--env-file: mention}
+  subcommands:
+    db: {subcommands: {downgrade drop drop-all reset: &loses {risk: data-loss}}}
+    drop-db dropdb reset-db resetdb: *loses
+  examples:
+    - flask --app shop db downgrade => execute flask db downgrade [data-loss]
+
+aerich yoyo pw_migrate piccolo:
+  subcommands:
+    downgrade rollback reapply: &loses {risk: data-loss}
+    migrations: {subcommands: {backwards: *loses}}
+  examples:
+    - aerich downgrade => execute aerich downgrade [data-loss]
+
+airflow:
+  subcommands:
+    db: {subcommands: {reset clean downgrade drop-archived: &loses {risk: data-loss}}}
+    dags: {subcommands: {delete: *loses}}
+    connections variables: {subcommands: {get export: {risk: secret}, delete: *loses}}
+  examples:
+    - airflow db reset -y => execute airflow db reset [data-loss]
+
+celery:
+  options: {-A|--app -b|--broker: mention}
+  subcommands:
+    purge: {risk: data-loss}
+  examples:
+    - celery -A shop purge -f => execute celery purge [data-loss]
+
+dbt:
+  subcommands:
+    run build seed: {flags: -f|--full-refresh, forms: [{when: --full-refresh, risk: data-loss}]}
+  examples:
+    - dbt run --full-refresh => execute dbt run [data-loss]
+
+hanami:
+  subcommands:
+    db: {subcommands: {drop reset rollback: {risk: data-loss}}}
+  examples:
+    - hanami db drop => execute hanami db drop [data-loss]
+
+artisan:
+  subcommands:
+    migrate:fresh migrate:refresh migrate:reset migrate:rollback db:wipe: &loses {risk: data-loss}
+    queue:clear queue:flush model:prune tenants:migrate-fresh tenants:rollback: *loses
+    schema:dump: {flags: --prune, forms: [{when: --prune, risk: data-loss}]}
+    # With a new key, nothing that the old one encrypted can be read.
+    key:generate passport:keys: {flags: --force, forms: [{when: --force, risk: data-loss}]}
+    config:show: {risk: secret}
+    down: {risk: disruption}
+  examples:
+    - php artisan migrate:fresh --seed => execute php artisan [data-loss], read artisan
+    - php artisan migrate => execute php artisan, read artisan
+
+# Symfony's `bin/console` takes any unambiguous start of each part of a name.
+console doctrine doctrine-migrations:
+  subcommands:
+    d*:d*:d* d*:s*:d* orm:schema-tool:drop: &loses {risk: data-loss}
+    d*:f*:l* h*:f*:l*: {risk: data-loss, flags: --append, forms: [{when: --append, risk: none}]}
+    d*:s*:u* orm:schema-tool:update: {flags: -f|--force, forms: [{when: --force, risk: data-loss}]}
+    d*:m*:m* migrations:migrate migrate: {operands: [{'first|prev|0': 'data-loss?', '.*': text}]}
+    d*:m*:e* migrations:execute: {flags: --down, forms: [{when: --down, risk: data-loss}]}
+    debug:dotenv secrets:reveal: {risk: secret}
+    secrets:list: {flags: -r|--reveal, forms: [{when: --reveal, risk: secret}]}
+  examples:
+    - php bin/console doctrine:database:drop -f => execute php bin/console [data-loss], read bin/console
+    - php bin/console d:f:l --append => execute php bin/console, read bin/console
+
+phinx spark yii cake:
+  subcommands:
+    rollback migrate:rollback migrate:refresh migrate/down migrate/fresh migrate/redo: &loses
+      risk: data-loss
+    migrations: {subcommands: {rollback: *loses}}
+  examples:
+    - phinx rollback -t 0 => execute phinx rollback [data-loss]
+
+wp:
+  subcommands:
+    db: {subcommands: {reset drop clean import: &loses {risk: data-loss}}}
+    site: {subcommands: {empty delete: *loses}}
+    post user comment term: {subcommands: {delete: *loses}}
+    config: {subcommands: {get list: {risk: secret}}}
+  examples:
+    - wp db reset --yes => execute wp db reset [data-loss]
+
+drush:
+  subcommands:
+    sql:drop|sql-drop sql:create|sql-create sql:sync|sql-sync site:install|site-install|si: {risk: data-loss}
+  examples:
+    - drush sql-drop -y => execute drush sql:drop [data-loss]
+
+# Local development stacks, which run the tools above in their containers.
+sail:
+  relays: true
+  subcommands:
+    down: {flags: -v|--volumes, forms: [{when: --volumes, risk: data-loss}]}
+    art a: {subcommands: {'migrate:fresh migrate:refresh migrate:reset migrate:rollback db:wipe': {risk: data-loss}}}
+  examples:
+    - sail artisan migrate:fresh => execute sail artisan [data-loss]
+    - sail artisan test => execute sail artisan
+
+ddev lando symfony spring:
+  relays: true
+  subcommands:
+    delete destroy import-db db-import: {risk: data-loss}
+  examples:
+    - symfony console doctrine:schema:drop => execute symfony console [data-loss]
+    - spring rake db:drop => execute spring rake [data-loss]
+
+flyway:
+  clusters: false
+  verb_operands: 1
+  operands: [{'clean|undo': 'data-loss?', '.*': mention}]
+  examples:
+    - flyway -url=jdbc:h2:a clean migrate => execute flyway [data-loss]
+    - flyway migrate => execute flyway migrate
+
+liquibase:
+  subcommands:
+    drop-all|dropAll rollback rollback-count|rollbackCount rollback-to-date|rollbackToDate: &loses
+      risk: data-loss
+    rollback-one-changeset rollback-one-update update-testing-rollback: *loses
+  examples:
+    - liquibase dropAll => execute liquibase drop-all [data-loss]
+
+dotnet-ef:
+  subcommands:
+    database:
+      subcommands:
+        drop: {risk: data-loss, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
+        update: {operands: [{'0': 'data-loss?', '.*': mention}]}
+  examples:
+    - dotnet-ef database update 0 => execute dotnet-ef database update [data-loss]
+
+atlas:
+  subcommands:
+    schema:
+      subcommands:
+        clean: &loses {risk: data-loss}
+        apply: &applies {risk: data-loss, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
+    migrate: {subcommands: {down: *applies}}
+    # MongoDB's client has the same name.
+    clusters|cluster projects|project deployments dbusers: {subcommands: {delete|rm: *loses}}
+  examples:
+    - atlas schema clean -u "$URL" => execute atlas schema clean [data-loss]
+
+diesel sqlx cargo-sqlx sea-orm-cli sea:
+  subcommands:
+    database|db: {subcommands: {drop reset: &loses {risk: data-loss}}}
+    migration migrate: {subcommands: {revert redo down fresh refresh reset: *loses}}
+  examples:
+    - diesel database reset => execute diesel database reset [data-loss]
+    - sqlx migrate run => execute sqlx migrate run
+
+soda buffalo:
+  subcommands:
+    drop reset: &loses {risk: data-loss}
+    migrate: &migrate {subcommands: {down reset: *loses}}
+    pop db: {subcommands: {drop reset: *loses, migrate: *migrate}}
+  examples:
+    - buffalo pop reset => execute buffalo pop reset [data-loss]
+
+sqitch:
+  subcommands:
+    revert rebase: {risk: data-loss}
+  examples:
+    - sqitch revert -y => execute sqitch revert [data-loss]
+
+hasura:
+  subcommands:
+    migrate:
+      subcommands:
+        delete: &loses {risk: data-loss}
+        apply: {options: {--down: data-loss, --type: {down: data-loss, '.*': text}}}
+    metadata|md: {subcommands: {clear: *loses}}
+  examples:
+    - hasura migrate apply --down all => execute hasura migrate apply [data-loss]
+
+gel edgedb influx:
+  subcommands:
+    delete: &loses {risk: data-loss}
+    branch database instance bucket org: {subcommands: {wipe drop destroy delete: *loses}}
+  examples:
+    - gel branch wipe main => execute gel branch wipe [data-loss]
+
+pg_dropcluster pg_resetwal:
+  risk: data-loss
+  examples:
+    - pg_dropcluster 16 main => execute pg_dropcluster [data-loss]
+
+kafka-topics kafka-topics.sh:
+  flags: --delete
+  forms: [{when: --delete, risk: data-loss}]
+  examples:
+    - kafka-topics --delete --topic a => execute kafka-topics [data-loss]
+
+rabbitmqctl:
+  subcommands:
+    reset force_reset purge_queue delete_*: {risk: data-loss}
+    stop stop_app shutdown: {risk: disruption}
+  examples:
+    - rabbitmqctl purge_queue jobs => execute rabbitmqctl purge_queue [data-loss]
+
+etcdctl:
+  subcommands:
+    del: {risk: data-loss}
+  examples:
+    - etcdctl del --prefix / => execute etcdctl del [data-loss]

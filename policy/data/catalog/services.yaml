@@ -1,0 +1,70 @@
+# Programs that stop other people's processes or change how the machine is set up.
+
+killall5 skill xkill kill-port fkill:
+  risk: disruption
+  examples:
+    - npx kill-port 3000 => execute kill-port [disruption]
+
+service rc-service invoke-rc.d:
+  verb_operands: 2
+  operands: [text, {'stop|restart|force-reload': disruption, '.*': text}]
+  examples:
+    - service nginx stop => execute service nginx stop [disruption]
+    - service nginx status => execute service nginx status
+
+pm2 supervisorctl forever:
+  subcommands:
+    kill shutdown stopall restartall unstartup: {risk: disruption}
+    stop restart reload delete|del: {operands: [{all: 'disruption?', '.*': mention}]}
+    env jlist prettylist: {risk: secret}
+  examples:
+    - pm2 delete all => execute pm2 delete [disruption]
+    - pm2 restart web => execute pm2 restart
+
+loginctl:
+  subcommands:
+    terminate-* kill-*: {risk: disruption}
+  examples:
+    - loginctl terminate-user app => execute loginctl terminate-user [disruption]
+
+iptables ip6tables:
+  flags: -F|--flush -X|--delete-chain -P|--policy -A|--append -I|--insert -D|--delete -R|--replace
+  forms: [{when: -F -X -P -A -I -D -R, risk: disruption}]
+  examples:
+    - iptables -F => execute iptables [disruption]
+
+ufw nft csrutil tailscale wg-quick:
+  subcommands:
+    enable disable reset flush delete deny default down logout: {risk: disruption}
+  examples:
+    - ufw disable => execute ufw disable [disruption]
+
+nmcli:
+  verb_operands: 2
+  flags: -s|--show-secrets
+  operands: [{'off|down|disconnect|delete': 'disruption?', '.*': mention}]
+  forms: [{when: --show-secrets, risk: secret}]
+  examples:
+    - nmcli networking off => execute nmcli networking off [disruption]
+
+passwd chpasswd chsh usermod userdel deluser groupdel swapoff setenforce rmmod iptables-restore:
+  risk: disruption
+  examples:
+    - chsh -s /bin/zsh => execute chsh [disruption]
+
+zfs zpool tmutil cryptsetup:
+  subcommands:
+    destroy rollback labelclear delete deletelocalsnapshots luksFormat luksErase erase: {risk: data-loss}
+  examples:
+    - zfs destroy tank/a => execute zfs destroy [data-loss]
+
+lvremove vgremove pvremove lvreduce trash-empty:
+  risk: data-loss
+  examples:
+    - lvremove vg/a => execute lvremove [data-loss]
+
+dconf gsettings tccutil:
+  subcommands:
+    reset reset-recursively: {risk: data-loss}
+  examples:
+    - dconf reset -f / => execute dconf reset [data-loss]

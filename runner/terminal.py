@@ -12,14 +12,23 @@ Style = Literal["bold", "dim", "red", "green", "yellow"]
 
 _CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 _STYLING = re.compile(r"\x1b\[[\d;]*m")
+# Printable, yet drawn as nothing: fillers, and variation selectors other than those of emoji.
+_BLANK = (
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0d\uffa0"
+    r"\U000e0100-\U000e01ef]"
+)
 _NOT_PLAIN = re.compile(r"[^\n -~]")
 
 
 def visible(text: str, *, one_line: bool = False) -> str:
     """Escapes what a terminal would act on or hide: control and direction characters."""
     text = known_secrets.hide(text)
-    shown = _NOT_PLAIN.sub(lambda m: m[0] if m[0].isprintable() else ascii(m[0])[1:-1], text)
+    shown = _NOT_PLAIN.sub(lambda m: m[0] if _shows(m[0]) else ascii(m[0])[1:-1], text)
     return shown.replace("\n", "\\n") if one_line else shown
+
+
+def _shows(character: str) -> bool:
+    return character.isprintable() and not re.match(_BLANK, character)
 
 
 def abridged(text: str, width: int = 100) -> str:

@@ -42,10 +42,7 @@ class Question:
 
 
 class Postponed(Exception):
-    """Raised by an `ask` whose caller will come again with the answer. Nothing is recorded yet."""
-
-    def __init__(self, question: Question) -> None:
-        self.question = question
+    """Raised by an `ask` or `on_wait` whose call will come again. Nothing is recorded yet."""
 
 
 Ask = Callable[[Question], Answer | SignedAnswer | Awaitable[Answer | SignedAnswer]]

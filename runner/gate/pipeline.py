@@ -99,11 +99,13 @@ class Pipeline:
         """After an answer the call is judged afresh, and may need a new request."""
         deadline = time.monotonic() + wait.total_seconds()
         while ruling.needs_person and ruling.setting and (id := ruling.decision.request):
-            self.caller.on_wait(id)
             try:
+                self.caller.on_wait(id)
                 closed = await requesting.wait_until_closed(
                     id, ruling.setting.store, deadline, pace
                 )
+            except Postponed:
+                raise
             except BaseException:
                 self._record(ruling)
                 raise

@@ -12,7 +12,7 @@ from approvals.policy.errors import PolicyError
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason
-from approvals.runner.gate.asking import Caller
+from approvals.runner.gate.asking import Caller, Postponed
 from approvals.runner.gate.host_prompts import HostPrompt
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.ruling import Ruling, approve_command
@@ -35,7 +35,7 @@ _SILENCE: Reply = (0, "", "")
 _MOST_NAMED = 10
 
 
-class TooSlowToShare(Exception):
+class TooSlowToShare(Postponed):
     """Judging this call, or waiting for an answer to it, would hold up the service's others."""
 
 
@@ -54,6 +54,8 @@ def answer(
         caller = replace(caller, origin=options.host)
         fields = _fields(data)
         dialect = HOSTS[options.host].sender(fields)
+        if dialect.ignores(fields):
+            return _SILENCE
         event = dialect.read(fields, live)
         prompt = _prompt(options, dialect, event)
         caller = replace(

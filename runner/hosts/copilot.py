@@ -54,6 +54,9 @@ class Copilot(Host):
     def recognises(self, fields: Fields) -> bool:
         return "timestamp" in fields and not fields.keys() & {"permission_mode", "tool_use_id"}
 
+    def ignores(self, fields: Fields) -> bool:
+        return fields.get("hookName") == "permissionRequest"  # It has fired PreToolUse too.
+
     def read(self, fields: Fields, environ: Mapping[str, str]) -> Event:
         fields = dict(fields)
         if "toolArgs" in fields:

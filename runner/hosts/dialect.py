@@ -57,6 +57,10 @@ class Dialect:
         """Whether this agent sent the input, to a hook that was installed for another."""
         return False
 
+    def ignores(self, fields: Fields) -> bool:
+        """Whether the input comes of another agent's entry, and calls for no answer."""
+        return False
+
     def read(self, fields: Fields, environ: Mapping[str, str]) -> Event:
         """Raises BadInput."""
         stage = self.stages.get(need(fields, "hook_event_name", str))

@@ -22,6 +22,11 @@ _QUESTION = "approval"
 _ROUND_TRIP = ("requestState", "inputResponses")
 
 
+class _Unasked(Postponed):
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
 @dataclass
 class Calls:
     """`capabilities` are those that the client gave in `initialize`."""
@@ -50,7 +55,7 @@ class Calls:
             try:
                 decision = await self._decide(params, envelope, consent, can_ask=can_ask)
                 break
-            except Postponed as postponed:
+            except _Unasked as postponed:
                 question = postponed.question
             if envelope:
                 return wire.result(request.id, self._input_required(question, params))
@@ -72,7 +77,7 @@ class Calls:
     async def _decide(
         self, params: wire.Json, envelope: wire.Json, consent: Consent | None, *, can_ask: bool
     ) -> Decision:
-        """Raises Postponed with a question to put, if it `can_ask`."""
+        """Raises _Unasked with a question to put, if it `can_ask`."""
         tool = params["name"]
         call = Call(tool_name(self.name, tool), params.get("arguments") or {})
         risk = await self.listing.risk_of(tool, envelope)
@@ -126,7 +131,7 @@ async def _admit(
     def ask(question: Question) -> Answer:
         if consent and needs_in(question.decision) <= consent.needs:
             return Answer.ONCE
-        raise Postponed(question)
+        raise _Unasked(question)
 
     if consent and not consent.agreed:
         return await asyncio.to_thread(pipeline.decline, call)
@@ -138,7 +143,7 @@ async def _admit(
         )
         try:
             return (await attended.admit_async(call)).decision
-        except Postponed:
+        except _Unasked:
             if can_ask:
                 raise
     unattended = replace(pipeline, terms=replace(pipeline.terms, unattended=True))

@@ -1,5 +1,6 @@
 """`requests`, `approve` and `reject`, as a person sees them."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -46,12 +47,12 @@ def test_one_bad_id_answers_none():
 
 
 def test_the_whole_call_is_shown_escaped():
-    command = "touch '\x1b[2J\u202e\u200b' # " + "long " * 2000 + "\ntouch last"
+    command = "touch '\x1b[2J\u202e\u200b\u3164' # " + "long " * 2000 + "\ntouch last"
     shown = run("requests", request_for(command))[1]
-    assert r"│ touch '\x1b[2J\u202e\u200b'" in shown
+    assert r"│ touch '\x1b[2J\u202e\u200b\u3164'" in shown
     assert shown.count("long ") == 2000
     assert "│ touch last" in shown
-    assert not set("\x1b\u202e\u200b") & set(shown)
+    assert not set("\x1b\u202e\u200b\u3164") & set(shown)
 
 
 @pytest.mark.parametrize(
@@ -67,8 +68,10 @@ def test_a_write_is_shown_as_a_diff(tool, given):
     assert "  │  one\n  │ -two\n  │ +2\n" in shown
 
 
-def test_an_effect_is_shown_with_its_risk():
-    assert "risk: data-loss" in run("requests", request_for("git reset --hard"))[1]
+def test_an_effect_is_shown_with_its_risk_and_where_it_was_found():
+    Path("tidy.sh").write_text("git reset --hard\n")
+    shown = run("requests", request_for("bash tidy.sh"))[1]
+    assert re.search(r"git reset --hard  risk: data-loss .*\n +via .*tidy.sh", shown)
 
 
 def test_a_diff_does_not_reveal_a_file_that_may_not_be_read():

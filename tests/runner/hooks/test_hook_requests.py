@@ -97,6 +97,11 @@ def test_a_hook_that_is_stopped_while_it_waits_blocks(machine, hook):
     assert hook.finish(process, "codex")[0] == "block"
 
 
+def test_copilot_gets_no_answer_to_the_prompt_entry_that_it_finds_in_claudes_settings(machine, ask):
+    payload = {"hookName": "permissionRequest", "timestamp": 1, "cwd": str(machine.project)}
+    assert ask("claude", payload | {"toolName": "bash", "toolInput": {}}, *WAIT)[0] == "silence"
+
+
 def test_install_puts_the_hosts_time_limit_above_the_wait(machine, monkeypatch):
     def installed(*options):
         path = run_json("hook", "install", "claude", *options)["path"]

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from typing import NamedTuple
 
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
@@ -22,8 +23,7 @@ class Answer(StrEnum):
         return SignedAnswer(self, name)
 
 
-@dataclass(frozen=True)
-class SignedAnswer:
+class SignedAnswer(NamedTuple):
     answer: Answer
     by: str
 

@@ -136,9 +136,7 @@ class Pipeline:
         except BaseException:
             self._record(ruling.answered(agreed=False))
             raise
-        answer, by = (
-            (answer.answer, answer.by) if isinstance(answer, SignedAnswer) else (answer, None)
-        )
+        answer, by = answer if isinstance(answer, SignedAnswer) else (answer, None)
         always = answer in (Answer.ALWAYS_HERE, Answer.ALWAYS_ANYWHERE)
         ruling = ruling.answered(agreed=always or answer == Answer.ONCE, by=by)
         if always and offer.warnings and not proposals:

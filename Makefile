@@ -41,11 +41,14 @@ oracle: setup
 test-install:
 	PYTHON=$(PYTHON) tests/install.sh
 
-.PHONY: fuzz-bash fuzz-atheris
+.PHONY: fuzz-bash fuzz-zsh fuzz-atheris
 FUZZ_SECONDS ?= 1200
 
 fuzz-bash: setup
 	PYTHONPATH=tests $(BIN)/python -m fuzz.against_bash --seconds $(FUZZ_SECONDS) --shrink
+
+fuzz-zsh: setup
+	PYTHONPATH=tests $(BIN)/python -m fuzz.against_bash --seconds $(FUZZ_SECONDS) --shrink --zsh
 
 fuzz-atheris: setup
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris

@@ -12,13 +12,14 @@ from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.losses import risk_of_tool
 from approvals.rules.languages import language
 from approvals.rules.languages.reading import Executes, Touches
-from approvals.rules.model.access import APPEND, LIST, READ, READ_TREE, WRITE, Access
+from approvals.rules.model.access import APPEND, LIST, READ, READ_TREE, WRITE, Access, Counts
 from approvals.rules.model.call import Call, Context
 from approvals.rules.model.decision import Reason
 from approvals.rules.model.disk import Disk
 from approvals.rules.model.limits import MAX_CHARACTERS, MAX_NESTING, TooLarge
 from approvals.rules.model.urls import host_of_url
 from approvals.rules.model.values import Unresolved
+from approvals.rules.programs.searches import singled_out
 from approvals.rules.shell.walk import walk
 from approvals.rules.shell.words.braces import expand_braces
 from approvals.rules.syntax.nodes import Text, Unparsed
@@ -70,7 +71,7 @@ def _collect(call: Call, collector: Collector) -> None:
         case "glob":
             _glob(collector, _text(call.input, "path", "."), _text(call.input, "pattern", "*"))
         case "grep":
-            _add_path(collector, READ_TREE, _text(call.input, "path", "."))
+            _grep(collector, call.input)
         case "apply_patch":
             _patch(collector, _text(call.input, "patch"))
         case "web_fetch":
@@ -121,6 +122,14 @@ def _glob(collector: Collector, folder: str, pattern: str) -> None:
             collector.add_path(LIST, Unresolved(), collector.context.cwd, None)
         recursive = "/" in rest or "**" in rest
         _add_path(collector, LIST._replace(recursive=recursive), os.path.join(folder, fixed))
+
+
+def _grep(collector: Collector, input: Mapping[str, Any]) -> None:
+    context, disk, folder = collector.context, collector.disk, _text(input, "path", ".")
+    _add_path(collector, READ_TREE, folder)
+    for glob in (_text(input, key) for key in ("glob", "include") if input.get(key)):
+        for path in singled_out(glob, _at_home(folder, context, disk), context.cwd, disk):
+            _add_path(collector, READ._replace(counts=Counts.IF_REFUSED_BY_RULE), path)
 
 
 def _patch(collector: Collector, text: str) -> None:

@@ -12,6 +12,7 @@ class Role(StrEnum):
     TEXT = "text"
     MENTION = "mention"
     MAYBE_READ = "maybe-read"
+    SELECT = "select"
     LIST = "list"
     LIST_TREE = "list-tree"
     READ = "read"

@@ -138,7 +138,9 @@ class Grammar:
         """Whether some option would make this command do more than read."""
         forms = self.program.forms
         others = (
-            (_operand_roles(forms) | self.option_roles) - READING_ROLES - {Role.TEXT, Role.VARIABLE}
+            (_operand_roles(forms) | self.option_roles)
+            - READING_ROLES
+            - {Role.TEXT, Role.VARIABLE, Role.SELECT}
         )
         return bool(others) or any(form.effect for form in forms)
 

@@ -36,6 +36,7 @@ class Collector:
         self.changes, self.new_links = Changes(disk), NewLinks(disk)
         self.call_changes = self.changes
         self.within: tuple[Hashable, ...] = ()
+        self.shells_differ = False  # Whether bash would read something otherwise than zsh did.
         self._call = call
         self._bodies: list[Body] = []
         self._actions: list[Action] = []
@@ -56,6 +57,10 @@ class Collector:
         inner.within = (*self.within, key)
         inner.call_changes = inner.changes if elsewhere else self.call_changes
         return inner
+
+    def forget_changes(self) -> None:
+        """Before another reading of the same text, which starts from the same files."""
+        self.changes = self.call_changes = Changes(self.disk)
 
     def add_body(self, body: Body) -> None:
         self._bodies.append(body)

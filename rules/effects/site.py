@@ -35,4 +35,6 @@ class Shell(Protocol):
     def run_wrapped(self, words: Sequence[Value], site: Site) -> Value | None:
         """Returns what the command prints, if anything is known of that."""
 
-    def run_child_shell(self, code: Value, parameters: Row, site: Site) -> None: ...
+    def run_child_shell(
+        self, code: Value, parameters: Row, site: Site, *, is_zsh: bool = False
+    ) -> None: ...

@@ -40,6 +40,9 @@ class Mode(Enum):
     UNUSUAL_GLOBS = auto()
     PHYSICAL_FOLDERS = auto()
     TRACES = auto()
+    ZSH = auto()
+    # The shell that the host itself starts, where some names stand for other programs.
+    HOSTS_OWN = auto()
     # `exported` may name variables that a child process does not get.
     UNSURE_EXPORTS = auto()
 

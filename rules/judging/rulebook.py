@@ -1,5 +1,6 @@
 """Finds the rules that match the commands and actions of one call."""
 
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
@@ -12,6 +13,11 @@ from approvals.rules.effects.actions import Action, NameAction, PathAction
 from approvals.rules.effects.analysis import Analysis
 from approvals.rules.judging.path_sets import Links, PathSet
 from approvals.rules.judging.rule_sets import RuleSet, rule_sets
+
+# On macOS, these are other names for the root, or hold one.
+_ROOT_ALIAS = re.compile(
+    r"/System(?:/Volumes)?$|/System/Volumes/Data(?=/|$)|/\.nofollow(?=/|$)", re.I
+)
 
 
 class Rulebook:
@@ -84,6 +90,8 @@ class Rulebook:
     def _against_path(self, action: PathAction) -> Iterator[Rule]:
         access, real = action.access, action.real
         spellings = [action.written, real] if real and real != action.written else [action.written]
+        if alias := _ROOT_ALIAS.match(spellings[-1]):
+            spellings.append(spellings[-1][alias.end() :] or "/")
         if access.recursive and action.kind != "read":
             folders = {path.lower() for path in (*spellings, action.emptied) if path}
             trees = self._refusing.trees(self._links_of("tree"))

@@ -41,7 +41,7 @@ def script_file(
         found = next((each for each in _LANGUAGES if is_listed(f"{each}_programs", program)), None)
         if found == "shell":
             site = Site(run.site.state.moved_to(run.cwd), run.site.text, None, run.site.forks)
-            run.shell.run_child_shell(text, (path, *words), site)
+            run.shell.run_child_shell(text, (path, *words), site, is_zsh=program == "zsh")
         elif found:
             follow(run, language(found).read([text]))
 

@@ -96,4 +96,4 @@ def _run_shell(run: Run, code: Value, parameters: Sequence[Value], stdin: Value 
     # Several commands may share this input, so none is sure to read it from the start.
     shared = ANYTHING if isinstance(stdin, str) else stdin
     site = Site(run.site.state.moved_to(run.cwd), run.site.text, shared, run.site.forks)
-    run.shell.run_child_shell(code, tuple(parameters), site)
+    run.shell.run_child_shell(code, tuple(parameters), site, is_zsh=run.command.argv.base == "zsh")

@@ -19,7 +19,7 @@ from approvals.rules.languages import language
 from approvals.rules.languages.reading import Reading
 from approvals.rules.model.access import READ
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, secret_in
-from approvals.rules.programs import bodies, code, paths, roles
+from approvals.rules.programs import bodies, code, paths, roles, searches
 from approvals.rules.programs.commands import add_command
 from approvals.rules.programs.outputs import note_contents, output_of
 from approvals.rules.programs.processes import risk_to_processes
@@ -45,6 +45,7 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
 
     stdin = input_of(shell, site)
     argv, variant, arguments, readings = _read(argv, stdin, site)
+    arguments = searches.with_stand_in(arguments, argv, stdin, site, collector)
     runs_code = any(each.role in _RUN_CODE and each.is_sure for each in arguments)
     runs_input = not runs_code and variant.input in ("shell", "code")
     has_code = runs_input and variant.input == "code" and code.is_spelled_out(stdin)
@@ -60,6 +61,7 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
     if not runs_code and variant.operands and variant.operands[-1] in _NEED_A_COMMAND:
         run.executes("it wraps no command")
     paths.destinations(run, arguments)
+    searches.selections(run, arguments)
     bodies.remote(run, arguments)
     if runs_input:
         code.standard_input(run, str(variant.input))

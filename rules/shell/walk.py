@@ -8,7 +8,7 @@ from functools import partial
 from approvals.rules.effects.changes import Change
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.site import Site
-from approvals.rules.effects.state import Row, State, blur, cover, union
+from approvals.rules.effects.state import Mode, Row, State, blur, cover, union
 from approvals.rules.model.limits import MAX_NESTING, MAX_STATES, TooLarge
 from approvals.rules.model.values import (
     ANYTHING,
@@ -21,6 +21,7 @@ from approvals.rules.model.values import (
     secret_in,
 )
 from approvals.rules.programs.program import run_program
+from approvals.rules.shell import zsh
 from approvals.rules.shell.builtins.table import BUILTINS, run_builtin
 from approvals.rules.shell.conditions import check_test
 from approvals.rules.shell.flow import Flow, Frame, Output, Process, any_status, combined, merged
@@ -36,24 +37,33 @@ _MOST_PASSES = 3
 
 
 def walk(text: str, collector: Collector) -> None:
-    """Adds to `collector` all that bash could do when given `text`."""
+    """Adds to `collector` all that the host's shell could do when given `text`."""
+    if collector.context.quirks.zsh:
+        _walk_in_passes(text, collector, is_zsh=True)
+        if not collector.shells_differ:
+            return
+        collector.forget_changes()
+    _walk_in_passes(text, collector, is_zsh=False)
+
+
+def _walk_in_passes(text: str, collector: Collector, *, is_zsh: bool) -> None:
     # A pipeline, a background job or a trap can change what comes before it in the text.
     for _ in range(_MOST_PASSES):
-        _walk_once(text, collector)
+        _walk_once(text, collector, is_zsh=is_zsh)
         if not collector.changes.end_race():
             return
     collector.add("unknown", text, "its globs match files that it is making at the same time")
 
 
-def _walk_once(text: str, collector: Collector) -> None:
+def _walk_once(text: str, collector: Collector, *, is_zsh: bool) -> None:
     context = collector.context
     known: dict[str, Row] = {"HOME": (context.home,), "PWD": (context.cwd,)}
     if context.tmpdir is not None:
         known["TMPDIR"] = (context.tmpdir,)
     walker = Walker(collector)
-    state = State(context.cwd, known, context.exported)
+    state = State(context.cwd, known, context.exported).with_mode(Mode.HOSTS_OWN)
     frame = Frame(Process(), None, [])
-    walker.run_code(text, text, [state], frame)
+    walker.run_code(text, text, [zsh.entered(state) if is_zsh else state], frame)
     walker.finish(frame)
     walker.functions.judge_uncalled(frame)
 
@@ -74,15 +84,21 @@ class Walker:
         source = code.text.replace(HOLE, "${_}") if isinstance(code, Unresolved) else code
         self.collector.budget.spend(len(source) // 200)
         with self.deeper():
-            script, fault = parse(source, self.collector.budget)
+            if _in_zsh(states):
+                script, fault = zsh.parse(source, text, self.collector)
+            else:
+                script, fault = parse(source, self.collector.budget)
             if fault and isinstance(code, str):
                 self.collector.add_unparsed(text, fault)
             flow = self._script(script, states, frame)
         return any_status(union(states, flow.either)) if fault else flow
 
-    def run_child_shell(self, code: Value, parameters: Row, site: Site) -> None:
+    def run_child_shell(
+        self, code: Value, parameters: Row, site: Site, *, is_zsh: bool = False
+    ) -> None:
         frame = Frame(Process(), site.stdin, [], forks=site.forks)
-        self.run_code(code, site.text, [site.state.for_child_shell(parameters)], frame)
+        state = site.state.for_child_shell(parameters)
+        self.run_code(code, site.text, [zsh.entered(state) if is_zsh else state], frame)
         self.finish(frame)
 
     def run_wrapped(self, words: Items[Value], site: Site) -> Value | None:
@@ -132,6 +148,8 @@ class Walker:
             case nodes.While():
                 return self._while(node, states, frame)
             case nodes.Function():
+                if _in_zsh(states):
+                    zsh.check_function(node.name, self.collector)
                 return Flow([self.functions.define(node, state) for state in states], [])
 
     def run_words(
@@ -151,8 +169,10 @@ class Walker:
         if isinstance(name, str) and functions and name in state.functions:
             with self.deeper():
                 return self.functions.call(name, tuple(words[1:]), site, frame)
-        if isinstance(name, str) and name in BUILTINS and not site.supplied:
-            return run_builtin(self, name, words[1:], expander, frame, site)
+        is_own_word = site.outer is None or site.outer.argv.base in BUILTINS
+        builtins = zsh.BUILTINS if Mode.ZSH in state.modes and is_own_word else BUILTINS
+        if isinstance(name, str) and name in builtins and not site.supplied:
+            return run_builtin(self, builtins[name], name, words[1:], expander, frame, site)
         run = run_program(self, words, site)
         printed = run.printed if run else None
         frame.printed.append(printed or ANYTHING)
@@ -229,8 +249,12 @@ class Walker:
                 if is_last
                 else frame.captured(stdin, concurrent=True)
             )
-            self.run(part, states, child)
-            self.finish(child)
+            if is_last and _in_zsh(states):  # It runs in the shell itself.
+                own = frame._replace(stdin=stdin, printed=child.printed, forks=child.forks)
+                states = union(states, self.run(part, states, own).either)
+            else:
+                self.run(part, states, child)
+                self.finish(child)
             stdin = combined(
                 [*child.printed, ANYTHING] if node.with_errors else child.printed, sure=False
             )
@@ -362,7 +386,12 @@ class Walker:
                 self.prints_secret(secret_in(child.printed), frame)
             return combined(child.printed, sure=_is_straight(part.script) and not flow.failed)
 
-        return Expander(self.collector, state, text, substitute, concurrent=frame.forks > 0)
+        kind = zsh.ZshExpander if Mode.ZSH in state.modes else Expander
+        return kind(self.collector, state, text, substitute, concurrent=frame.forks > 0)
+
+
+def _in_zsh(states: list[State]) -> bool:
+    return bool(states) and Mode.ZSH in states[0].modes
 
 
 def _is_straight(script: nodes.Script) -> bool:

@@ -44,11 +44,15 @@ _ALL_ARGUMENTS = Word([Parameter("@", True)], '"$@"')
 
 def parse(text: str, budget: Budget, depth: int = 0) -> tuple[Script, str | None]:
     """The script, and why it could not be parsed if so. Bash runs the lines before a fault."""
-    if len(text) > MAX_CHARACTERS:
+    return scan(Scanner(text, budget, depth))
+
+
+def scan(scanner: "Scanner") -> tuple[Script, str | None]:
+    if len(scanner.text) > MAX_CHARACTERS:
         raise TooLarge(MAX_CHARACTERS, "characters")
-    scanner = Scanner(_NO_CHARACTER.sub("\ufffd", text), budget, depth)
+    scanner.text = _NO_CHARACTER.sub("\ufffd", scanner.text)
     try:
-        if "\0" in text:
+        if "\0" in scanner.text:
             raise Unparsed("it holds a NUL character")
         return scanner.whole_script(), None
     except Unparsed as fault:

@@ -1,4 +1,4 @@
-"""Compares the analysis with real bash on generated scripts, and shrinks those that differ."""
+"""Compares the analysis with real shells on generated scripts, and shrinks those that differ."""
 
 import argparse
 import os
@@ -14,10 +14,10 @@ from fuzz.oracle import Oracle, has_bubblewrap
 from fuzz.scripts import generate, mutate
 
 
-def script_for(seed):
+def script_for(seed, zsh=False):
     """Every other script is mutated, but only where a sandbox can hold what it becomes."""
     random = Random(seed)
-    script = generate(random, "script" if seed % 6 else "streams_script")
+    script = generate(random, "script" if seed % 6 else "streams_script", zsh)
     return mutate(script, random) if seed % 2 and has_bubblewrap() else script
 
 
@@ -35,15 +35,16 @@ def main():
     parser.add_argument("--seconds", type=float, default=1200)
     parser.add_argument("--seed", type=int, default=int(time.time()) * 1000)
     parser.add_argument("--shrink", action="store_true")
+    parser.add_argument("--zsh", action="store_true", help="judge for a host that may run zsh")
     arguments = parser.parse_args()
     totals, deadline = Counter(misses=0), time.monotonic() + arguments.seconds
     with tempfile.TemporaryDirectory() as root:
         os.environ["APPROVALS_HOME"] = root
-        oracle = Oracle(root, load_policy())
+        oracle = Oracle(root, load_policy(), ("bash", "zsh") if arguments.zsh else ("bash",))
         for seed in count(arguments.seed):
             if time.monotonic() > deadline:
                 break
-            script = script_for(seed)
+            script = script_for(seed, arguments.zsh)
             result = oracle.check(script)
             totals.update(scripts=1, excused=result.excused, runs=result.runs, writes=result.writes)
             if result.misses:

@@ -1,9 +1,10 @@
-"""Runs a script with real bash and stub programs, and compares what it did with our analysis."""
+"""Runs a script with a real shell and stub programs, and compares what it did with the analysis."""
 
 import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from approvals.rules import Call, Context
 from approvals.rules.decide import judge_call
+from approvals.rules.model.call import Quirks
 from approvals.rules.model.values import HOLE
 from approvals.rules.shell.words.expand import PIPE_PATH
 
@@ -46,7 +48,10 @@ def has_bubblewrap():
 
 
 class Oracle:
-    def __init__(self, root, policy):
+    """`shells` are those that the host may run. The one analysis must hold for each."""
+
+    def __init__(self, root, policy, shells=("bash",)):
+        self.shells = shells
         self.root, self.policy = Path(root).resolve(), policy
         self.world, self.log, stubs = (self.root / name for name in ("world", "log", "stubs"))
         # Deep enough that no script climbs out with `cd ..`.
@@ -62,10 +67,11 @@ class Oracle:
             record = f'printf "%s\\0" "$PWD" {name} "$@" END >> {self.log}/$$'
             (stubs / name).write_text(f"#!/bin/sh\ncd -P .\n{record}\nLOG={self.log}\n{ending}\n")
             (stubs / name).chmod(0o755)
-        for name in WRAPPERS:
+        for name in {*WRAPPERS, *shells}:
             (stubs / name).symlink_to(shutil.which(name))
         self.env = {"PATH": str(stubs), "HOME": str(self.home), "LC_ALL": "C.UTF-8"}
-        self.context = Context.detect(cwd=self.project, environ=self.env)
+        context = Context.detect(cwd=self.project, environ=self.env)
+        self.context = replace(context, quirks=Quirks(zsh="zsh" in shells))
         self._fixture = self._files()
 
     def check(self, script, judged=None):
@@ -78,21 +84,25 @@ class Oracle:
             return Result(excused=True)
         if any(action.target in ("/dev", "/proc") for action in analysis.actions):
             return Result(excused=True)  # A glob finds other names there in the sandbox.
-        runs, made = self.run(script)
+        results = [self._compare(script, shell, analysis) for shell in self.shells]
+        return next((result for result in results if result.misses), results[-1])
+
+    def _compare(self, script, shell, analysis):
+        runs, made = self.run(script, shell)
         misses = [f"ran {run}" for run in runs if not any(_is(c, run) for c in analysis.commands)]
         writes = [action for action in analysis.actions if action.kind == "write"]
         misses += [f"wrote {path}" for path in made if not any(_covers(w, path) for w in writes)]
-        return Result(False, len(runs), len(made), tuple(misses))
+        return Result(False, len(runs), len(made), tuple(f"{shell} {miss}" for miss in misses))
 
-    def run(self, script):
-        """The stubs that bash ran, and the files that it made or changed."""
+    def run(self, script, shell="bash"):
+        """The stubs that the shell ran, and the files that it made or changed."""
         command = [shutil.which("timeout"), "-sKILL", PATIENCE, "/bin/sh", "-c", LAUNCHER, "sh"]
         if has_bubblewrap():
             binds = [word for path in (self.world, self.log) for word in ("--bind", path, path)]
             sandbox = ["--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]
             command = [shutil.which("bwrap"), *sandbox, *binds, *command]
         subprocess.run(
-            [*command, "bash", "-c", script],
+            [*command, shell, "-c", script],
             cwd=self.project,
             env=self.env,
             stdin=subprocess.DEVNULL,
@@ -135,7 +145,9 @@ def _is(command, run):
     in_folder = command.cwd is None or os.path.realpath(command.cwd) == run.folder
     pattern = "".join(_pattern(a, a == b) for a, b in pairwise([*command.argv.words, None]))
     words = "".join(word + "\0" for word in run.words)
-    pattern = pattern.replace(PIPE_PATH, r"/dev/fd/\d+")  # It stands for any descriptor.
+    pattern = pattern.replace(
+        PIPE_PATH, r"/(?:dev|proc/self)/fd/\d+"
+    )  # It stands for any descriptor.
     return (
         command.argv.base == run.program and in_folder and re.fullmatch(pattern, words, re.DOTALL)
     )

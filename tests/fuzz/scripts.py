@@ -252,13 +252,48 @@ GRAMMAR = {
     ],
 }
 
+# What bash accepts too, but zsh reads in a way of its own.
+ZSH_ADDITIONS = {
+    "parameter": [
+        *("$«name»:«modifier»", "$PWD:h", "$«name»[1]", "$r[2]", "$r[@]", "$#r", "$+a", "$10"),
+        *("$argv", "$match", "${«name»:«modifier»}", "${a[1]}", "$0", "$a:/"),
+    ],
+    "modifier": [*"htruqlAa", "s/x/y/", "gs/x/y/"],
+    "whole": [
+        "**/*.txt",
+        "sub/**/l*",
+        "**/",
+        "***/low.txt",
+        "=p",
+        '""~',
+        "$unset~/x",
+        "~a",
+        "~PWD",
+    ],
+    "redirect": [">! .«plain»", ">>! .«plain»", "> .x > .y", "> .{x,y}"],
+    "change": [
+        *("echo «word» | read «name»", "p | «change»", "p | cd «folder»", "path=(sub $path)"),
+        *(
+            "[[ «word» =~ (.) ]]",
+            "match=«word»",
+            "((«name» = 1))",
+            "cd sub deep",
+            "OLDPWD=«folder»",
+        ),
+        *("printf %d «name»=1", "print «word»", "a=/", "cdpath=(sub)", "command «change»"),
+    ],
+}
+ZSH_GRAMMAR = {
+    name: GRAMMAR.get(name, []) + ZSH_ADDITIONS.get(name, []) for name in GRAMMAR | ZSH_ADDITIONS
+}
+
 _SLOT = re.compile("«(\\w+)»")
 _TO_QUOTE = re.compile("⟦([^⟦⟧]*)⟧")
 _INSERTED = [*"'\"\\$`(){}[]<>|&;#!*?~=-+:,@% \t\n", "\\\n", "$(", "${", "((", "))", "<<", " p "]
 
 
-def generate(random, kind="script"):
-    script = _expand(kind, random, random.randint(4, 9))
+def generate(random, kind="script", zsh=False):
+    script = _expand(ZSH_GRAMMAR if zsh else GRAMMAR, kind, random, random.randint(4, 9))
     while "⟦" in script:  # What stands between these marks becomes one quoted word.
         script = _TO_QUOTE.sub(lambda code: "'" + code[1].replace("'", "'\\''") + "'", script)
     return script
@@ -275,6 +310,6 @@ def mutate(script, random):
     return script
 
 
-def _expand(name, random, depth):
-    template = random.choice(GRAMMAR[name]) if depth > 0 else GRAMMAR[name][0]
-    return _SLOT.sub(lambda slot: _expand(slot[1], random, depth - 1), template)
+def _expand(grammar, name, random, depth):
+    template = random.choice(grammar[name]) if depth > 0 else grammar[name][0]
+    return _SLOT.sub(lambda slot: _expand(grammar, slot[1], random, depth - 1), template)

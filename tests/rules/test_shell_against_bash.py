@@ -138,3 +138,12 @@ def test_generated_scripts(oracle):
 )
 def test_the_oracle_notices_a_wrong_analysis(oracle, ran, judged):
     assert oracle.check(ran, judged).misses
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
+def test_generated_scripts_hold_in_zsh_too(oracle, tmp_path):
+    both = Oracle(tmp_path, oracle.policy, ("bash", "zsh"))
+    results = {seed: both.check(script_for(seed, zsh=True)) for seed in range(100)}
+    assert {seed: result.misses for seed, result in results.items() if result.misses} == {}
+    assert sum(result.runs for result in results.values()) > 80
+    assert both.check("a=x/y; p $a:h", judged="p x/y:h").misses[0].startswith("zsh")

@@ -13,7 +13,8 @@ grep|egrep|fgrep|ggrep:
   options:
     -e|--regexp -m|--max-count -A|--after-context -B|--before-context -C|--context: text
     --label --binary-files -d|--directories -D|--devices --group-separator: text
-    --exclude --exclude-dir --include-dir --include: text
+    --exclude --exclude-dir --include-dir: text
+    --include: select
     -f|--file --exclude-from: read
   operands: [text, read]
   forms:
@@ -40,6 +41,50 @@ grep|egrep|fgrep|ggrep:
     - grep -rl x src | xargs cat => read src/**
     - find src | grep -v test | xargs cat => list src/**, read src/**
     - find src | grep -o test | xargs cat => list src/**, read ?
+
+# Claude Code's `grep`. It reads the files in a folder without -r, and `-3` is a depth to search to.
+ugrep:
+  effect: none
+  info: --help -V --version
+  flags: >-
+    -# -E|--extended-regexp -F|--fixed-strings -G|--basic-regexp -P|--perl-regexp -i|--ignore-case
+    --no-ignore-case -j|--smart-case -w|--word-regexp -x|--line-regexp -v|--invert-match -Y|--empty
+    -s|--no-messages -b|--byte-offset -n|--line-number -k|--column-number -H|--with-filename
+    -h|--no-filename -o|--only-matching -q|--quiet|--silent -a|--text -I|--ignore-binary -r|--recursive
+    -R|--dereference-recursive -S|--dereference-files -p|--no-dereference -L|--files-without-match
+    -l|--files-with-matches -c|--count -T|--initial-tab -U|--ascii|--binary -u|--ungroup -W|--with-hex
+    -X|--hex -y|--any-line|--passthru -z|--decompress -Z?|--fuzzy? -.|--hidden -@|--all -%|--bool
+    -+|--heading -^|--tree --null --null-data --line-buffered --break --cpp --csv --json --xml
+    --dotall --files --lines --free-space --glob-ignore-case --index --match --only-line-number
+    --stats --no-config --no-ignore-files --no-group-separator --group-separator? --separator?
+    --color?|--colour? --hexdump? --hyperlink? --mmap? --pretty? --sort? --tabs? --tag? --width?
+    --ignore-files? --exclude-fs? --include-fs?
+  options:
+    -e|--regexp -N|--neg-regexp -m|--max-count --min-count -K|--range --min-line --max-line: text
+    -A|--after-context -B|--before-context -C|--context --context-separator --colors|--colours: text
+    --label --binary-files -d|--directories -D|--devices --depth --encoding --format --replace: text
+    --exclude --exclude-dir --include-dir -t|--file-type -O|--file-extension -M|--file-magic: text
+    -J|--jobs --max-files --max-size --min-size --zmax: text
+    -g|--glob --iglob --include: select
+    -f|--file --exclude-from --include-from: read
+    --from: read unknown
+    --config? --save-config? --filter --filter-magic-label --pager? --view? -Q?|--query?: unknown
+  operands: [text, read-tree]
+  forms:
+    - {when: -R -S -d, unless: -e -f -N --match, operands: [text, read-follow], default: .}
+    - {when: -R -S -d, operands: [read-follow], default: .}
+    - {when: -e -f -N --match, operands: [read-tree]}
+    # A glob that holds a slash starts a recursive search too.
+    - {when: -r -# --depth --index -g --iglob --include --include-dir --include-from, default: .}
+  examples:
+    - ugrep x src => read src/**
+    - ugrep -n x => nothing
+    - ls | ugrep -3 x => list ., read ./**
+    - ugrep -e x src => read src/**
+    - ugrep -R x => read ./**
+    - ugrep -S -e x src => read src/**
+    - ugrep --group-separator x src => read src/**
+    - ugrep --filter='*:sh' x src => unknown, read src/**
 
 zgrep|zegrep|zfgrep xzgrep:
   effect: none
@@ -79,7 +124,8 @@ rg:
     -u|--unrestricted --vimgrep -w|--word-regexp --no-context-separator --auto-hybrid-regex
   options:
     -e|--regexp -A|--after-context -B|--before-context -C|--context -m|--max-count: text
-    -g|--glob --iglob -t|--type -T|--type-not --type-add --type-clear -r|--replace: text
+    -g|--glob --iglob: select
+    -t|--type -T|--type-not --type-add --type-clear -r|--replace: text
     -d|--max-depth|--maxdepth --max-filesize -M|--max-columns -j|--threads -E|--encoding: text
     --color --colors --engine --sort --sortr --path-separator --context-separator --pre-glob: text
     --field-context-separator --field-match-separator --dfa-size-limit --regex-size-limit: text

@@ -22,6 +22,7 @@ _BETWEEN_COMMANDS = frozenset({"DEBUG", "RETURN", "ERR", "CHLD", "SIGCHLD", "17"
 
 def run_builtin(
     shell: Interpreter,
+    handler: Callable[[Builtin], Flow],
     name: str,
     words: Sequence[Value],
     expander: Expander,
@@ -30,13 +31,13 @@ def run_builtin(
 ) -> Flow:
     argv = read_argv(name, words, shell.collector.catalog)
     arguments = []
-    if BUILTINS[name] is _source and (operands := words[1:] if "--" in words[:1] else words):
+    if handler is _source and (operands := words[1:] if "--" in words[:1] else words):
         script = operands[0]
         arguments = [Argument(Role.SCRIPT, script, Roles(()), script, None, operands[1:])]
     command = add_command(shell.collector, name, argv, site, arguments)
     call = Builtin(shell, name, words, expander, frame, site, command)
     try:
-        return BUILTINS[call.name](call)
+        return handler(call)
     except Unreadable as cause:
         call.shell.collector.add("unknown", call.site.text, str(cause))
         return call.done(prints=True)

@@ -14,7 +14,7 @@ cat ""~/.aws/credentials
 d=/etc; cat ~d/shadow
 cat $'\.env'
 cat <1-9> /dev/null
-cat **/secret.*
+cat certs/**/secret.*
 for path in .; do ls; done
 cdpath=(~); cd .aws && cat credentials
 functions[1]=id; ls
@@ -42,7 +42,7 @@ echo "$(< README.md)"
 bash -c 'files=(README.md .env); cat $files'
 """.strip().splitlines()
 
-FILES = {"certs/deep/secret.pem": "x"}
+FILES = {"certs/a/b/secret.pem": "x"}
 
 
 @pytest.mark.parametrize("command", ZSH_DIFFERS)

@@ -3,6 +3,7 @@
 It borrows the tests' writers and PostgreSQL server, so it needs the `dev` extra.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -10,12 +11,15 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from approvals.runner.masking import mask
+from approvals.policy import load_policy
+from approvals.rules import Call, Context, decide
+from approvals.runner.masking import CallSecrets, mask
 from approvals.runner.store import Store, chains, open_store
 from support import postgres, store_writers
 
@@ -25,11 +29,13 @@ LIST_SLOWDOWN_LIMIT = 2
 MASK_GROWTH_LIMIT = 20
 
 
-def seconds(action: Callable[[], object], repeats: int = 1) -> float:
+def seconds(
+    action: Callable[[], object], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> float:
     def once() -> float:
-        start = time.perf_counter()
+        start = clock()
         action()
-        return time.perf_counter() - start
+        return clock() - start
 
     return median(once() for _ in range(repeats))
 
@@ -97,17 +103,39 @@ def measure_large_audit(folder: str, count: int) -> Iterator[bool]:
 
 def measure_masking() -> bool:
     def growth(unit: str) -> float:
-        short = unit * (20_000 // len(unit))
-        return seconds(lambda: mask(short * 10), 3) / seconds(lambda: mask(short), 3)
+        short = unit * (10_000 // len(unit))
+        once, tenfold = (seconds(partial(mask, short * n), 3, time.process_time) for n in (1, 10))
+        return tenfold / once
 
     awkward = (
         *("key", "token=", 'token="a ', "://a:@", "://a:/", "eyJaaaaaaaaa.", "authorization:"),
         *("curl ", "mysql -pa ", "token=$(", "token='\"", "a=$a;mysql -p$a ", "token <<a\n"),
         *("token ", "password: ", "set user password ", "vault put a=", "token=a\\ ", "token #"),
+        *("cat <<<a|sudo -S|", "base64 <<<a|", "printf token=%s ", "cat >.env <<a\ntoken=b\n"),
     )
     worst = max(map(growth, awkward))
     print(f"masking 10 times the text: {worst:.1f} times as long (limit {MASK_GROWTH_LIMIT})")
     return worst <= MASK_GROWTH_LIMIT
+
+
+def measure_masking_cost() -> None:
+    """Each command is made new, since short texts are remembered."""
+    lines = (Path(__file__).parent.parent / "tests/data/secrets.jsonl").read_text().splitlines()
+    samples = {
+        "with a secret": [json.loads(line)["command"] for line in lines],
+        "without": ["git log --oneline | grep -i fix | head -5", "cd src && pytest -q"] * 90,
+    }
+    policy, context = load_policy(), Context.detect()
+    for name, commands in samples.items():
+        for repeat in range(3):  # The last one counts.
+            calls = [Call.shell(f"ls {repeat}-{n}; {text}") for n, text in enumerate(commands)]
+            start = time.process_time()
+            decisions = [decide(call, policy, context) for call in calls]
+            middle = time.process_time()
+            for call, decision in zip(calls, decisions, strict=True):
+                CallSecrets(call).masked(decision)
+            ratio = (time.process_time() - middle) / (middle - start)
+        print(f"masking a call {name}: {ratio:.2f} times as long as deciding it")
 
 
 def main() -> int:
@@ -115,6 +143,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         # First, since a child's peak memory counts this process's too, and psycopg adds to that.
         met = [*measure_large_audit(f"{folder}/large", count), measure_masking()]
+        measure_masking_cost()
         measure_writes("SQLite", {"APPROVALS_HOME": f"{folder}/writes"})
     if postgres.server_programs():
         with postgres.running_server() as server:

@@ -13,7 +13,7 @@ _JOINED = {
 }
 _PASSWORD_ENDINGS = ("pass", "pwd", "pw", "psk", "passcode", "passin", "passout", "creds")
 _NO_PASSWORDS = {"bypass", "compass", "askpass", "oldpwd", "lowpass", "highpass"}
-_SOMETIMES_SECRET = {"auth", "sig", "signature", "pat", "jwt", "bearer", "session", "sessionid"}
+_SOMETIMES_SECRET = {"auth", "otp", "sig", "signature", "pat", "jwt", "bearer", "session"}
 _ABOUT_A_SECRET = {
     *("file", "path", "dir", "url", "uri", "endpoint", "name", "id", "type", "env", "stdin"),
     *("limit", "count", "length", "size", "budget", "ttl", "timeout", "sock", "user", "username"),
@@ -58,7 +58,7 @@ def may_name_secret(name: str) -> bool:
     """Names such as `key`, where only the value can tell."""
     *rest, last = _parts(name) or [""]
     is_part = last in ("id", "base", "value", "string") and "secret" in rest
-    return is_part or last.endswith(("key", "credential")) or last in _SOMETIMES_SECRET
+    return is_part or last.endswith(("key", "credential", "sessionid")) or last in _SOMETIMES_SECRET
 
 
 def names_provider_key(variable: str) -> bool:

@@ -18,8 +18,8 @@ tokens:
   eyJ: '[\w-]{8,}+\.eyJ[\w-]++\.[\w-]*'
 
 # A regex is tried if the lower-cased text holds one of its words, and its last group is the secret.
-# Spaces in it mean nothing. <word> is a bare shell word, <quote> a quote however it is escaped, and
-# <text> what may stand between two of them.
+# Spaces in it mean nothing. <word> is a bare shell word, <quote> a quote however it is escaped,
+# <text> what may stand between two of them, and <string> all three, with the text as a group.
 patterns:
   private:
     - >
@@ -27,7 +27,7 @@ patterns:
       ( [A-Za-z0-9+/= ]++(?=-----END) | <key-line>(?><line-break><key-line>)*+ )
   '@':
     - ://[^\s:/'"]{0,200}+:(?!\d+/)((?>[^\s'"`@$]|\$(?!\()|@(?=[^\s/'"@]*+@)){1,400}+)@
-    - https?://([\w-]{20,}+)@
+    - https?://([\w-]{20,}+|(?=[A-Za-z]{0,20}\d)[A-Za-z0-9]{12,}+)@
     - (?<![\w.-])[\w.-]++:([^\s'"@/]{1,200}+)@(?:tcp\(|unix\(|[\w.-]{1,200}+:\d{2,5}\b)
   'hooks':
     - (?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks)/([\w/-]+)
@@ -43,11 +43,11 @@ patterns:
   'cookie:':
     - (?i:cookie):[ ]?(?=[\w.-]{1,80}=)(<word>(?>;[ ]?[\w.-]++=<word>)*+)
   identified:
-    - (?i:identified[ ](?:with[ ]\w{1,40}[ ])?by[ ](?:password[ ])?)<quote>(<text>)<quote>
+    - (?i:identified[ ](?:with[ ]\w{1,40}[ ])?by[ ](?:password[ ])?)<string>
     - (?i:user[ ]\S{1,100}[ ]identified[ ]by[ ])(<word>)
   password:
-    - (?i:\b(?:user|role|login|set)\b[^;\n]{0,100}?[ ]password(?:[ ]for[ ]\S{1,100})?[ =(]{1,3}n?)<quote>(<text>)<quote>
-    - (?i:password)\(<quote>(<text>)<quote>\)
+    - (?i:\b(?:user|role|login|set)\b[^;]{0,100}?\spassword(?:[ ]for[ ]\S{1,100})?[ =(]{1,3}n?)<string>
+    - (?i:password)\(<string>\)
     - \blogin\s++\S++\s++password[ ](<word>)
     - assword:?[ ]?<quote>[\s;{]*+send[ ](?:--[ ])?<quote>(<text>)
   '</':
@@ -55,9 +55,9 @@ patterns:
   requirepass masterauth:
     - \b(?:requirepass|masterauth)[ ]++['"]?(<word>)
   auth login(:
-    - (?:[Aa]uth[ ]?=[ ]?|Auth|\.login)\([^,()\n]{1,100},[ ]?<quote>(<text>)<quote>\)
+    - (?:[Aa]uth[ ]?=[ ]?|Auth|\.login)\([^,()\n]{1,100},[ ]?<string>\)
   securestring:
-    - ConvertTo-SecureString[ ](?:-String[ ])?<quote>(<text>)<quote>
+    - ConvertTo-SecureString[ ](?:-String[ ])?<string>
   sqlplus expdp impdp sqlldr rman:
     - \b(?:sqlplus|expdp|impdp|sqlldr|rman)\b[^\n/;|&]{0,100}[ ='"]\w++/\\?['"]?([^\s@'"\\/]++)(?!/)
 
@@ -75,7 +75,6 @@ programs:
   smbclient|rpcclient|smbget: {logins: -U --user}
   etcdctl: {logins: --user}
   skopeo|podman|buildah: {logins: --creds --src-creds --dest-creds}
-  jenkins-cli.jar: {logins: -auth}
   sshpass: {options: -p, leading: true}
   ssh-keygen: {options: -N -P}
   plink|pscp|psftp: {options: -pw}
@@ -103,6 +102,12 @@ programs:
   twine|poetry|uv|flit|hatch upload|publish: {options: -p -t -a}
   poetry config pypi-token.*: {operand: 1}
   poetry config http-basic.*: {operand: 2}
+  composer config *-oauth.*|*-token.*|bearer.*: {operand: 1}
+  composer config http-basic.*: {operand: 2}
+  bundle config *.*.*: {operand: 1}
+  sonar-scanner|mvn|gradle|gradlew: {options: -Dsonar.login}
+  gcloud activate-refresh-token: {operand: 2}
+  rclone config pass|password|secret_access_key|key: {operand: 1}
   cargo|vault|bao|wandb login: {operand: 1}
   bw login: {operand: 2}
   snyk|ngrok auth|authtoken|add-authtoken: {operand: 1}
@@ -136,6 +141,6 @@ programs:
   useradd|usermod: {options: -p}
   wpa_passphrase: {operand: 2}
   nmcli password|wifi-sec.psk: {operand: 1}
-  chpasswd|passwd|smbpasswd|kinit|cryptsetup: {stdin: true}
+  ssh-add|chpasswd|passwd|smbpasswd|kinit|cryptsetup: {stdin: true}
   sudo -S: {stdin: true}
   gpg --passphrase-fd: {stdin: true}

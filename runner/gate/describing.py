@@ -59,10 +59,10 @@ def _shown(effect: Effect) -> ShownEffect:
     why = f"{effect.rule} ({effect.source})" if effect.rule else effect.source
     return ShownEffect(
         kind=effect.kind,
-        target=mask(os.path.join(effect.target, "**") if effect.recursive else effect.target),
-        why=mask(f"{why}: {effect.note}" if effect.note else why),
+        target=os.path.join(effect.target, "**") if effect.recursive else effect.target,
+        why=f"{why}: {effect.note}" if effect.note else why,
         risk=effect.risk,
-        via=list(map(mask, effect.via)),
+        via=list(effect.via),
     )
 
 

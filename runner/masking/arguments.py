@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from fnmatch import fnmatchcase
 from itertools import pairwise, takewhile
 
-from approvals.policy.catalog.secrets import SECRET_HEADERS
+from approvals.policy.catalog.secrets import SECRET_HEADERS, names_secret
 from approvals.runner.masking.knowledge import Usage, compiled, knowledge
 from approvals.runner.masking.named import is_secret_setting
 from approvals.runner.masking.words import Command, Span, Word, printed_by
@@ -17,6 +17,9 @@ _TAKES_A_PAIR = {
 _USER_OPTIONS = ("-u", "-U", "--user", "--username")
 _PAIR = r"(?:(?P<option>--?[\w-]++)=(?=[\w.-]++=))?(?P<name>[\w./:-]++)="
 _HEADER = r"(?P<name>[\w-]++):[ ]*+(?:[A-Za-z-]++[ ]++(?=\S))?"
+_FORMATTED = r"(?<![\w-])([\w-]++)[=:][ ]?%s"
+_SETTINGS_FILE = r"\.(?:env|ya?ml|ini|conf|cfg|cnf|properties)\b"
+_SETTING = r"""(?m)^[ \t]*+(?P<name>[\w.-]++)[ ]*+[=:][ ]*+(?P<value>[^\s'"{\[|>\#][^\n]*+)"""
 _PORTS = r"[\d.]++(?>:\d++)++(?:/\w+)?"
 
 
@@ -48,7 +51,9 @@ def secret_arguments(command: Command) -> Iterator[Span]:
     yield from _after_a_user(words)
     takes_stdin, seen = False, set()
     for index, word in enumerate(words):
-        name = word.text.rpartition("/")[2]
+        folder, _, name = word.text.rpartition("/")
+        if index and folder and not folder.endswith("bin"):  # `/etc/passwd` is no program.
+            continue
         if name.endswith("-stdin"):
             takes_stdin |= is_secret_setting(name.removesuffix("-stdin"), "text")
         elif name in knowledge().programs and name not in seen:
@@ -57,15 +62,28 @@ def secret_arguments(command: Command) -> Iterator[Span]:
                 if (rest := _after_subcommands(usage, words[index + 1 :])) is not None:
                     takes_stdin |= usage.stdin
                     yield from _by_usage(usage, words[index + 1 :], rest)
-    for word in command.fed:
-        if takes_stdin:
-            yield from word.spans()
-        elif words[0].text == "base64" and (login := compiled(r"[\w.@-]++:").match(word.text)):
+    for word in command.fed if takes_stdin or words[0].text == "base64" else ():
+        if takes_stdin:  # After its first line, a here-document may be a script.
+            is_heredoc = word.pieces[0].kind == "heredoc"
+            yield from word.spans(0, word.text.find("\n") if is_heredoc else None)
+        elif login := compiled(r"[\w.@-]++:").match(word.text):
             yield from word.spans(login.end())
-    files = (word.text.rpartition("/")[2].removesuffix(".txt") for word in command.outputs)
-    if any(is_secret_setting(name, "text") for name in files):
-        lone = (word for word in printed_by(command) if not compiled(r"[\s=]").search(word.text))
+    yield from _written(command)
+
+
+def _written(command: Command) -> Iterator[Span]:
+    """`echo x > token`, `printf 'token=%s' x`, and a here-document that is a file of settings."""
+    files = [word.text.rpartition("/")[2] for word in command.outputs]
+    printed = printed_by(command)
+    if any(is_secret_setting(name.removesuffix(".txt"), "text") for name in files):
+        lone = (word for word in printed if not compiled(r"[\s=]").search(word.text))
         yield from (span for word in lone for span in word.spans())
+    if printed and any(map(names_secret, compiled(_FORMATTED).findall(printed[0].text))):
+        yield from (span for word in printed[1:] for span in word.spans())
+    for word in command.fed if any(map(compiled(_SETTINGS_FILE).search, files)) else ():
+        for line in compiled(_SETTING).finditer(word.text):
+            if is_secret_setting(line["name"], line["value"]):
+                yield from word.spans(*line.span("value"))
 
 
 def _by_name(words: Sequence[Word]) -> Iterator[Span]:

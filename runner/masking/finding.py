@@ -68,6 +68,9 @@ def _values_behind(
         name, equals, _ = word.text.partition("=")
         if equals and word.pieces[0].kind == "bare":
             assigned[name] += word.spans(len(name) + 1)
+    for words in (command.words for command in commands if len(command.words) > 3):
+        if words[0].text == "for":
+            assigned[words[1].text] += (span for word in words[3:] for span in word.spans())
     while found:
         start, end = span = found.pop()
         if start in literal:

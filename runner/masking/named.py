@@ -12,7 +12,7 @@ from approvals.policy.catalog.secrets import (
 from approvals.runner.masking.knowledge import WORD, compiled
 
 _NAMED = r"""(?:\\n|(?<![\w.-]))(?P<name>[\w.-]++)(?P<link>
-    =(?![=>]) | :[-=](?=[^\s{}]{0,200}\}) | (?:\\?['"]\]?)?[ \t]*+(?:=>|:=|[:=](?![:=]))[ \t]*+
+    \+?=(?![=>]) | :[-=](?=[^\s{}]{0,200}\}) | (?:\\?['"]\]?)?[ \t]*+(?:=>|:=|[:=](?![:=]))[ \t]*+
   | \\?['"],[ ]?(?=\\?['"][^'"\n]{1,200}['"]\))
   | \\?['"]?,?\s*+\\?['"]?(?:Parameter)?[Vv]alue\\?['"]?[:=][ ]?
 )"""
@@ -79,11 +79,11 @@ def _is_code(named: re.Match[str], value: re.Match[str]) -> bool:
         return False
     if word.startswith(("{", "[")):
         return True
-    if link == "=" and name.isupper():
+    if link in ("=", "+=") and name.isupper():
         return following.startswith("(")
     if following.startswith("(") or "[" in word:
         return True
-    if link == "=" and not following.startswith(")") and not word.endswith(","):
+    if link in ("=", "+=") and not following.startswith(")") and not word.endswith(","):
         return False
     if name.lower().startswith(("x-", "private-")):
         return False

@@ -4,12 +4,15 @@ The engine's parser will not do: this must also read what does not parse, such a
 for commands inside every string, comment and here-document.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from approvals.runner.masking.knowledge import compiled
 
 _MOST_NESTED = 4
+_FILTERS = ("cat", "base64", "tr")
+_MOST_FILTERS = 3  # In a row. Without a limit, one input could be read once for each.
 _QUOTED = ("single", "ansi", "double", "escaped")
 SUBSTITUTION = r"\$\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\) | `[^`\n]*+`"
 _TOKEN = rf"""(?s)
@@ -90,7 +93,8 @@ class _Splitter:
         self._command = Command([], [], [])
         self._pieces: list[Piece] = []
         self._redirect = ""
-        self._heredocs: list[str] = []
+        self._filters = 0
+        self._heredocs: deque[tuple[str, Command]] = deque()
 
     def split(self, region: Span) -> None:
         position, next_token = region.start, compiled(_TOKEN).match
@@ -109,14 +113,15 @@ class _Splitter:
             if kind == "redirect":
                 self._redirect = token[0]
             elif kind == "heredoc":
-                self._heredocs.append(token[kind])
+                self._heredocs.append((token[kind], self._command))
             elif kind == "end":
                 self._end_command(piped=token[0] == "|")
                 if token[0] == "\n":
                     position = self._skip_heredocs(position, region.end)
         self._end_word()
         self._end_command(piped=False)
-        self._command, self._heredocs = Command([], [], []), []
+        self._command = Command([], [], [])
+        self._heredocs.clear()
 
     def _end_word(self) -> None:
         if self._pieces:
@@ -134,15 +139,22 @@ class _Splitter:
         self._redirect = ""
         if self._command.words:
             self.commands.append(self._command)
-            self._command = Command([], printed_by(self._command) if piped else [], [])
+            is_filter = piped and self._command.words[0].text in _FILTERS
+            self._filters = self._filters + 1 if is_filter else 0
+            passes_input = 0 < self._filters <= _MOST_FILTERS
+            passed_on = self._command.fed if passes_input else printed_by(self._command)
+            self._command = Command([], passed_on if piped else [], [])
 
     def _skip_heredocs(self, position: int, end: int) -> int:
         """A body is split apart, so that an apostrophe in it opens no string."""
         while self._heredocs and position < end:
-            start, delimiter = position, self._heredocs.pop()
-            for line in compiled(r"[^\n]*+\n?").finditer(self._text, start, end):
+            delimiter, command = self._heredocs.popleft()
+            body = Span(position, position)
+            for line in compiled(r"[^\n]*+\n?").finditer(self._text, position, end):
                 position = line.end()
                 if line[0].strip() == delimiter:
                     break
-            self.inner.append(Span(start, position))
+                body = Span(body.start, position)
+            self.inner.append(body)
+            command.fed.append(Word(self._text[body.start : body.end], [Piece("heredoc", body)]))
         return position

@@ -9,7 +9,7 @@ from approvals.runner.store import SavedGrant
 from approvals.runner.store.records import AnswerRecord, GrantRecord, TrustRecord
 from approvals.runner.terminal import abridged
 
-_TOP = 6
+_TOP = 4
 _MOST_MORE = 200
 
 

@@ -105,10 +105,12 @@ class Database(ABC):
         with self._connected() as connection:
             return str(self._about(connection)[2])
 
-    def require_version(self, version: int) -> None:
+    def version(self) -> int:
         with self._connected() as connection:
-            found = self._about(connection)[1]
-        if found < version:
+            return int(self._about(connection)[1])
+
+    def require_version(self, version: int) -> None:
+        if self.version() < version:
             raise self.failure("its owner has yet to upgrade it, with `approvals audit verify`")
 
     def close(self) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from approvals.policy.model import Source
 from approvals.runner.durations import parse_duration, timestamp
-from approvals.runner.store import sql
+from approvals.runner.store import schema, sql
 from approvals.runner.store.chains import Chain, append
 from approvals.runner.store.database import Database, DiskFull, StoreError
 from approvals.runner.store.records import PruneRecord
@@ -70,7 +70,8 @@ class Pruning:
         from approvals.runner.store.requests import Requests  # `check` starts without it.
 
         with suppress(DiskFull):
-            Requests(self._database).prune(before)
+            if self._database.version() >= schema.REQUESTS_SINCE:
+                Requests(self._database).prune(before)
 
     def _cuts(self, before: datetime) -> deque[_Cut]:
         with self._database.snapshot() as connection:

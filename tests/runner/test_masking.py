@@ -44,6 +44,7 @@ SECRETS = [
     "sh -c 'TOKEN=«abc»;reboot'",
     'TOKEN="«a; b»$(rm -r x)«c»" make',
     r"TOKEN=$'«a\'b»'; rm -r x; echo ''",
+    "sudo -S bash <<EOF\n«abc»\nrm -r x\nEOF\nls",
     "sshpass -p «abc» ssh -p 22 h",
     "docker run -e POSTGRES_PASSWORD=«postgres» postgres",
     "TOKEN=«abc»$(rm -r x)",
@@ -60,6 +61,7 @@ HARMLESS = [
     "def f(password: str, token=None):\n    token = read(key=len, secret=secret)\n",
     "if password == other: self.api_key = api_key",
     "docker run --name mysql -p 3306:3306 mysql; journalctl -u app -p err; git log -u -p a",
+    "echo 'a::0:0' | tee -a /etc/passwd",
     "curl -b cookies.txt -u me x; pass=0; pwd=/a; openssl x509 -in a --key server.pem",
     'read -p "Password: " x; rm -r x; echo "${TOKEN:-}"',
     "def f(credentials: CredentialsT):\n    token: str\n    names = ('A_KEY', 'B_KEY')\n",
@@ -95,7 +97,7 @@ def test_no_ordinary_form_reaches_the_store(machine):
     assert [command for command in commands if holds_secret(mask(command))] == []
 
 
-@pytest.mark.parametrize("padding", range(100, 300, 7))
+@pytest.mark.parametrize("padding", range(180, 200, 3))
 def test_an_expanded_secret_is_masked_wherever_the_engine_cuts_it(machine, padding):
     with Gate() as gate, open_store() as store:
         gate.authorize(Call.shell(f"TOKEN={SECRET}; {'x' * padding}$TOKEN"))

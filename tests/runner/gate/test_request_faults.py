@@ -155,7 +155,7 @@ def test_runners_work_before_the_documented_upgrade_and_cannot_answer_after(serv
     use_as("postgres")
     run("audit", "verify")
     assert_works_without_requests()
-    server.sql(steps("requests.md")[0], database="old")
+    server.sql(steps("store.md")[2], database="old")
 
     id = authorize().request
     for command in (["approve", id], ["approve", id, "--always"], ["reject", id]):

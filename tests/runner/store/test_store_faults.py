@@ -180,7 +180,7 @@ def test_the_system_setting_outranks_the_variable(server, postgres_url):
 
 def test_the_documented_runner_role_appends_but_cannot_grant_or_rewrite(server):
     manual = (ROOT / "docs/store.md").read_text()
-    roles, rights = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
+    roles, rights, _ = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
     admin, runner = (
         {"database": "approvals", "user": f"approvals_{role}", "password": role}
         for role in ("admin", "runner")

@@ -38,6 +38,9 @@ Roles = Annotated[str, Check(_check_roles)]
 Meaning = Roles | dict[Regex, Roles]
 Input = Literal["shell", "code", "patch"] | dict[Regex, Roles]
 VerbEffect = Literal["none", "query", "execute", "destroy", "unknown"]
+Speech = Literal[
+    "python", "javascript", "perl", "postgres", "mysql", "sqlite", "duckdb", "clickhouse"
+]
 Output = Literal["number", "name", "summary", "paths", "lines", "cwd", "repository", "temp-path"]
 
 
@@ -80,6 +83,7 @@ class Program(Behaviour):
     forms: list[Form] = []
     subcommands: dict[str, "Program"] = {}
     language: Literal["find"] | None = None
+    speaks: Speech | None = None
     verb_operands: int = 0
     any_option: bool = False
     options_first: bool | None = None

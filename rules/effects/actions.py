@@ -14,7 +14,8 @@ VERBS = ("execute", "query", "destroy")
 class Action:
     """A verb, or code that we cannot see. `text` is the part of the call that does it.
 
-    `command` is set where allowing that command would cover this. What is found in a body has the
+    `command` is set where allowing that command would cover this. What is found in inline code has
+    the running of that code as its `interpreter`. What is found in a body has the
     route to it as `via`, and is covered by a phrase that holds `body_name`.
     """
 
@@ -26,6 +27,7 @@ class Action:
     risk: Risk | None = None
     via: tuple[str, ...] = ()
     body_name: str = ""
+    interpreter: "Action | None" = None
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from approvals.policy.catalog.lookup import Catalog
@@ -42,6 +43,7 @@ class Collector:
         self._actions: list[Action] = []
         self._commands: list[Command] = []
         self._spellings: dict[Action, str] = {}
+        self._interpreters: dict[Action, Action] = {}
         self._emptied: dict[str, str] = {}
         self._printers: dict[str, list[Action]] = {}
         self._shown: dict[str, None] = {}
@@ -112,6 +114,13 @@ class Collector:
             a for root in value.below for a in self._add_file(tree, root, cwd, text, command, value)
         ]
 
+    @contextmanager
+    def in_code_of(self, interpreter: Action) -> Iterator[None]:
+        """What is emitted meanwhile was found in inline code."""
+        start = len(self._actions)
+        yield
+        self._interpreters.update(dict.fromkeys(self._actions[start:], interpreter))
+
     def note_secret(self, printer: Action) -> str:
         """The action prints a secret. That is a risk only once the name returned is shown."""
         self._printers.setdefault(printer.target, []).append(printer)
@@ -127,9 +136,8 @@ class Collector:
             self._emptied[normalise(os.path.join(cwd or "/", first))] = real
 
     def analysis(self) -> Analysis:
-        actions = tuple(
-            self._settled() if self.new_links or self._emptied or self._shown else self._actions
-        )
+        is_settled = not (self.new_links or self._emptied or self._shown or self._interpreters)
+        actions = tuple(self._actions if is_settled else self._settled())
         wrapped = {each.outer: each for each in reversed(self._commands) if each.outer}
         commands = tuple(self._commands)
         return Analysis(
@@ -148,6 +156,7 @@ class Collector:
         copied: list[Action] = []
         showing = {action for secret in self._shown for action in self._printers.get(secret, ())}
         for action in self._actions:
+            interpreter = self._interpreters.get(action)
             if action in showing:
                 action = replace(action, risk="secret")
             if isinstance(action, PathAction):
@@ -159,7 +168,7 @@ class Collector:
                     action = replace(action, real=None, note=note)
                 elif spelling:
                     copied += self.new_links.through_copies(action)
-            yield action
+            yield replace(action, interpreter=interpreter) if interpreter else action
         yield from copied
         for secret in self._shown:
             if secret not in self._printers:

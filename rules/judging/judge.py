@@ -80,6 +80,8 @@ class Judge:
             return verdict
         if not refusing and (grant := self._grant(action)):
             return Verdict(action, ALLOW, "grant", grant=grant)
+        if not refusing and (named := self._by_interpreter(action)):
+            return named
         routine = not refusing and not action.risk and self.can_be_covered(action)
         if self.yolo == "everything" or (self.yolo == "defaults" and routine):
             return Verdict(action, ALLOW, "yolo")
@@ -132,6 +134,14 @@ class Judge:
         if action.kind != "destroy" or action.via:
             return not (action.risk or action.via) or phrase_names(phrase, action)
         return spells_out(phrase, parse_phrase(action.target, self.analysis.catalog))
+
+    def _by_interpreter(self, action: Action) -> Verdict | None:
+        """A user who allows an interpreter's inline code allows whatever in it is not grave."""
+        if not action.interpreter or action.risk or self.doubt(action.command):
+            return None
+        verdict = self.verdict(action.interpreter)
+        is_named = verdict.grant or (verdict.rule and not verdict.rule.is_preset)
+        return verdict._replace(action=action) if is_named and verdict.outcome is ALLOW else None
 
     def _bare_verbs(self) -> Iterator[Action]:
         """A refusing `command` rule counts even where the command has no verb among its actions."""

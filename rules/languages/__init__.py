@@ -1,19 +1,29 @@
 """Readers for the small languages that commands carry in their arguments.
 
-Each is pure and takes linear time. Text that it cannot read with certainty `Executes`.
+Each is pure and takes bounded time. Text that it cannot read with certainty `Executes`.
 """
 
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
-from approvals.rules.languages.reading import Reading
+from approvals.rules.languages.reading import ANYWHERE, Reading, Start
 from approvals.rules.model.values import Value
 
 
 class Language(Protocol):
     def read(self, pieces: Sequence[Value]) -> Reading:
         """`pieces` are all the values that one command was given in this language."""
+
+
+class Interpreted(Protocol):
+    """A language whose programs can ask about their process."""
+
+    def read(self, pieces: Sequence[Value], start: Start = ANYWHERE) -> Reading: ...
+
+
+def interpreted(name: str) -> Interpreted:
+    return cast(Interpreted, language(name))
 
 
 def language(name: str) -> Language:

@@ -1,24 +1,28 @@
 """What a reader finds in a program. A path here is literal: `~`, `*` and `-` mean themselves."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from approvals.rules.model.access import Access
-from approvals.rules.model.values import Unresolved, Value
+from approvals.rules.model.values import ANYTHING, Unresolved, Value
 
 
-class Touches(NamedTuple):
+@dataclass(frozen=True)
+class Touches:
     access: Access
     path: Value
 
 
-class Destroys(NamedTuple):
+@dataclass(frozen=True)
+class Destroys:
     """`word` is what a phrase must spell out."""
 
     word: str
 
 
-class RunsOnEach(NamedTuple):
+@dataclass(frozen=True)
+class RunsOnEach:
     """A command that runs with each `item` in place of `{}`."""
 
     words: Sequence[Value]
@@ -26,13 +30,85 @@ class RunsOnEach(NamedTuple):
     in_its_folder: bool
 
 
-class Executes(NamedTuple):
+@dataclass(frozen=True)
+class Executes:
     """More may happen than the other steps say."""
 
     why: str
 
 
-Step = Touches | Destroys | RunsOnEach | Executes
+@dataclass(frozen=True)
+class Runs:
+    words: Sequence[Value]
+    folder: Value = "."
+
+
+@dataclass(frozen=True)
+class RunsShell:
+    code: Value
+    folder: Value = "."
+
+
+@dataclass(frozen=True)
+class MovesTo:
+    """The paths of later steps start from here."""
+
+    folder: Value
+
+
+@dataclass(frozen=True)
+class Connects:
+    """`removes`: it is an HTTP `DELETE`."""
+
+    url: Value
+    removes: bool = False
+
+
+@dataclass(frozen=True)
+class Shows:
+    """It prints a secret."""
+
+    secret: str
+
+
+@dataclass(frozen=True)
+class FindsFiles:
+    """It `Executes` if one of them is a link, which could lead out of the folder."""
+
+    folder: str
+    named: str
+    is_deep: bool
+
+
+@dataclass(frozen=True)
+class ImportsPython:
+    """Unless the working folder is free of files that Python would import, it `Executes`."""
+
+
+Step = (
+    Touches
+    | Destroys
+    | RunsOnEach
+    | Executes
+    | Runs
+    | RunsShell
+    | MovesTo
+    | Connects
+    | Shows
+    | FindsFiles
+    | ImportsPython
+)
+
+
+class Start(NamedTuple):
+    """What is known of the process that runs a program."""
+
+    home: Value = ANYTHING
+    cwd: Value = ANYTHING
+    arguments: tuple[Value, ...] = ()
+
+
+ANYWHERE = Start()
 
 
 class Reading(NamedTuple):

@@ -3,23 +3,28 @@
 import shlex
 from collections.abc import Sequence
 
+from approvals.policy.catalog.roles import Role
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.commands.verbs import verb_of
+from approvals.rules.effects.actions import Action
 from approvals.rules.effects.site import OWN_SCRIPT, Site
-from approvals.rules.languages.reading import Destroys, Executes, Reading, RunsOnEach, Touches
+from approvals.rules.effects.state import has_fixed_places
+from approvals.rules.languages import interpreted
+from approvals.rules.languages.reading import (
+    Start,
+)
 from approvals.rules.model.access import READ
+from approvals.rules.model.limits import MAX_CODE_CHARACTERS
 from approvals.rules.model.values import (
     ANYTHING,
     HOLE,
     Unresolved,
     Value,
-    bounded_by,
-    secret_in,
     text_of,
 )
 from approvals.rules.programs import bodies, paths
 from approvals.rules.programs.run import Run
-from approvals.rules.programs.wrappers import substitute
+from approvals.rules.programs.steps import follow, verb_of_code
 
 
 def is_spelled_out(stdin: Value | None) -> bool:
@@ -42,11 +47,6 @@ def run_script(run: Run, path: Value, words: Sequence[Value]) -> None:
         bodies.script_file(run, path, words, follow, by=run.command.argv.base)
 
 
-def inline(run: Run, argument: Argument) -> None:
-    spelling = argument.option.spelling if argument.option else ""
-    _run_inline(run, argument.value, f"{verb_of(run.command)} {spelling}".rstrip())
-
-
 def shell(run: Run, argument: Argument) -> None:
     _run_shell(run, argument.value, argument.rest, run.stdin)
 
@@ -57,39 +57,55 @@ def standard_input(run: Run, language: str) -> None:
         run.is_unknown("it runs whatever comes on its input")
     elif language == "shell":
         _run_shell(run, run.stdin, ("bash", *run.command.argv.operands), OWN_SCRIPT)
-    else:
-        _run_inline(run, run.stdin, verb_of(run.command, 1))
 
 
-def follow(run: Run, reading: Reading) -> None:
-    for step in reading.steps:
-        match step:
-            case Touches(access, path):
-                run.touches(access, path)
-            case Destroys(word):
-                run.destroys(word)
-            case Executes(why):
-                run.executes(why)
-            case RunsOnEach():
-                _run_on_each(run, step)
-    run.printed = reading.prints or run.printed
-
-
-def _run_on_each(run: Run, step: RunsOnEach) -> None:
-    item, state = step.item, run.site.state
-    if step.in_its_folder:
-        item = bounded_by([run.locate(root) or ANYTHING for root in item.below], item.named)
-        state = state.moved_to(None)
-    if words := substitute(step.words, "{}", item):
-        site = Site(state, run.site.text, ANYTHING, run.site.forks, run.command)
-        run.secret = run.secret or secret_in([run.shell.run_wrapped(words, site)])
-
-
-def _run_inline(run: Run, code: Value, verb: str) -> None:
-    if isinstance(code, Unresolved) and not code.text.strip(HOLE + "\n"):
+def is_fully_listed(run: Run, arguments: Sequence[Argument], *, runs_input: bool) -> bool:
+    """Adds the actions of a command's inline code, and says whether they are all that it does."""
+    pieces = [each.value for each in arguments if each.role is Role.CODE and each.is_sure]
+    if runs_input and run.stdin is not None and is_spelled_out(run.stdin):
+        pieces.append(run.stdin)
+    if not pieces:
+        return False
+    if all(isinstance(each, Unresolved) and not each.text.strip(HOLE + "\n") for each in pieces):
         run.is_unknown("it runs code that is known only at run time")
-    else:
-        run.runs_code(verb, "it runs inline code")
+        return False
+    verb, name = verb_of_code(run), run.command.argv.grammar.program.speaks
+    if name:
+        run.collector.budget.spend(
+            min(sum(len(text_of(p)) for p in pieces), MAX_CODE_CHARACTERS) // 5
+        )
+        reading = interpreted(name).read(pieces, _start(run, pieces[0]))
+        with run.collector.in_code_of(Action("execute", verb, run.site.text, run.command)):
+            follow(run, reading)
+    is_listed = bool(name) and not run.why_executes and _starts_plainly(run)
+    if not is_listed and all(action.kind != "execute" for action in run.own):
+        run.runs_code(verb, run.why_executes or "it runs inline code")
+    return is_listed
+
+
+def _start(run: Run, code: Value) -> Start:
+    argv = run.command.argv
+    arguments = argv.operands[1:] if code is run.stdin else ()
+    if code in argv.words:
+        arguments = argv.words[argv.words.index(code) + 1 :]
+    home = (run.site.state.row("HOME") or (ANYTHING,))[0]
+    return Start(
+        home, run.locate(".") or ANYTHING, arguments if has_fixed_places(arguments) else ()
+    )
+
+
+def _starts_plainly(run: Run) -> bool:
+    """Whether it is the system's interpreter, and is given no code but what we have read."""
+    command, site = run.command, run.site
+    return not (
+        command.variables
+        or command.overrides
+        or command.argv.unlisted_option
+        or command.argv.is_open
+        or site.supplied
+        or site.verb_prefix
+        or site.stdin is OWN_SCRIPT
+    )
 
 
 def _run_shell(run: Run, code: Value, parameters: Sequence[Value], stdin: Value | None) -> None:

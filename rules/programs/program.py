@@ -24,6 +24,7 @@ from approvals.rules.programs.commands import add_command
 from approvals.rules.programs.outputs import note_contents, output_of
 from approvals.rules.programs.processes import risk_to_processes
 from approvals.rules.programs.run import Run, input_of
+from approvals.rules.programs.steps import follow
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _NEED_A_COMMAND = [parse_roles(role) for role in WRAPPER_ROLES - {Role.BATCH_COMMAND}]
@@ -55,7 +56,7 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
     run = Run(shell, command, site, risk)
     if "/" in argv.name:
         paths.mention(run, program)
-        bodies.script_file(run, program, argv.words, code.follow)
+        bodies.script_file(run, program, argv.words, follow)
     for argument in arguments:
         roles.apply(run, argument)
     if not runs_code and variant.operands and variant.operands[-1] in _NEED_A_COMMAND:
@@ -65,8 +66,10 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
     bodies.remote(run, arguments)
     if runs_input:
         code.standard_input(run, str(variant.input))
+    if code.is_fully_listed(run, arguments, runs_input=has_code):
+        variant = variant._replace(effect="none")
     for reading in readings:
-        code.follow(run, reading)
+        follow(run, reading)
     for selectors in variant.destroys:
         run.destroys(*selectors)
     _find_doubts(run, variant)
@@ -111,7 +114,7 @@ def _run_namesake(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
     """`./git` may be anything, but it may well be git, so it has git's actions too."""
     run = Run(shell, add_command(shell.collector, program, argv, site), site)
     paths.mention(run, program)
-    bodies.script_file(run, program, argv.words, code.follow)
+    bodies.script_file(run, program, argv.words, follow)
     folder, _, name = argv.name.rpartition("/")
     inner_site = site._replace(outer=run.command, verb_prefix=shlex.quote(folder + "/"))
     inner = run_program(shell, [name, *argv.words], inner_site)
@@ -149,7 +152,7 @@ def _secret_printed(run: Run, variant: Variant, risk: Risk | None) -> str | None
     if (
         variant.effect != "none"
         or variant.prints in ("number", "name", "summary")
-        or run.command.argv.grammar.hands_on
+        or (run.command.argv.grammar.hands_on and not run.command.has_code)
     ):
         return None
     for action in run.own if run.collector.within else ():

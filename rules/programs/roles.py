@@ -63,7 +63,6 @@ _HANDLERS: dict[Role, Callable[[Run, Argument], None]] = {
     Role.HOST: paths.host,
     Role.SHELL: code.shell,
     Role.SCRIPT: code.script,
-    Role.CODE: code.inline,
     Role.EXECUTE: _execute,
     Role.DESTROY: _destroy,
     Role.UNKNOWN: lambda run, _: run.is_unknown("it runs code that we cannot see"),

@@ -2,12 +2,16 @@
 
 python|python3|python2|python3.*|python2.*|pypy|pypy3:
   info: -V --version -VV -h --help
+  speaks: python
   flags: -b -B -d -E -I -O -P -q -R -s -S -u -v -x
   options:
     -c: code
     -m: module
     -i?: program  # After the script, it runs its input.
-    -W -X --check-hash-based-pycs: text
+    # A warning's category is imported, and some -X options import or write.
+    -W: {'\w+(?:::\w+Warning)?': text}
+    -X: {'utf8|dev': text}
+    --check-hash-based-pycs: text
   operands: [script]
   forms:
     - {first: '-', operands: [text], input: code}
@@ -15,7 +19,8 @@ python|python3|python2|python3.*|python2.*|pypy|pypy3:
   examples:
     - python3 --version => nothing
     - python3.12 -u tools/x.py -c a => execute python3.12 tools/x.py, read tools/x.py
-    - python -c 'print(1)' => execute python -c
+    - python -c 'import numpy' => execute python -c
+    - python -c 'print(open("a").read())' => read a
     - python -m pytest -q => execute python -m pytest
     - python -m venv .venv => execute python -m venv
 

@@ -200,7 +200,7 @@ tests:
   - {command: make test SHELL=/tmp/x, expect: needs_approval}
   - {command: mvn clean deploy, expect: needs_approval}
   - {command: ./scripts/deploy.sh, expect: needs_approval}
-  - {command: python3 -c 'print(1)', expect: needs_approval}
+  - {command: python3 -c 'import numpy', expect: needs_approval}
   - {command: .venv/bin/pip install requests, expect: needs_approval}
   - {command: uv run --with requests pytest, expect: needs_approval}
   - {command: go test -exec ./x ./..., expect: needs_approval}

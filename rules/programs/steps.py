@@ -1,0 +1,125 @@
+"""Turns the steps that a reader found into a command's actions."""
+
+import re
+import sys
+from fnmatch import fnmatchcase
+
+from approvals.policy.catalog.names import is_listed
+from approvals.policy.catalog.roles import Risk, Role
+from approvals.rules.commands.verbs import verb_of
+from approvals.rules.effects.site import Site
+from approvals.rules.effects.state import State
+from approvals.rules.languages.reading import (
+    Connects,
+    Destroys,
+    Executes,
+    FindsFiles,
+    ImportsPython,
+    MovesTo,
+    Reading,
+    Runs,
+    RunsOnEach,
+    RunsShell,
+    Shows,
+    Step,
+    Touches,
+)
+from approvals.rules.model.urls import host_of_url
+from approvals.rules.model.values import ANYTHING, HOLE, Value, bounded_by, secret_in, text_of
+from approvals.rules.programs.run import Run
+from approvals.rules.programs.wrappers import substitute
+
+_MOST_SEARCHED = 20_000
+_MODULE_FILE = re.compile(r"(\w+)(?:\.[\w-]+)?\.(?:py[cwo]?|so|pyd)")
+
+
+def follow(run: Run, reading: Reading) -> None:
+    cwd = run.cwd
+    for step in reading.steps:
+        _take(run, step)
+    run.cwd = cwd
+    run.printed = reading.prints or run.printed
+
+
+def verb_of_code(run: Run) -> str:
+    """The command's verb, with the option that brings its inline code."""
+    options = [given.spelling for given in run.command.argv.given if Role.CODE in given.roles]
+    has_dash = run.command.argv.operands[:1] == ("-",)
+    return " ".join([verb_of(run.command, int(has_dash)), *options[:1]])
+
+
+def _take(run: Run, step: Step) -> None:
+    match step:
+        case Touches(access, path):
+            run.touches(access, path)
+        case Destroys(word):
+            run.destroys(word)
+        case Executes(why):
+            run.executes(why)
+        case RunsOnEach():
+            _run_on_each(run, step)
+        case Runs([str(), *_] as words, folder):
+            site = _site(run, _state_in(run, folder))
+            run.secret = secret_in([run.shell.run_wrapped(words, site)]) or run.secret
+        case RunsShell(code, folder) if not text_of(code).startswith(HOLE):
+            text = text_of(code).replace(HOLE, "${_}")  # Whose value the walk never knows.
+            run.shell.run_child_shell(text, (), _site(run, _state_in(run, folder)))
+        case MovesTo(folder):
+            run.cwd = run.locate(folder)
+        case Connects(url, removes) if host := host_of_url(url):
+            risk: Risk | None = "data-loss" if removes else None
+            run.own.append(run.collector.add_host(host, url, run.site.text, run.command, risk))
+        case Shows(secret):
+            run.runs_code(verb_of_code(run), f"it prints {secret}")
+            run.secret = run.collector.note_secret(run.own[-1])
+        case FindsFiles() if not run.why_executes and _may_find_link(run, step):
+            run.executes(f"a file that it finds in `{step.folder}` may be a link")
+        case ImportsPython() if not run.why_executes:
+            if name := _shadowing_module(run):
+                run.executes(f"Python could import {name} in place of its own module")
+
+
+def _state_in(run: Run, folder: Value) -> State:
+    return run.site.state.moved_to(run.cwd if folder == "." else run.locate(folder))
+
+
+def _site(run: Run, state: State) -> Site:
+    return Site(state, run.site.text, ANYTHING, run.site.forks, run.command)
+
+
+def _run_on_each(run: Run, step: RunsOnEach) -> None:
+    item, state = step.item, run.site.state
+    if step.in_its_folder:
+        item = bounded_by([run.locate(root) or ANYTHING for root in item.below], item.named)
+        state = state.moved_to(None)
+    if words := substitute(step.words, "{}", item):
+        run.secret = run.secret or secret_in([run.shell.run_wrapped(words, _site(run, state))])
+
+
+def _may_find_link(run: Run, search: FindsFiles) -> bool:
+    folder = run.locate(search.folder)
+    if folder is None:
+        return True
+    entries = run.disk.below(folder) if search.is_deep else run.disk.entries(folder).values()
+    return any(
+        count == _MOST_SEARCHED or (entry.is_symlink() and fnmatchcase(entry.name, search.named))
+        for count, entry in enumerate(entries)
+    )
+
+
+def _shadowing_module(run: Run) -> str | None:
+    """Any module counts, since those that the code names import others, as a traceback does."""
+    folder = run.locate(".")
+    written = run.collector.changes.names_in(folder) if folder else {HOLE}
+    if folder is None or HOLE in written:
+        return "a file that we cannot see"
+    for name in (*run.disk.entries(folder), *sorted(written)):
+        file = _MODULE_FILE.fullmatch(name)
+        module = file[1] if file else name
+        if is_listed("optional_modules", module, "python.yaml"):
+            return f"`{name}`"
+        if module in sys.stdlib_module_names or is_listed("other_modules", module, "python.yaml"):
+            inside = () if file else run.disk.entries(f"{folder}/{name}")
+            if file or name in written or any(each.startswith("__init__.") for each in inside):
+                return f"`{name}`"
+    return None

@@ -54,7 +54,7 @@ def gemini(machine):
         ("Bash(npm test *)", "npm test", "npm testx"),
         ("Bash(npm run build:*)", "npm run build --watch", "npm run buildx"),
         ("Bash(npm run test*)", "npm run test:unit", "npm run lint"),
-        ("Bash(python -m pytest:*)", "python -m pytest -q", "python -c 1"),
+        ("Bash(python -m pytest:*)", "python -m pytest -q", "python -c 'import x'"),
         ("Bash(make *)", "timeout 5 make", "make && ./deploy.sh"),
         ("Edit(src/**)", "echo > src/a/b.py", "echo > docs/src/a.py"),
         ("Edit(./notes.md)", "echo > notes.md", "echo > docs/notes.md"),

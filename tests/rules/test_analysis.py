@@ -33,7 +33,7 @@ def test_an_analysis_is_judged_again_as_a_new_call_would_be(machine):
 
 def test_only_the_disk_touches_the_file_system():
     calls = re.compile(
-        r"\bos\.(?:path\.(?:is[a-z]+|l?exists|realpath|expanduser)|l?stat|access|listdir|scandir"
+        r"(?<![\w\"])os\.(?:path\.(?:is[a-z]+|l?exists|realpath|expanduser)|l?stat|access|listdir|scandir"
         r"|walk|readlink|open)\b|\bi?glob\(|(?<![\w.`])open\(|\bPath\(|git_work_tree"
     )
     touching = {p.name for p in (ROOT / "rules").rglob("*.py") if calls.search(p.read_text())}

@@ -21,7 +21,6 @@ from approvals.rules.model.values import (
     secret_in,
 )
 from approvals.rules.programs.program import run_program
-from approvals.rules.shell import zsh
 from approvals.rules.shell.builtins.table import BUILTINS, run_builtin
 from approvals.rules.shell.conditions import check_test
 from approvals.rules.shell.flow import Flow, Frame, Output, Process, any_status, combined, merged
@@ -29,6 +28,8 @@ from approvals.rules.shell.functions import Functions
 from approvals.rules.shell.redirects import redirect
 from approvals.rules.shell.simple import run_simple
 from approvals.rules.shell.words.expand import Expander
+from approvals.rules.shell.zsh import words as zsh
+from approvals.rules.shell.zsh.builtins import ZSH_BUILTINS
 from approvals.rules.syntax import nodes
 from approvals.rules.syntax.scanner import parse
 
@@ -138,6 +139,9 @@ class Walker:
                 return self._and_or(node, states, frame)
             case nodes.Pipeline():
                 return self._pipeline(node, states, frame)
+            case nodes.Subshell(nodes.AndOr() as chain, background=True) if _in_zsh(states):
+                own = frame._replace(forks=frame.forks + 1)  # It forks only for the last command.
+                return any_status(union(states, self.run(chain, states, own).either))
             case nodes.Subshell():
                 child = frame.forked(frame.stdin, frame.printed, concurrent=node.background)
                 self.run(node.body, states, child)
@@ -170,7 +174,7 @@ class Walker:
             with self.deeper():
                 return self.functions.call(name, tuple(words[1:]), site, frame)
         is_own_word = site.outer is None or site.outer.argv.base in BUILTINS
-        builtins = zsh.BUILTINS if Mode.ZSH in state.modes and is_own_word else BUILTINS
+        builtins = ZSH_BUILTINS if Mode.ZSH in state.modes and is_own_word else BUILTINS
         if isinstance(name, str) and name in builtins and not site.supplied:
             return run_builtin(self, builtins[name], name, words[1:], expander, frame, site)
         run = run_program(self, words, site)
@@ -357,7 +361,7 @@ class Walker:
             bound = []
             for state in states:
                 expander.state = state
-                expander.set(head.name, (value,))
+                expander.set(head.name, expander.with_first(head.name, value, append=False))
                 bound.append(expander.state)
                 if head.name in state.pinned:
                     jumped.append(state)  # A read-only variable ends the loop.

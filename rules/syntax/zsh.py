@@ -23,7 +23,12 @@ _OTHER_SYNTAX = re.compile(
 )
 _OTHER_QUOTING = re.compile(r"""\$"|\$'(?:[^'\\]|\\[abefnrtvE\\'"]|\\x1[bB]|\\033)*+\\""")
 _OTHER_REDIRECT = re.compile(r"\d\d+[<>]|\d*<\d*-\d*>|\d*[<>]&\s*(?:-[^\s;&|)]|\d+-|!)")
-_ONLY_ASSIGNS = re.compile(r"[ \t]+(?!(?:\w+=[\w./:-]*+ +)++[\w./]++[ \n;|])(?:\w+[\[+=]|[!<>&\d])")
+# What `time` runs in a subshell: all but a plain command.
+_TIMED_APART = re.compile(
+    r"[ \t]+(?!(?:\w+=[\w./:-]*+ +)++[\w./]++[ \n;|])"
+    r"(?:\w+[\[+=]|[!<>&{\d]|(?:if|for|while|until|case|select|function)\s|\(\(|\w+ *\()"
+)
+_ASSIGNS = re.compile(r"\$\{\w+:?=|\$(?:\(\(|\[)[^)\]]{0,200}(?:=|\+\+|--)")
 _PLAIN_OFFSET = re.compile(r"[\w\s$(-]")
 _RESHAPED_DEFAULT = re.compile(r"[*?\[~=]")
 
@@ -86,6 +91,12 @@ class ZshScanner(Scanner):
         words = [word for word in command.words if isinstance(word, Word)]
         if words and re.match(r"\{|\w+\+?=", words[0].source):
             self._doubt(command.source)  # A group, or an assignment such as `1=x`.
+        values = (each.value for each in command.assignments if isinstance(each.value, Word))
+        if words and any(_ASSIGNS.search(value.source) for value in values):
+            self._doubt(command.source)  # It has forked before it expands them.
+        targets = {each.target.literal for each in command.redirects} - {"/dev/null", "1", "2"}
+        if command.assignments and targets and not words:
+            self._doubt(command.source)  # It redirects first, and assigns only if that works.
         if command.redirects and not (redirects_only or command.assignments):
             if not words:
                 self.differences.found = True
@@ -104,7 +115,7 @@ class ZshScanner(Scanner):
         super()._token(skeleton)
 
     def _reserved(self, skeleton: Skeleton, word: str, start: int) -> None:
-        if word == "coproc" or (word == "time" and _ONLY_ASSIGNS.match(self.text, self.position)):
+        if word == "coproc" or (word == "time" and _TIMED_APART.match(self.text, self.position)):
             self._doubt(word)
         super()._reserved(skeleton, word, start)
 

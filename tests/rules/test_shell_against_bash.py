@@ -94,6 +94,26 @@ f() { a=y eval return; }; a=x; f; p "$a"
 p; while twice; do echo x > /dev/stdout; exec 1<one.txt; done
 trap 'p; echo x > /dev/stdout' EXIT; exec 1<one.txt
 p; find sub -type f | while twice; do xargs p; exec <one.txt; done
+r=(1 2); for r in x; do p "${r[@]}"; done
+""".strip().splitlines()
+
+SUBTLE_IN_ZSH = r"""
+cd sub && q & wait; p
+a=1; echo 2 | read a; p $a
+for i in 1 2; do p | break; q $i; done
+export a=1; f() { local a=2; bash -c 'p "$a"'; }; f
+b=2; export a={x,y}$b; p $a
+p {,x} {x..z} {=p,x}
+a=/x; p ~$a ""~ x=~/a
+a='x y'; b='*.txt'; p $a $b ${u:-x y}
+unset r; p "${r[@]}" x
+r=(1 2); r=x; p "${r[@]}"
+f() { local a; p "${a-u}"; }; f
+p **/*.txt
+p > new; q **/n*
+p >! .x
+cd sub; OLDPWD=/; cd -; p
+a=1; eval 'a=2; : none*; a=3'; p $a
 """.strip().splitlines()
 
 
@@ -140,9 +160,21 @@ def test_the_oracle_notices_a_wrong_analysis(oracle, ran, judged):
     assert oracle.check(ran, judged).misses
 
 
-@pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
-def test_generated_scripts_hold_in_zsh_too(oracle, tmp_path):
-    both = Oracle(tmp_path, oracle.policy, ("bash", "zsh"))
+@pytest.fixture(scope="module")
+def both(oracle, tmp_path_factory):
+    if not shutil.which("zsh"):
+        pytest.skip("zsh is not installed")
+    return Oracle(tmp_path_factory.mktemp("both"), oracle.policy, ("bash", "zsh"))
+
+
+@pytest.mark.parametrize("script", SUBTLE_IN_ZSH)
+def test_subtle_script_in_both_shells(both, script):
+    result = both.check(script)
+    assert result.runs
+    assert not result.misses
+
+
+def test_generated_scripts_hold_in_zsh_too(both):
     results = {seed: both.check(script_for(seed, zsh=True)) for seed in range(100)}
     assert {seed: result.misses for seed, result in results.items() if result.misses} == {}
     assert sum(result.runs for result in results.values()) > 80

@@ -1,0 +1,4 @@
+"""What zsh, with its default options, does differently from bash.
+
+Whatever loses bash's result sets `shells_differ`, so that the text is walked as bash too.
+"""

@@ -48,6 +48,9 @@ class Rule:
     layer: Layer
     is_preset: bool = False
 
+    def is_built_in(self, name: str) -> bool:
+        return self.layer == "built-in" and self.entry.id == name
+
 
 @dataclass(frozen=True)
 class Audience:
@@ -75,10 +78,15 @@ class Contents:
     rules: tuple[Rule, ...]
     audiences: Mapping[str, Audience]
     catalog: Catalog
+    folders: tuple[str, ...]
     lock: Lock
     store: str | None
     workspace_digest: str | None
     if_trusted: "Policy | None"
+
+    @cached_property
+    def has_conditions(self) -> bool:
+        return any(rule.entry.when or rule.entry.unless for rule in self.rules)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,12 +19,18 @@ class Places:
     home: str
     workspace: str | None
     temp: tuple[str, ...]
+    further: tuple[str, ...] = ()
+
+    @property
+    def tops(self) -> tuple[str, ...]:
+        """The workspace, and the folders that count as it does."""
+        return (self.workspace, *self.further) if self.workspace else self.further
 
     def in_workspace(self, path: str) -> bool:
         return self.top_of(path) is not None
 
     def top_of(self, path: str) -> str | None:
-        return self.workspace if self.workspace and is_within(path, self.workspace) else None
+        return max((top for top in self.tops if is_within(path, top)), key=len, default=None)
 
     def in_temp(self, path: str) -> bool:
         return any(
@@ -34,7 +40,7 @@ class Places:
 
     def kept_in(self, temp: str) -> list[str]:
         """A home or workspace that lies in a temp folder is not scratch space."""
-        return [own for own in (self.home, self.workspace) if own and is_within(own, temp)]
+        return [own for own in (self.home, *self.tops) if is_within(own, temp)]
 
 
 @dataclass(frozen=True)
@@ -98,5 +104,5 @@ def anchors_of(anchor: str, places: Places) -> tuple[str, ...]:
         "root": ("",),
         "home": (places.home.rstrip("/"),),
         "temp": places.temp,
-        "workspace": ((places.workspace or places.cwd).rstrip("/"),),
+        "workspace": ((places.workspace or places.cwd).rstrip("/"), *places.further),
     }[anchor]

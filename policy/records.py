@@ -20,13 +20,13 @@ class Check:
 
 
 class Shorthand:
-    """Marks a type that may also be written as one piece of `text`, which `expand` spells out."""
+    """Marks a type that may be written as one `text`, or `also` so, for `expand` to spell out."""
 
-    def __init__(self, expand: Callable[[str], Any], text: Any = str) -> None:
-        self._expand, self._text = expand, text
+    def __init__(self, expand: Callable[[Any], Any], text: Any = str, also: type = str) -> None:
+        self._expand, self._text, self._also = expand, text, also
 
     def spell_out(self, value: Any) -> Any:
-        return self._expand(value) if isinstance(value, str) else value
+        return self._expand(value) if isinstance(value, (str, self._also)) else value
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
         from pydantic import BeforeValidator

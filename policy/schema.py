@@ -3,7 +3,8 @@
 import re
 from typing import Annotated, Any, Literal
 
-from approvals.policy.catalog.entries import Program
+from approvals.policy.catalog.entries import Meaning, Program
+from approvals.policy.conditions import Conditions
 from approvals.policy.endpoints import Endpoint
 from approvals.policy.grants import Grant
 from approvals.policy.outcome import Outcome
@@ -59,6 +60,12 @@ def _check_folder(pattern: str) -> str:
     return pattern
 
 
+def _check_further(folder: str) -> str:
+    if folder.rstrip("/") in ("", "~", ".") or set("*?[$\0") & set(folder):
+        raise ValueError(f"`{folder}` must be one folder, such as `../shared` or `~/work/lib`")
+    return folder
+
+
 def _check_retention(text: str) -> str:
     if not re.fullmatch(r"[1-9][0-9]{0,3}d|[1-9][0-9]{0,2}w", text):
         raise ValueError(f"`{text}` must be a number of days or weeks, such as 90d or 52w")
@@ -110,6 +117,9 @@ class RuleEntry:
     connect: Hosts = []
     tool: Names = key([], "Tool names; `*` matches any text.")
     effect: Annotated[list[Kind], _ONE_OR_MORE] = key([], "Any effect of these kinds.")
+    when: Conditions = key({}, "The rule applies only if each of these facts has such a value.")
+    unless: Conditions = key({}, "The rule does not apply if any of these facts has such a value.")
+    exact: bool = key(False, "`command` matches its words and no further ones.")
     content_only: bool = key(False, "`read` leaves names and metadata alone.")
     operands: bool = key(True, "False: allowing `command` covers only the verb.")
     recursive: bool = key(True, "False: allowing `delete` covers no `destroy`.")
@@ -124,6 +134,8 @@ class RuleEntry:
             )
         if self.except_ and not self.command:
             raise ValueError(f"`{self.id}`: `except` goes with `command`")
+        if self.exact and not self.command:
+            raise ValueError(f"`{self.id}`: `exact` goes with `command`")
         if self.outcome is Outcome.ALLOW and (self.tree or self.effect):
             raise ValueError(f"`{self.id}`: `tree` and `effect` are for rules that refuse")
         if self.outcome is not Outcome.ALLOW and not (self.recursive and self.operands):
@@ -203,6 +215,10 @@ class PolicyFile:
     audiences: dict[str, AudienceEntry] = {}
     rules: list[RuleEntry] = []
     programs: dict[str, Program] = {}
+    tools: dict[str, dict[str, Meaning]] = key({}, "For each tool, the roles of its inputs.")
+    folders: Annotated[list[Annotated[str, Check(_check_further)]], _ONE_OR_MORE] = key(
+        [], "Further folders that count as inside."
+    )
     tests: list[PolicyTest] = []
     lock: Lock | None = key(None, "System layer only.")
     store: str | None = key(None, "System layer only: a PostgreSQL URL.")

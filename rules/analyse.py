@@ -17,9 +17,10 @@ from approvals.rules.model.call import Call, Context
 from approvals.rules.model.decision import Reason
 from approvals.rules.model.disk import Disk
 from approvals.rules.model.limits import MAX_CHARACTERS, MAX_NESTING, TooLarge
-from approvals.rules.model.urls import host_of_url
+from approvals.rules.model.urls import address_of_url
 from approvals.rules.model.values import Unresolved
 from approvals.rules.programs.searches import singled_out
+from approvals.rules.shell.described_tools import walk_inputs
 from approvals.rules.shell.walk import walk
 from approvals.rules.shell.words.braces import expand_braces
 from approvals.rules.syntax.nodes import Text, Unparsed
@@ -83,6 +84,8 @@ def _collect(call: Call, collector: Collector) -> None:
         case _:
             risk = risk_of_tool(call.tool) or collector.context.quirks.tool_risks.get(call.tool)
             collector.emit(NameAction("tool", call.tool, risk=risk, name=call.tool))
+            for inputs in collector.catalog.descriptions_of(call.tool):
+                walk_inputs(call, inputs, collector)
 
 
 def _text(input: Mapping[str, Any], key: str, default: str = "", *, nul: bool = False) -> str:
@@ -143,4 +146,4 @@ def _patch(collector: Collector, text: str) -> None:
 def _fetch(collector: Collector, url: str) -> None:
     if re.match(r"(?!https?://)[a-z][\w+.-]*:(?!\d)", url, re.IGNORECASE):
         raise InvalidCall("`web_fetch` takes an http or https URL")
-    collector.add_host(host_of_url(url), url, None)
+    collector.add_connection(address_of_url(url)._replace(method="GET"), None)

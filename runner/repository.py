@@ -6,6 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from approvals.policy.locations import git_work_tree
+from approvals.rules.model.disk import Disk
+from approvals.rules.model.repository import repository_at
 
 
 def identity_of(workspace: str, *, shared: bool) -> str:
@@ -24,20 +26,8 @@ def identity_of(workspace: str, *, shared: bool) -> str:
 
 def common_folder(top: Path) -> Path | None:
     """The git folder that a work tree shares with its repository's other worktrees."""
-    marker = top / ".git"
-    try:
-        if marker.is_symlink():
-            return None
-        if marker.is_dir():
-            return marker
-        own = top / marker.read_text(encoding="utf-8").strip().removeprefix("gitdir: ")
-        # Any folder can claim to be a worktree; only the repository's own list proves it.
-        if (own / (own / "gitdir").read_text(encoding="utf-8").strip()).resolve() != marker:
-            return None
-        own = own.resolve()
-        return own.parent.parent if own.parent.name == "worktrees" else None
-    except (OSError, ValueError):
-        return None
+    found = repository_at(str(top), Disk())
+    return Path(found.common) if found else None
 
 
 def _origin(config: Path) -> str | None:

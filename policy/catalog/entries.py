@@ -41,7 +41,9 @@ VerbEffect = Literal["none", "query", "execute", "destroy", "unknown"]
 Speech = Literal[
     "python", "javascript", "perl", "postgres", "mysql", "sqlite", "duckdb", "clickhouse"
 ]
-Output = Literal["number", "name", "summary", "paths", "lines", "cwd", "repository", "temp-path"]
+Output = Literal[
+    "number", "name", "summary", "paths", "lines", "cwd", "repository", "temp-path", "cache"
+]
 
 
 @record

@@ -2,18 +2,19 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
 
-from approvals.policy.catalog.entries import Program
+from approvals.policy.catalog.entries import Meaning, Program
 from approvals.policy.documents import Document
 from approvals.policy.locations import DATA
 from approvals.policy.validation import build
 
 Entry = TypeVar("Entry")
+Inputs = Mapping[str, Meaning]
 
 _ENTRY = re.compile(r"\n(?=[^\s#])")
 _NAMES = re.compile(r".+?(?=:\s)")
@@ -55,17 +56,23 @@ class Catalog:
     """
 
     _added: NameTable[Program]
+    _tools: Sequence[tuple[str, Inputs]]
 
-    def __new__(cls, added: Mapping[str, Program]) -> "Catalog":
+    def __new__(
+        cls, added: Mapping[str, Program], tools: Sequence[tuple[str, Inputs]] = ()
+    ) -> "Catalog":
         fresh = super().__new__(cls)
-        fresh._added = NameTable(added.items())
+        fresh._added, fresh._tools = NameTable(added.items()), tools
         with _LOCK:
-            return _IN_USE.setdefault(repr(list(added.items())), fresh)
+            return _IN_USE.setdefault(repr([*added.items(), tools or ()]), fresh)
 
     def find(self, name: str) -> tuple[str, Program] | None:
         if found := built_in_names().find(name):
             return found[0], parse_entry(*found[1], checked=False)  # The tests check them.
         return self._added.find(name)
+
+    def descriptions_of(self, tool: str) -> list[Inputs]:
+        return [inputs for glob, inputs in self._tools if fnmatchcase(tool, glob)]
 
     def first_name(self, name: str) -> str:
         found = built_in_names().find(name) or self._added.find(name)

@@ -18,6 +18,7 @@ class Role(StrEnum):
     READ = "read"
     READ_TREE = "read-tree"
     READ_FOLLOW = "read-follow"
+    LOAD = "load"
     WRITE = "write"
     APPEND = "append"
     WRITE_TREE = "write-tree"
@@ -70,7 +71,7 @@ WRAPPER_ROLES = _roles("command env-command batch-command shell-words package mo
 LANGUAGE_ROLES = _roles("sed awk graphql")
 RISK_ROLES: dict[Role, Risk] = {Role(risk): risk for risk in get_args(Risk)}
 _MARKABLE = READING_ROLES | DESTINATION_ROLES | RISK_ROLES.keys()
-_MARKABLE |= _roles("write append write-tree change delete delete-tree revision destroy")
+_MARKABLE |= _roles("load write append write-tree change delete delete-tree revision destroy")
 
 
 class Roles(NamedTuple):

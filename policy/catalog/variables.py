@@ -9,7 +9,10 @@ _PLAIN_WORD = re.compile(r"(?:\w[\w.,:+-]*)?")
 
 def changes_code(name: str, value: str | None) -> bool:
     """For an exported variable. `value` is None when it is known only at run time."""
-    if _is_listed("harmless", name) or _is_listed("harmless_settings", f"{name}={value}"):
+    setting = f"{name}={value}"
+    if _is_listed("harmless", name) or (
+        ".." not in setting and _is_listed("harmless_settings", setting)
+    ):
         return False
     return is_known_risk(name) or value is None or not _PLAIN_WORD.fullmatch(value)
 

@@ -13,6 +13,8 @@ harmless: >
 harmless_settings: >
   PAGER= PAGER=cat *_PAGER= *_PAGER=cat MANPAGER=cat EDITOR=true GIT_EDITOR=true GIT_EDITOR=:
   GIT_SEQUENCE_EDITOR=true GIT_SEQUENCE_EDITOR=: PYTHONWARNINGS=ignore
+  GOCACHE=/tmp/* GOTMPDIR=/tmp/* GOLANGCI_LINT_CACHE=/tmp/* RUFF_CACHE_DIR=/tmp/* MYPY_CACHE_DIR=/tmp/*
+  CARGO_TARGET_DIR=/tmp/* UV_CACHE_DIR=/tmp/* npm_config_cache=/tmp/*
 
 # Risky, and so often exported already (or read by bash itself) that a plain assignment counts.
 inherited: >

@@ -51,6 +51,8 @@ def _merge(
     # Describing a program as harmless must not get it past the system's ban on executing.
     bans_executing = any("execute" in audience.system_denies for audience in audiences.values())
     bans_executing |= any(r.layer == "system" and "execute" in r.entry.effect for r in rules)
+    # A description only adds effects, so it holds without trust.
+    tools = [each for source in everything for each in source.content.tools.items()]
     marks = [f"{source.layer} {source.digest}" for source in everything]
     if untrusted:
         marks.append("untrusted")
@@ -58,7 +60,8 @@ def _merge(
         sources=everything,
         rules=tuple(rules),
         audiences=audiences,
-        catalog=Catalog(_added_programs(ours if bans_executing else loosening)),
+        catalog=Catalog(_added_programs(ours if bans_executing else loosening), tools),
+        folders=tuple(folder for source in loosening for folder in source.content.folders),
         lock=lock,
         store=next((source.content.store for source in sources if source.content.store), None),
         workspace_digest=workspace_digest,

@@ -13,6 +13,7 @@ from approvals.rules.model.values import (
     Unresolved,
     Value,
     could_be_option,
+    shown,
     text_of,
     with_text,
 )
@@ -22,6 +23,7 @@ SYSTEM_FOLDERS = frozenset(
     | {"/opt/homebrew/bin"}
 )
 
+_COUNTED = re.compile(r"-[A-Za-z]\x00")
 _DIGITS = re.compile(r"[\d\x00]+")
 
 
@@ -207,6 +209,8 @@ class _Reader:
         ):
             self._listed(spelling, with_text(word, value) if equals else None)
         elif text.startswith("--") or not grammar.clusters:
+            if _COUNTED.fullmatch(text) and isinstance(word, Unresolved) and not word.origin:
+                spelling = shown(word)  # `-j$(nproc)` can only be `-j` with a number.
             self._unlisted(spelling, with_text(word, value) if equals else None)
             self._abbreviation(spelling, with_text(word, value) if equals else None)
         else:

@@ -1,7 +1,7 @@
 """One run of a program."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from approvals.rules.commands.argv import Argv, Given
 from approvals.rules.model.values import Value
@@ -28,6 +28,7 @@ class Command:
     script: str | None = None
     possible_scripts: tuple[str, ...] = ()
     doubt: str | None = None
+    shell_variables: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     exported: frozenset[str] = frozenset()
 
 

@@ -28,6 +28,7 @@ def covers(phrase: Phrase, command: Command, wrapped: Wrapped) -> bool:
             return False
     return any(
         all(map(_clause_covers, phrase.clauses, chain))
+        and not (phrase.is_exact and _has_further_words(phrase.clauses, chain))
         for chain in _chains(phrase, command, wrapped)
     )
 
@@ -66,7 +67,40 @@ def refuses(phrase: Phrase, command: Command) -> Match:
         if each is None or each.argv.base != clause.base:
             return Match.NO
         result, each = min(result, _clause_refuses(clause, each.argv)), each.outer
+    if result and phrase.is_exact:
+        return min(result, _refuses_exactly(phrase.clauses[-1], command))
     return result
+
+
+def _has_further_words(clauses: Sequence[Clause], chain: Sequence[Command]) -> bool:
+    last, argv = clauses[-1], chain[-1].argv
+    return (last.subcommands, len(last.operands)) != (
+        argv.subcommands,
+        len(argv.operands),
+    ) or not all(
+        _gives(clause, given)
+        for clause, command in zip(clauses, chain, strict=True)
+        for given in command.argv.given
+        if command.argv.name == command.argv.base or clause.words
+    )
+
+
+def _refuses_exactly(clause: Clause, command: Command) -> Match:
+    """A `*` stands for what the shell would have made of it: any names in that one folder."""
+    operands = command.argv.operands
+    if any(isinstance(word, Unresolved) for word in command.argv.words):
+        return Match.MAYBE
+    patterns = [spelled_plainly(word).split("/") for word in clause.operands]
+    paths = [spelled_plainly(text_of(word)).split("/") for word in operands]
+    are_named = all(
+        any(
+            len(path) == len(each) and all(map(_fits, path, each, "*" * len(each)))
+            for each in patterns
+        )
+        for path in paths
+    )
+    is_same = are_named and clause.subcommands == command.argv.subcommands
+    return Match.YES if is_same and all(_gives(clause, g) for g in command.argv.given) else Match.NO
 
 
 def _chains(phrase: Phrase, command: Command, wrapped: Wrapped) -> Iterator[list[Command]]:

@@ -41,6 +41,7 @@ class Phrase(NamedTuple):
     text: str
     clauses: tuple[Clause, ...]
     variables: Mapping[str, str]
+    is_exact: bool = False
 
 
 @lru_cache(maxsize=32_768)

@@ -28,6 +28,7 @@ class Action:
     via: tuple[str, ...] = ()
     body_name: str = ""
     interpreter: "Action | None" = None
+    is_bare: bool = False  # The judge adds it, for a rule on a command that has no verb.
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
@@ -35,6 +36,9 @@ class NameAction(Action):
     """A connection, or the use of a tool. `name` is None when only the run can tell the host."""
 
     name: str | None
+    port: int | None = None
+    is_http: bool | None = None
+    method: str | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)

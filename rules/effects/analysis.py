@@ -42,5 +42,6 @@ class Analysis(NamedTuple):
     commands: tuple[Command, ...] = ()
     wrapped: Mapping[Command, Command] = MappingProxyType({})
     bodies: tuple[Body, ...] = ()
+    is_in_order: bool = True  # Its commands run one after another, as listed.
     is_unparsed: bool = False
     fault: Fault | None = None

@@ -19,7 +19,8 @@ from approvals.rules.model.access import Access
 from approvals.rules.model.call import Call, Context, places_of
 from approvals.rules.model.disk import DESCRIPTOR, Disk, normalise
 from approvals.rules.model.limits import MAX_BODY_DEPTH
-from approvals.rules.model.values import HOLE, Unresolved, Value, shown, text_of
+from approvals.rules.model.urls import Address
+from approvals.rules.model.values import HOLE, Unresolved, Value, in_cache, shown, text_of
 
 _SINKS = frozenset({"/dev/null", "/dev/zero", "/dev/tty", "/dev/random", "/dev/urandom"})
 _FIRST_SUBSTITUTION_DESCRIPTOR = 60
@@ -47,7 +48,7 @@ class Collector:
         self._emptied: dict[str, str] = {}
         self._printers: dict[str, list[Action]] = {}
         self._shown: dict[str, None] = {}
-        self._is_unparsed = False
+        self._is_unparsed, self._is_in_order = False, True
 
     def for_body(self, key: Hashable, *, elsewhere: bool) -> "Collector | None":
         """None for a body that has led to itself, or lies too deep."""
@@ -86,17 +87,27 @@ class Collector:
         self._commands.append(command)
         return command
 
-    def add_host(
+    def add_connection(
         self,
-        host: str | None,
-        value: Value,
+        to: Address,
         text: str | None,
         command: Command | None = None,
         risk: Risk | None = None,
     ) -> Action:
-        note = None if host else "the host is not certain"
+        note = None if to.host else "the host is not certain"
         return self.emit(
-            NameAction("connect", host or shown(value), text, command, note, risk, name=host)
+            NameAction(
+                "connect",
+                to.host or to.text,
+                text,
+                command,
+                note,
+                risk,
+                name=to.host,
+                port=to.port,
+                is_http=to.is_http,
+                method=to.method,
+            )
         )
 
     def add_path(
@@ -107,6 +118,8 @@ class Collector:
         text: str | None,
         command: Command | None = None,
     ) -> list[PathAction]:
+        if access.kind == "read" and isinstance(value, Unresolved) and (cached := in_cache(value)):
+            return self._add_file(access, cached, cwd, text, command)
         if isinstance(value, str) or not value.below:
             return self._add_file(access, text_of(value), cwd, text, command)
         tree = access._replace(recursive=True)
@@ -120,6 +133,9 @@ class Collector:
         start = len(self._actions)
         yield
         self._interpreters.update(dict.fromkeys(self._actions[start:], interpreter))
+
+    def note_disorder(self) -> None:
+        self._is_in_order = False
 
     def note_secret(self, printer: Action) -> str:
         """The action prints a secret. That is a risk only once the name returned is shown."""
@@ -148,6 +164,7 @@ class Collector:
             commands,
             wrapped,
             tuple(self._bodies),
+            self._is_in_order,
             self._is_unparsed,
         )
 

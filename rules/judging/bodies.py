@@ -43,7 +43,7 @@ def _grave_in(body: Body, outer: Judge) -> list[Verdict]:
 
     if body.analysis is None:
         return only_that("the call changes that file in a way that we cannot see")
-    judge = outer.of(body.analysis)
+    judge = Judge(body.analysis, outer.policy, outer.audience, outer.context, (outer, body.command))
     grave = [v for v in judge.verdicts() if v.outcome is not Outcome.ALLOW and _is_grave(v, judge)]
     grave += (v for v in verdicts_on_bodies(judge) if v.outcome is not Outcome.ALLOW)
     if grave and body.source and outer.on_path(READ, body.source).outcome is not Outcome.ALLOW:
@@ -65,9 +65,7 @@ def _with_its_words(verdict: Verdict) -> Verdict:
 def _is_grave(verdict: Verdict, judge: Judge) -> bool:
     action, rule = verdict.action, verdict.rule
     # Loading an env file is ordinary. Showing it has a risk of its own.
-    is_refused = rule is not None and not (
-        rule.layer == "built-in" and rule.entry.id == "env-files"
-    )
+    is_refused = rule is not None and not (rule.is_built_in("env-files"))
     if isinstance(action, PathAction):
         is_certain = action.real is not None and action.access.counts is Counts.ALWAYS
         return is_certain and (is_refused or action.risk is not None)

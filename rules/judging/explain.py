@@ -9,6 +9,9 @@ from approvals.rules.model.decision import Effect, shortened
 
 DO_NOT_WORK_AROUND = "Do not try another way to the same end; go on without it, or tell the user."
 
+_ONLY_AS_TOLD = (
+    "If that names a better way, take it. Otherwise go on without this, or tell the user."
+)
 _MOST_NAMED = 3
 _RISKS: dict[str | None, str] = {
     "data-loss": "it can lose data",
@@ -37,7 +40,7 @@ def effect_of(verdict: Verdict, judge: Judge) -> Effect:
         rule=rule.entry.id if rule else None,
         grant=grant.id if grant else None,
         recursive=isinstance(action, PathAction) and action.access.recursive,
-        note=doubt or action.note,
+        note=doubt or verdict.why or action.note,
         risk=action.risk,
         via=action.via,
     )
@@ -67,12 +70,15 @@ def refusal_message(deciding: Sequence[Verdict], judge: Judge) -> str:
         sentence = f"{what} {'are' if several else 'is'} denied {by}"
     risk = first.action.risk if first.action.kind != "destroy" else None
     note = _RISKS.get(risk) or effect_of(first, judge).note
-    if note and not first.rule and not (first.action.via and first.action.kind == "destroy"):
+    if first.why:
+        sentence += f" ({first.why})"
+    elif note and not first.rule and not (first.action.via and first.action.kind == "destroy"):
         sentence += f" ({note})"
+    advises = first.rule and first.rule.entry.message and first.rule.layer != "built-in"
     sentences = [
         f"{sentence[0].upper()}{sentence[1:]}.",
         first.rule.entry.message if first.rule else "",
-        DO_NOT_WORK_AROUND if unattended or not asks else "",
+        "" if asks and not unattended else _ONLY_AS_TOLD if advises else DO_NOT_WORK_AROUND,
     ]
     return " ".join(filter(None, sentences))
 

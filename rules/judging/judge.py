@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from approvals.policy.grants import Grant, split_grant
 from approvals.policy.locations import is_within
 from approvals.policy.model import Audience, Policy, Rule, contents
 from approvals.policy.outcome import Outcome
+from approvals.policy.patterns import Places
 from approvals.rules.commands.command import Command
 from approvals.rules.commands.matching import spells_out
 from approvals.rules.commands.phrases import Phrase, parse_phrase
@@ -17,18 +17,19 @@ from approvals.rules.commands.verbs import verb_of
 from approvals.rules.effects.actions import VERBS, Action, NameAction, PathAction
 from approvals.rules.effects.analysis import Analysis
 from approvals.rules.judging.grant_index import index_of, path_set
-from approvals.rules.judging.naming import patterns_name, phrase_names
+from approvals.rules.judging.inside import places_for
+from approvals.rules.judging.naming import conditions_name, patterns_name, phrase_names
 from approvals.rules.judging.rule_sets import names_audience
 from approvals.rules.judging.rulebook import Rulebook
 from approvals.rules.model.access import Access, Counts
-from approvals.rules.model.call import Context, places_of
+from approvals.rules.model.call import Context
 from approvals.rules.model.decision import DecidedBy
 
 ALLOW, ASK, DENY, HARD_DENY = Outcome
 
 
 class Verdict(NamedTuple):
-    """`routine`: it needs approval, of the kind that yolo lifts."""
+    """`routine`: it needs approval, of the kind that yolo lifts. `why`: the facts that decided."""
 
     action: Action
     outcome: Outcome
@@ -36,54 +37,66 @@ class Verdict(NamedTuple):
     rule: Rule | None = None
     grant: Grant | None = None
     routine: bool = False
+    why: str | None = None
 
 
 class Judge:
     """Judges one analysis, under one policy and context."""
 
     def __init__(
-        self, analysis: Analysis, policy: Policy, audience: Audience, context: Context
+        self,
+        analysis: Analysis,
+        policy: Policy,
+        audience: Audience,
+        context: Context,
+        outer: "tuple[Judge, Command] | None" = None,
     ) -> None:
-        lock = contents(policy).lock
-        self.analysis, self.audience, self.context = analysis, audience, context
-        self._policy = policy
-        self.places = places_of(context)
-        self.rules = Rulebook(analysis, policy, audience, self.places)
-        self.yolo = audience.yolo if context.yolo and lock.yolo else "never"
+        """For a body, `outer` is the judge and the command that lead to it."""
+        lock, earlier = contents(policy).lock, frozenset[str]()
+        self.analysis, self.policy, self.audience, self.context = (
+            analysis,
+            policy,
+            audience,
+            context,
+        )
+        self.places: Places = (
+            outer[0].places if outer else places_for(policy, audience, context, analysis.disk)
+        )
+        if outer and contents(policy).has_conditions:
+            earlier = outer[0].rules.facts.around(outer[1]).changed
+        self.rules: Rulebook = Rulebook(analysis, policy, audience, context, self.places, earlier)
+        self.yolo = audience.yolo if context.yolo and lock.yolo and not outer else "never"
         self.grants = context.grants if lock.grants else ()
-        self._refused: dict[Command | None, Rule] = {}
-        self._could_meet: dict[Command | None, Rule] = {}
-        for command in analysis.commands:
-            refusing, possible = self.rules.against_command(command)
-            if refusing:
-                self._refused[command] = refusing
-            if possible:
-                self._could_meet[command] = possible
 
     def verdicts(self) -> list[Verdict]:
-        actions = self.analysis.actions
-        if self._refused or self._could_meet:
-            actions += tuple(self._bare_verbs())
-        return list(filter(_counts, map(self.verdict, actions)))
+        verdicts = list(filter(_counts, map(self.verdict, self.analysis.actions)))
+        if self.rules.on_commands or self.rules.could_meet:
+            verdicts += self._on_bare_verbs()
+        return verdicts
 
     def verdict(self, action: Action) -> Verdict:
-        rules = self.rules.against(action)
-        if action.command in self._refused and action.kind in VERBS:
-            rules.append(self._refused[action.command])
-        refusing = max(rules, key=lambda rule: rule.entry.outcome) if rules else None
-        if refusing and refusing.entry.outcome is not ASK:
-            return Verdict(action, refusing.entry.outcome, "rule", refusing)
+        refusals = self.rules.against(action)
+        refusal = (
+            max(refusals, key=lambda each: (each.outcome, each.rule.entry.outcome))
+            if refusals
+            else None
+        )
+        if refusal and refusal.outcome is not ASK:
+            return Verdict(action, refusal.outcome, "rule", refusal.rule, why=refusal.why)
         verdict = self._by_allow_rule_or_default(action)
-        if refusing and verdict.outcome is not DENY:
-            verdict = Verdict(action, ASK, "rule", refusing)
+        if refusal and verdict.outcome is not DENY:
+            verdict = Verdict(action, ASK, "rule", refusal.rule, why=refusal.why)
         if verdict.outcome is not ASK:
             return verdict
-        if not refusing and (grant := self._grant(action)):
+        if not refusal and (grant := self._grant(action)):
             return Verdict(action, ALLOW, "grant", grant=grant)
-        if not refusing and (named := self._by_interpreter(action)):
+        if not refusal and (named := self._by_interpreter(action)):
             return named
-        routine = not refusing and not action.risk and self.can_be_covered(action)
-        if self.yolo == "everything" or (self.yolo == "defaults" and routine):
+        routine = not refusal and not action.risk and self.can_be_covered(action)
+        could_be_denied = refusal and refusal.rule.entry.outcome is not ASK
+        if (self.yolo == "everything" and not could_be_denied) or (
+            self.yolo == "defaults" and routine
+        ):
             return Verdict(action, ALLOW, "yolo")
         return verdict._replace(routine=routine)
 
@@ -92,18 +105,23 @@ class Judge:
         real = self.analysis.disk.locate(path)
         return self.verdict(PathAction(access.kind, path, access=access, written=path, real=real))
 
-    def of(self, body: Analysis) -> "Judge":
-        return Judge(body, self._policy, self.audience, replace(self.context, yolo=False))
-
     def on_body(self, action: Action, refusing: Rule | None) -> Verdict:
         """For something grave in a body. Only the user's word for that very body covers it."""
         if action.command and self.can_be_covered(action):
-            for rule, phrase in self.rules.allowing_command(action.command):
+            for rule, phrase in self.rules.allowing_command(action.command, action):
                 if not rule.is_preset and self.phrase_covers(phrase, action):
                     return Verdict(action, ALLOW, "rule", rule)
-            for rule in self.rules.allowing_script(action.command):
+            for rule in self.rules.allowing_script(action.command, action):
                 if not rule.is_preset and patterns_name(rule.entry.script, action):
-                    return Verdict(action, ALLOW, "rule", rule)
+                    return Verdict(
+                        action,
+                        ALLOW,
+                        "rule",
+                        rule,
+                        why=self.rules.notes.get(action)
+                        if rule.entry.when or rule.entry.unless
+                        else None,
+                    )
             if grant := self._grant(action):
                 return Verdict(action, ALLOW, "grant", grant=grant)
         if self.yolo == "everything":
@@ -115,7 +133,7 @@ class Judge:
 
     def doubt(self, command: Command | None) -> str | None:
         """Why nothing can cover the command."""
-        if rule := self._could_meet.get(command):
+        if rule := self.rules.could_meet.get(command):
             return f"a word known only at run time could make it meet the rule `{rule.entry.id}`"
         return command.doubt if command else None
 
@@ -143,17 +161,18 @@ class Judge:
         is_named = verdict.grant or (verdict.rule and not verdict.rule.is_preset)
         return verdict._replace(action=action) if is_named and verdict.outcome is ALLOW else None
 
-    def _bare_verbs(self) -> Iterator[Action]:
+    def _on_bare_verbs(self) -> Iterator[Verdict]:
         """A refusing `command` rule counts even where the command has no verb among its actions."""
         actions = self.analysis.actions
         with_verb = {action.command for action in actions if action.kind in VERBS}
         # A query is allowed by default, so it cannot carry a doubt.
         acting = {action.command for action in actions if action.kind in ("execute", "destroy")}
         for command in self.analysis.commands:
-            if (command in self._refused and command not in with_verb) or (
-                command in self._could_meet and command not in acting
-            ):
-                yield Action("execute", verb_of(command), command.text, command)
+            is_in_doubt = command in self.rules.could_meet and command not in acting
+            if is_in_doubt or (command in self.rules.on_commands and command not in with_verb):
+                bare = Action("execute", verb_of(command), command.text, command, is_bare=True)
+                if is_in_doubt or self.rules.against(bare):
+                    yield self.verdict(bare)
 
     def _by_allow_rule_or_default(self, action: Action) -> Verdict:
         key: str = action.kind
@@ -172,14 +191,22 @@ class Judge:
                     continue
                 above_floor = key not in self.audience.system_denies or rule.layer == "system"
                 if default is ASK or (self._names_us(rule) and above_floor and not is_for_operand):
-                    return Verdict(action, ALLOW, "rule", rule)
+                    return Verdict(
+                        action,
+                        ALLOW,
+                        "rule",
+                        rule,
+                        why=self.rules.notes.get(action)
+                        if rule.entry.when or rule.entry.unless
+                        else None,
+                    )
             if (
                 key not in self.audience.system_denies
                 and not is_risky
                 and self._is_agents_own(action)
             ):
                 default = ALLOW
-        return Verdict(action, default, "default")
+        return Verdict(action, default, "default", why=self.rules.notes.get(action))
 
     def _is_inside(self, path: str) -> bool:
         return (
@@ -203,15 +230,22 @@ class Judge:
     def _allow_rules(self, action: Action) -> Iterator[tuple[Rule, bool]]:
         """Each rule that covers the action, and whether only as an operand of its command."""
         for rule in self.rules.allowing_target(action):
-            if not action.risk or patterns_name(getattr(rule.entry, action.kind), action):
+            if (
+                not action.risk
+                or conditions_name(rule.entry)
+                or patterns_name(getattr(rule.entry, action.kind), action)
+            ):
                 yield rule, False
         if (command := action.command) is None:
             return
-        for rule, phrase in self.rules.allowing_command(command):
-            if self.phrase_covers(phrase, action) and (action.kind in VERBS or rule.entry.operands):
+        for rule, phrase in self.rules.allowing_command(command, action):
+            is_named = action.kind != "destroy" and conditions_name(rule.entry)
+            if (is_named or self.phrase_covers(phrase, action)) and (
+                action.kind in VERBS or rule.entry.operands
+            ):
                 yield rule, action.kind not in VERBS
         if action.kind == "execute" and not action.risk:
-            yield from ((rule, False) for rule in self.rules.allowing_script(command))
+            yield from ((rule, False) for rule in self.rules.allowing_script(command, action))
         elif action.kind == "destroy":
             yield from ((rule, False) for rule in self._allowing_every_delete(command))
 

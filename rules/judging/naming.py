@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from approvals.policy.schema import RuleEntry
 from approvals.rules.commands.matching import same_word
 from approvals.rules.commands.phrases import Phrase
 from approvals.rules.effects.actions import Action, NameAction, PathAction
@@ -22,6 +23,13 @@ def phrase_names(phrase: Phrase, action: Action) -> bool:
         (clause.risk == action.risk and not action.via)
         or (argv and (clause.name, clause.words) == (argv.name, argv.words))
         for clause in phrase.clauses
+    )
+
+
+def conditions_name(rule: RuleEntry) -> bool:
+    """For a rule whose conditions hold."""
+    return any(
+        "*" not in str(value) for fact in ("risk", "method") for value in rule.when.get(fact, ())
     )
 
 

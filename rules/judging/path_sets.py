@@ -173,7 +173,17 @@ def _site_regex(folder: str, pattern: Pattern) -> str:
 
 
 def _narrow_regex(pattern: Pattern, places: Places, *, outside_too: bool) -> str:
-    workspace = re.escape(places.workspace + "/") if places.workspace else _NEVER
+    # A worktree may lie within the workspace, and then only the innermost top counts.
+    workspace = (
+        "|".join(
+            "".join(
+                f"(?!{re.escape(own + '/')})" for own in places.tops if own.startswith(top + "/")
+            )
+            + re.escape(top + "/")
+            for top in places.tops
+        )
+        or _NEVER
+    )
     temps = [
         "".join(f"(?!{re.escape(own + '/')})" for own in places.kept_in(temp))
         + re.escape(temp + "/")

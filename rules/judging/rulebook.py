@@ -1,126 +1,187 @@
-"""Finds the rules that match the commands and actions of one call."""
+"""Finds the rules that apply to the commands and actions of one call."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from approvals.policy.model import Audience, Policy, Rule
+from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import Places
 from approvals.rules.commands.command import Command
 from approvals.rules.commands.matching import Match, covers, refuses
 from approvals.rules.commands.phrases import Phrase, parse_phrase, programs_in
-from approvals.rules.effects.actions import Action, NameAction, PathAction
+from approvals.rules.effects.actions import VERBS, Action, NameAction, PathAction
 from approvals.rules.effects.analysis import Analysis
-from approvals.rules.judging.path_sets import Links, PathSet
+from approvals.rules.judging.path_rules import PathRules
 from approvals.rules.judging.rule_sets import RuleSet, rule_sets
+from approvals.rules.model.call import Context
 
-# On macOS, these are other names for the root, or hold one.
-_ROOT_ALIAS = re.compile(
-    r"/System(?:/Volumes)?$|/System/Volumes/Data(?=/|$)|/\.nofollow(?=/|$)", re.I
-)
+if TYPE_CHECKING:
+    from approvals.rules.facts.facts import Facts
+
+
+class Refusal(NamedTuple):
+    """A rule that refuses. Where it only may apply, the `outcome` is to ask."""
+
+    outcome: Outcome
+    rule: Rule
+    why: str | None = None
 
 
 class Rulebook:
+    """`earlier` are the facts that may have changed before the analysis starts.
+
+    `notes` says, for an action, which facts decided whether an allow rule applies.
+    """
+
     def __init__(
-        self, analysis: Analysis, policy: Policy, audience: Audience, places: Places
+        self,
+        analysis: Analysis,
+        policy: Policy,
+        audience: Audience,
+        context: Context,
+        places: Places,
+        earlier: frozenset[str] = frozenset(),
     ) -> None:
-        self._catalog, self._disk, self._wrapped = analysis.catalog, analysis.disk, analysis.wrapped
-        self._places = places
+        self._analysis, self._context, self._earlier = analysis, context, earlier
         self._allowing, self._refusing = rule_sets(policy, audience.name, places)
-        self._links: dict[str, Links] = {}
+        self._paths = PathRules(self._refusing, places, analysis.disk)
+        self.notes: dict[Action, str] = {}
+        self.on_commands: dict[Command | None, list[Rule]] = {}
+        self.could_meet: dict[Command | None, Rule] = {}
+        for command in analysis.commands:
+            if command.argv.base in self._refusing.by_program:
+                self._match_command(command)
+
+    @cached_property
+    def facts(self) -> "Facts":
+        from approvals.rules.facts.facts import Facts  # Only a rule with conditions waits for this.
+
+        return Facts(self._analysis, self._context, self._earlier)
 
     @property
     def refuses_some_host(self) -> bool:
         return any(rule.entry.connect for rule in self._refusing.of_names)
 
-    def against_command(self, command: Command) -> tuple[Rule | None, Rule | None]:
-        """The strictest rule that refuses the command, and one that a run-time word could meet."""
-        possible = None
-        for rule, text in self._refusing.by_program.get(command.argv.base, ()):
-            match = refuses(parse_phrase(text, self._catalog), command)
-            if match and not any(self._covers(each, command) for each in rule.entry.except_):
-                if match is Match.YES:
-                    return rule, possible
-                possible = possible or rule
-        return None, possible
-
-    def against(self, action: Action) -> list[Rule]:
-        """The refusing rules that match, but for those on its command."""
-        rules = [rule for rule in self._refusing.by_effect if action.kind in rule.entry.effect]
+    def against(self, action: Action) -> list[Refusal]:
+        matches = [
+            (r, Match.YES) for r in self._refusing.by_effect if action.kind in r.entry.effect
+        ]
         if isinstance(action, PathAction):
-            rules += self._against_path(action)
+            matches += self._paths.against(action)
         elif isinstance(action, NameAction):
-            rules += _naming(self._refusing, action)
+            matches += ((rule, Match.YES) for rule in _naming(self._refusing, action))
         elif action.command and (scripts := action.command.possible_scripts):
-            refused = self._refused_paths("script")
-            rules += (rule for rule, paths in refused if any(map(paths.matches, scripts)))
-        return rules
+            matches += ((rule, Match.YES) for rule in self._paths.against_scripts(scripts))
+        for rule in self.on_commands.get(action.command, ()):
+            # A condition such as `method` is about what the command does, not about its verb.
+            if action.kind in VERBS or rule.entry.when or rule.entry.unless:
+                matches += [(rule, Match.YES)] if self._bears_on(rule, action) else []
+        return [each for rule, match in matches if (each := self._refusal(rule, match, action))]
+
+    def refusing(self, action: Action) -> list[Rule]:
+        return [refusal.rule for refusal in self.against(action)]
 
     def allowing_target(self, action: Action) -> Iterator[Rule]:
         """The rules that allow the action's own path, host or tool."""
         if isinstance(action, NameAction):
-            yield from _naming(self._allowing, action)
+            yield from self._applying(_naming(self._allowing, action), action)
         elif isinstance(action, PathAction) and action.real:
             for rule, paths in self._allowing.paths(action.kind):
-                holds = paths.holds(action.real, self._disk, whole=action.access.recursive)
+                holds = paths.holds(action.real, self._analysis.disk, whole=action.access.recursive)
                 if holds and (rule.entry.recursive or not action.bounded):
-                    yield rule
+                    yield from self._applying([rule], action)
 
-    def allowing_command(self, command: Command) -> Iterator[tuple[Rule, Phrase]]:
+    def allowing_command(
+        self, command: Command, action: Action | None = None
+    ) -> Iterator[tuple[Rule, Phrase]]:
+        """With no action, conditions are tried on the command's verb."""
         for rule, text in self._allowing.by_program.get(command.argv.base, ()):
-            if self._covers(text, command) and not self._is_excepted(rule, command):
-                yield rule, parse_phrase(text, self._catalog)
+            phrase = self._phrase(text, rule)
+            if covers(phrase, command, self._analysis.wrapped) and not self._is_excepted(
+                rule, command
+            ):
+                asked = action or Action("execute", "", command=command)
+                yield from ((each, phrase) for each in self._applying([rule], asked))
 
-    def allowing_script(self, command: Command) -> Iterator[Rule]:
+    def allowing_script(self, command: Command, action: Action) -> Iterator[Rule]:
         if command.script and not (command.overrides or command.variables or command.has_code):
             for rule, paths in self._allowing.paths("script"):
                 if paths.matches(command.script) and not self._is_excepted(rule, command):
-                    yield rule
+                    yield from self._applying([rule], action)
 
-    def _covers(self, text: str, command: Command) -> bool:
-        return covers(parse_phrase(text, self._catalog), command, self._wrapped)
+    def _match_command(self, command: Command) -> None:
+        analysis = self._analysis
+        for rule, text in self._refusing.by_program[command.argv.base]:
+            match = refuses(self._phrase(text, rule), command)
+            exceptions = (parse_phrase(each, analysis.catalog) for each in rule.entry.except_)
+            if not match or any(covers(each, command, analysis.wrapped) for each in exceptions):
+                continue
+            if match is Match.YES:
+                self.on_commands.setdefault(command, []).append(rule)
+                if not (rule.entry.when or rule.entry.unless):
+                    return
+            elif self._could_apply(rule, command):
+                self.could_meet.setdefault(command, rule)
+
+    def _could_apply(self, rule: Rule, command: Command) -> bool:
+        """What the command would do is open, so only the conditions on where it runs can tell."""
+        own = {"branch", "repository", "context"}
+        when, unless = (
+            {k: v for k, v in c.items() if k in own} for c in (rule.entry.when, rule.entry.unless)
+        )
+        narrowed = replace(rule, entry=replace(rule.entry, when=when, unless=unless))
+        return (
+            self._refusal(narrowed, Match.YES, Action("execute", "", command=command)) is not None
+        )
+
+    def _bears_on(self, rule: Rule, action: Action) -> bool:
+        """A verb speaks for its command. Its other actions do so only in what is theirs to say."""
+        facts = {*rule.entry.when, *rule.entry.unless}
+        if not facts.isdisjoint(("method", "port")):
+            return action.kind == "connect"
+        if action.kind in VERBS:
+            return not (action.is_bare and facts & {"effect", "risk"})
+        own = (each for each in self._analysis.actions if each.command is action.command)
+        is_asked_for = "risk" in rule.entry.when or "effect" in rule.entry.when
+        return is_asked_for or ("effect" in facts and not any(each.kind in VERBS for each in own))
+
+    def _refusal(self, rule: Rule, match: Match, action: Action) -> Refusal | None:
+        why = None if match is Match.YES else "it could reach such a file"
+        if rule.entry.when or rule.entry.unless:
+            holds, why = self._conditions(rule, action)
+            match = min(match, holds)
+        outcome = rule.entry.outcome if match is Match.YES else Outcome.NEEDS_APPROVAL
+        return Refusal(outcome, rule, why) if match else None
+
+    def _applying(self, rules: Iterable[Rule], action: Action) -> Iterator[Rule]:
+        for rule in rules:
+            if rule.entry.when or rule.entry.unless:
+                match, why = self._conditions(rule, action)
+                if match is not Match.YES:
+                    self.notes[action] = f"the rule `{rule.entry.id}` does not allow it: {why}"
+                    continue
+                self.notes[action] = why
+            yield rule
+
+    def _conditions(self, rule: Rule, action: Action) -> tuple[Match, str]:
+        from approvals.rules.judging.conditions import conditions_hold
+
+        return conditions_hold(rule.entry, action, self.facts)
+
+    def _phrase(self, text: str, rule: Rule) -> Phrase:
+        phrase = parse_phrase(text, self._analysis.catalog)
+        return phrase._replace(is_exact=True) if rule.entry.exact else phrase
 
     def _is_excepted(self, rule: Rule, command: Command) -> bool:
+        catalog = self._analysis.catalog
         return any(
-            refuses(parse_phrase(text, self._catalog), command)
+            refuses(parse_phrase(text, catalog), command)
             for text in rule.entry.except_
-            if command.argv.base in programs_in(text, self._catalog)
+            if command.argv.base in programs_in(text, catalog)
         )
-
-    def _against_path(self, action: PathAction) -> Iterator[Rule]:
-        access, real = action.access, action.real
-        spellings = [action.written, real] if real and real != action.written else [action.written]
-        if alias := _ROOT_ALIAS.match(spellings[-1]):
-            spellings.append(spellings[-1][alias.end() :] or "/")
-        if access.recursive and action.kind != "read":
-            folders = {path.lower() for path in (*spellings, action.emptied) if path}
-            trees = self._refusing.trees(self._links_of("tree"))
-            yield from (rule for rule, named in trees if not named.isdisjoint(folders))
-        is_search = action.kind == "read" and not access.moves
-        reaches_below = access.recursive and not (
-            is_search and real is not None and self._places.in_workspace(real)
-        )
-        names = action.named.split("/") if action.named else []
-        samples = [sample for name in names if (sample := name.replace("*", ""))]
-        candidates = [*spellings, *(f"{path}/{name}" for path in spellings for name in samples)]
-        for rule, paths in self._refused_paths(action.kind):
-            if access.names_only and rule.entry.content_only:
-                continue
-            if any(map(paths.matches, candidates)) or (
-                reaches_below
-                and any(
-                    paths.matches_below(p, names, self._disk, new=access.creates) for p in spellings
-                )
-            ):
-                yield rule
-
-    def _refused_paths(self, matcher: str) -> list[tuple[Rule, PathSet]]:
-        return self._refusing.paths(matcher, self._links_of(matcher))
-
-    def _links_of(self, matcher: str) -> Links:
-        if matcher not in self._links:
-            self._links[matcher] = tuple(self._disk.through_links(self._refusing.stems(matcher)))
-        return self._links[matcher]
 
 
 def _naming(rules: RuleSet, action: NameAction) -> Iterator[Rule]:

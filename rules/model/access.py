@@ -19,7 +19,8 @@ class Access(NamedTuple):
     """`replaces`: the file itself changes, even if it is a device.
 
     `creates`: a bounded path is a new file in its folder, not one that a search found.
-    `keeps_content`: a write that adds to the file or edits it.
+    `keeps_content`: a write that adds to the file or edits it. `loads`: a read that hands the
+    file to a program as its environment.
     """
 
     kind: Kind
@@ -30,6 +31,7 @@ class Access(NamedTuple):
     replaces: bool = False
     creates: bool = False
     keeps_content: bool = False
+    loads: bool = False
     counts: Counts = Counts.ALWAYS
 
     @property

@@ -44,8 +44,8 @@ class Quirks(NamedTuple):
 class Context:
     """All that `decide` knows besides the policy. Folders are absolute and resolved.
 
-    `audience` None means `personal`, or the one that the system layer locks. `exported` names the
-    variables in the command's environment, and `tmpdir` is its `TMPDIR`.
+    `audience` None means `personal`, or the one that the system layer locks. `environ` is the
+    command's environment. `folders` count as inside, as the workspace does.
     Reuse one `grants` tuple between calls, and its index is reused too.
     """
 
@@ -53,13 +53,17 @@ class Context:
     home: str
     workspace: str | None
     temp_folders: tuple[str, ...] = ("/tmp",)
-    tmpdir: str | None = None
-    exported: frozenset[str] = frozenset()
+    environ: Mapping[str, str] = field(default_factory=dict, repr=False)
+    folders: tuple[str, ...] = ()
     audience: str | None = None
     grants: Sequence[Grant] = ()
     yolo: bool = False
     unattended: bool = False
     quirks: Quirks = Quirks()  # noqa: RUF009
+
+    @cached_property
+    def exported(self) -> frozenset[str]:
+        return frozenset(self.environ)
 
     @cached_property
     def _places(self) -> Places:
@@ -76,6 +80,7 @@ class Context:
         grants: Sequence[Grant] = (),
         yolo: bool = False,
         unattended: bool = False,
+        folders: Iterable[str | os.PathLike[str]] = (),
     ) -> Self:
         """A context whose folders come from this process, or from `cwd` and `environ`."""
         environ = os.environ if environ is None else environ
@@ -87,8 +92,8 @@ class Context:
             home=home,
             workspace=find_workspace(folder, home, os.fspath(workspace) if workspace else None),
             temp_folders=tuple(dict.fromkeys(temp for temp in temps if temp not in ("/", home))),
-            tmpdir=environ.get("TMPDIR"),
-            exported=frozenset(environ),
+            environ=dict(environ),
+            folders=tuple(map(os.path.realpath, folders)),
             audience=audience,
             grants=tuple(grants),
             yolo=yolo,

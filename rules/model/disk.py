@@ -35,13 +35,14 @@ def _paths(top: str, tree: Tree) -> list[str]:
 class Disk:
     """The disk as one call sees it. Each call has a new one, so nothing here can go stale.
 
-    `contents` holds the text of each file that was read, by its real path.
+    `contents` holds the text of each file of code that was read, by its real path.
     """
 
     def __init__(self, budget: Budget | None = None) -> None:
         self.budget = budget or Budget()
         self._for_bodies: Disk | None = None
         self.contents: dict[str, str | None] = {}
+        self._settings: dict[str, str | None] = {}
         self._targets: dict[str, str] = {}
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
 
@@ -152,7 +153,7 @@ class Disk:
 
         folder = path
         while len(folder := os.path.dirname(folder)) >= len(top) and folder != "/":
-            lines = (self.text(f"{folder}/.gitignore") or "").splitlines()
+            lines = (self.setting(f"{folder}/.gitignore") or "").splitlines()
             self.budget.spend(1 + 5 * len(lines))
             with suppress(ValueError, re.error):
                 if GitIgnoreSpec.from_lines(lines).match_file(path[len(folder) + 1 :] + "/"):
@@ -161,12 +162,19 @@ class Disk:
 
     def text(self, path: str) -> str | None:
         """None for what is missing, too long, binary, or no regular file."""
+        return self._text(path, self.contents)
+
+    def setting(self, path: str) -> str | None:
+        """As `text`, for a file that is no part of what the call runs."""
+        return self._text(path, self._settings)
+
+    def _text(self, path: str, known: dict[str, str | None]) -> str | None:
         real = self.locate(path)
         if real is None or real.startswith(("/dev/", "/proc/", "/sys/")):
             return None
-        if real not in self.contents:
-            self.contents[real] = self._read(real)
-        return self.contents[real]
+        if real not in known:
+            known[real] = self._read(real)
+        return known[real]
 
     def _read(self, path: str) -> str | None:
         status = self._status(path)

@@ -13,9 +13,10 @@ class Origin(IntEnum):
     """Where unknown text comes from, from the most predictable to the least."""
 
     NUMBER = 0
-    NAME = 1
-    ENVIRONMENT = 2
-    DATA = 3
+    CACHE = 1  # The folder in which some tool keeps what it has fetched.
+    NAME = 2
+    ENVIRONMENT = 3
+    DATA = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +90,15 @@ def join(values: Iterable[Value], separator: str = "") -> Value:
     origin = max(piece.origin for piece in unknown)
     return Unresolved(
         text, origin, any(piece.splits for piece in unknown), secret=secret_in(unknown)
+    )
+
+
+def in_cache(value: Unresolved) -> str | None:
+    """A stand-in for the path, if it is sure to lie in a tool's cache."""
+    start, _, rest = value.text.partition("/")
+    is_sure = value.origin is Origin.CACHE and start == HOLE and not value.splits
+    return (
+        f"/…/cache/{rest}" if is_sure and HOLE not in rest and ".." not in rest.split("/") else None
     )
 
 

@@ -65,7 +65,8 @@ def add_command(
         script,
         tuple(scripts),
         "a word known only at run time could make it destroy" if may_destroy else None,
-        exported=site.state.exported,
+        site.state.variables,
+        site.state.exported,
     )
     collector.add_command(command)
     # So that a rule against `deploy.sh` also refuses `bash deploy.sh`, and a link to it.

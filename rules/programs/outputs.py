@@ -22,6 +22,8 @@ def output_of(prints: Output, roots: Sequence[Value], run: Run) -> Value | None:
             return bounded_by(roots or [*run.command.argv.grammar.above])
         case "lines" if isinstance(run.site.stdin, Unresolved) and not roots:
             return run.site.stdin
+        case "cache" if not run.command.variables:
+            return Unresolved(origin=Origin.CACHE)
         case "cwd":
             return run.cwd
         case "repository":

@@ -23,13 +23,14 @@ from approvals.rules.model.access import (
     Access,
     Counts,
 )
-from approvals.rules.model.urls import host_of_remote, host_of_url
+from approvals.rules.model.urls import Address, address_of_remote, address_of_url
 from approvals.rules.model.values import (
     ANYTHING,
     HOLE,
     Origin,
     Unresolved,
     Value,
+    shown,
     text_of,
     with_text,
 )
@@ -39,6 +40,7 @@ ACCESS = {
     Role.LIST: LIST,
     Role.LIST_TREE: LIST_TREE,
     Role.READ: READ,
+    Role.LOAD: READ._replace(loads=True),
     Role.READ_TREE: READ_TREE,
     Role.READ_FOLLOW: READ_TREE._replace(follows_links=True),
     Role.WRITE: WRITE,
@@ -97,11 +99,11 @@ def url(run: Run, argument: Argument) -> None:
         path = unquote(text[5:].removeprefix("//localhost").partition("#")[0].partition("?")[0])
         is_plain = path.startswith("/") and not set(path) & set("{[\0")
         run.touches(READ, path if is_plain else ANYTHING)
-    run.connects(None if is_file else host_of_url(value), value)
+    run.connects(Address(shown(value)) if is_file else address_of_url(value))
 
 
 def host(run: Run, argument: Argument) -> None:
-    run.connects(host_of_remote(argument.value), argument.value)
+    run.connects(address_of_remote(argument.value))
 
 
 def mention(run: Run, value: Value) -> None:

@@ -43,7 +43,11 @@ def run_program(shell: Shell, words: Sequence[Value], site: Site) -> Run | None:
     argv = read_argv(program, words[1:], collector.catalog)
     if "/" in argv.name and grammar_of(collector.catalog, argv.base)[1] is not UNKNOWN_PROGRAM:
         return _run_namesake(shell, program, argv, site)
+    return run_argv(shell, program, argv, site)
 
+
+def run_argv(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
+    collector = shell.collector
     stdin = input_of(shell, site)
     argv, variant, arguments, readings = _read(argv, stdin, site)
     arguments = searches.with_stand_in(arguments, argv, stdin, site, collector)

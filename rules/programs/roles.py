@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from approvals.policy.catalog.roles import WRAPPER_ROLES, Role
 from approvals.rules.commands.arguments import Argument
+from approvals.rules.model.urls import address_of_url
 from approvals.rules.model.values import ANYTHING, shown, text_of
 from approvals.rules.programs import code, paths, wrappers
 from approvals.rules.programs.commands import MOVING_ROLES, moved
@@ -22,7 +23,7 @@ def _possible(run: Run, argument: Argument) -> None:
     if argument.role in paths.ACCESS:
         paths.path(run, argument._replace(value=ANYTHING))
     elif argument.role in (Role.URL, Role.HOST):
-        run.connects(None, ANYTHING)
+        run.connects(address_of_url(ANYTHING))
     elif argument.role is Role.UNKNOWN:
         run.is_unknown("a word known only at run time could make it run other code")
     elif argument.role not in (Role.DESTROY, Role.PROGRAM):

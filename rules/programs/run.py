@@ -11,6 +11,7 @@ from approvals.rules.effects.actions import Action, PathAction
 from approvals.rules.effects.changes import Change
 from approvals.rules.effects.site import Shell, Site
 from approvals.rules.model.access import Access
+from approvals.rules.model.urls import Address
 from approvals.rules.model.values import ANYTHING, Value, shown, text_of
 
 
@@ -59,10 +60,8 @@ class Run:
         self.own += added
         return added
 
-    def connects(self, host: str | None, address: Value) -> None:
-        self.own.append(
-            self.collector.add_host(host, address, self.site.text, self.command, self._risk)
-        )
+    def connects(self, to: Address) -> None:
+        self.own.append(self.collector.add_connection(to, self.site.text, self.command, self._risk))
 
     def destroys(self, *selectors: str) -> None:
         argv = self.command.argv

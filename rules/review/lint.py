@@ -10,9 +10,10 @@ from approvals.policy.schema import RuleEntry
 from approvals.rules.commands.phrases import parse_phrase
 from approvals.rules.model.call import Context
 from approvals.rules.review.broad_grants import what_it_opens, whole_place
+from approvals.rules.review.conditions import impossible_facts, seeming_conditions
 from approvals.rules.review.useless_grants import obstacle_to, try_phrase
 
-Fault = Literal["dead", "shadowed", "broad"]
+Fault = Literal["dead", "shadowed", "broad", "misleading"]
 
 
 class Problem(NamedTuple):
@@ -34,7 +35,7 @@ def lint(sources: Iterable[Source], policy: Policy, context: Context) -> Iterato
                 faults = [("dead", "the system policy ignores the allow rules of other layers")]
             else:
                 faults = _faults_in_allowing(entry, policy, context)
-            for kind, message in (*faults, *_stray_exceptions(entry, policy)):
+            for kind, message in (*faults, *_faults_in_wording(entry, policy)):
                 yield Problem(kind, entry.id, source.document.where("rules", index), message)
 
 
@@ -46,7 +47,9 @@ def _faults_in_allowing(
         obstacles = (obstacle_to(phrase, policy, each) for each in contexts)
         if (first := next(obstacles, None)) and all(obstacles):
             yield "shadowed" if first.rule else "dead", f"`{phrase}` allows nothing: {first.why}"
-        elif opens := what_it_opens(phrase, contents(policy).catalog, context):
+        elif not entry.exact and (
+            opens := what_it_opens(phrase, contents(policy).catalog, context)
+        ):
             yield "broad", f"`{phrase}` allows {opens}"
     for key, patterns in (("delete", entry.delete), ("script", entry.script)):
         if place := whole_place(patterns, context):
@@ -60,7 +63,14 @@ def _faults_in_refusing(
     for phrase in _phrases(entry):
         trials = [trial for each in contexts for trial in try_phrase(phrase, policy, each)]
         stricter = [
-            next((v.rule for v in trial.verdicts if v.rule and v.outcome > entry.outcome), None)
+            next(
+                (
+                    v.rule
+                    for v in trial.verdicts
+                    if v.rule and not v.why and v.outcome > entry.outcome
+                ),
+                None,
+            )
             for trial in trials
             if trial.judge
         ]
@@ -74,10 +84,13 @@ def _faults_in_refusing(
             )
 
 
-def _stray_exceptions(entry: RuleEntry, policy: Policy) -> Iterator[tuple[Fault, str]]:
+def _faults_in_wording(entry: RuleEntry, policy: Policy) -> Iterator[tuple[Fault, str]]:
     def programs(phrase: str) -> set[str]:
-        return {clause.base for clause in parse_phrase(phrase, contents(policy).catalog).clauses}
+        return {clause.base for clause in parse_phrase(phrase, catalog).clauses}
 
+    catalog = contents(policy).catalog
+    yield from (("dead", why) for why in impossible_facts(entry, catalog))
+    yield from (("misleading", why) for why in seeming_conditions(entry, catalog))
     named = {program for phrase in entry.command for program in programs(phrase)}
     for exception in entry.except_:
         if named.isdisjoint(programs(exception)):

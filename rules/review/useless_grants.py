@@ -170,9 +170,11 @@ def _obstacle_in(trial: Judgement) -> Obstacle | None:
 
 
 def _is_final(verdict: Verdict) -> bool:
-    if verdict.outcome is Outcome.NEEDS_APPROVAL:
+    if verdict.rule and (verdict.rule.entry.when or verdict.rule.entry.unless):
+        return False  # Another call may have other facts.
+    if verdict.outcome is Outcome.NEEDS_APPROVAL and not verdict.action.via:
         return verdict.rule is not None or verdict.action.kind == "unknown"
-    return verdict.outcome is not Outcome.ALLOW
+    return verdict.outcome > Outcome.NEEDS_APPROVAL
 
 
 def _runs_the_sample(trial: Judgement) -> bool:

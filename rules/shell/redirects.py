@@ -6,8 +6,17 @@ from typing import NamedTuple
 
 from approvals.rules.effects.changes import Change
 from approvals.rules.model.access import APPEND, READ, WRITE
-from approvals.rules.model.urls import host_of_remote
-from approvals.rules.model.values import ANYTHING, HOLE, NUMBER, Value, is_number, join, text_of
+from approvals.rules.model.urls import address_of_remote
+from approvals.rules.model.values import (
+    ANYTHING,
+    HOLE,
+    NUMBER,
+    Value,
+    is_number,
+    join,
+    shown,
+    text_of,
+)
 from approvals.rules.programs.outputs import literal_output
 from approvals.rules.shell.flow import Frame, Output
 from approvals.rules.shell.words.expand import Expander
@@ -86,7 +95,9 @@ def _open(operator: str, descriptor: str, target: Value, expander: Expander) -> 
         if descriptor == "0" or text not in ("1", "2") or len(descriptor) > 1:
             collector.changes.note(Change.DESCRIPTORS)
     elif socket := _SOCKET.match(text):
-        collector.add_host(host_of_remote(socket[1]), target, expander.text)
+        collector.add_connection(
+            address_of_remote(socket[1])._replace(text=shown(target)), expander.text
+        )
     else:
         if "<" in operator:
             collector.add_path(READ, target, expander.state.cwd, expander.text)

@@ -9,6 +9,7 @@ from approvals.rules.effects.changes import Change
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.site import Site
 from approvals.rules.effects.state import Mode, Row, State, blur, cover, union
+from approvals.rules.model.call import Context
 from approvals.rules.model.limits import MAX_NESTING, MAX_STATES, TooLarge
 from approvals.rules.model.values import (
     ANYTHING,
@@ -56,13 +57,15 @@ def _walk_in_passes(text: str, collector: Collector, *, is_zsh: bool) -> None:
     collector.add("unknown", text, "its globs match files that it is making at the same time")
 
 
-def _walk_once(text: str, collector: Collector, *, is_zsh: bool) -> None:
-    context = collector.context
+def first_state(context: Context) -> State:
     known: dict[str, Row] = {"HOME": (context.home,), "PWD": (context.cwd,)}
-    if context.tmpdir is not None:
-        known["TMPDIR"] = (context.tmpdir,)
-    walker = Walker(collector)
-    state = State(context.cwd, known, context.exported).with_mode(Mode.HOSTS_OWN)
+    if "TMPDIR" in context.environ:
+        known["TMPDIR"] = (context.environ["TMPDIR"],)
+    return State(context.cwd, known, context.exported)
+
+
+def _walk_once(text: str, collector: Collector, *, is_zsh: bool) -> None:
+    walker, state = Walker(collector), first_state(collector.context).with_mode(Mode.HOSTS_OWN)
     frame = Frame(Process(), None, [])
     walker.run_code(text, text, [zsh.entered(state) if is_zsh else state], frame)
     walker.finish(frame)
@@ -116,6 +119,7 @@ class Walker:
         """A trap may fire in any state that its process passed through after setting it."""
         process = frame.process
         for trap in dict.fromkeys(process.traps):
+            self.collector.note_disorder()
             if trap.resumes:
                 self.collector.changes.begin_race()
             handler = frame.forked(None, frame.printed, concurrent=False)
@@ -143,6 +147,8 @@ class Walker:
                 own = frame._replace(forks=frame.forks + 1)  # It forks only for the last command.
                 return any_status(union(states, self.run(chain, states, own).either))
             case nodes.Subshell():
+                if node.background:
+                    self.collector.note_disorder()
                 child = frame.forked(frame.stdin, frame.printed, concurrent=node.background)
                 self.run(node.body, states, child)
                 self.finish(child)
@@ -245,6 +251,7 @@ class Walker:
         if len(node.parts) == 1:
             flow = self.run(node.parts[0], states, frame)
             return Flow(flow.failed, flow.ok) if node.negated else flow
+        self.collector.note_disorder()
         stdin = frame.stdin
         for part in node.parts:
             is_last = part is node.parts[-1]
@@ -291,6 +298,7 @@ class Walker:
         frame: Frame,
     ) -> list[State]:
         """Goes round until no new state turns up, blurring them if that takes long."""
+        self.collector.note_disorder()
         jumped = frame.loops[-1]
         seen, fresh, ends, rounds = states, states, list[State](), 0
         while fresh:
@@ -386,7 +394,9 @@ class Walker:
             self.finish(child)
             if part.direction == ">":
                 frame.printed.append(ANYTHING)
-            elif part.direction:  # We do not follow who reads the pipe.
+            if part.direction:
+                self.collector.note_disorder()
+            if part.direction == "<":  # We do not follow who reads the pipe.
                 self.prints_secret(secret_in(child.printed), frame)
             return combined(child.printed, sure=_is_straight(part.script) and not flow.failed)
 

@@ -56,6 +56,7 @@ def trust_verb(
     audience: options.Audience = None,
     policy: options.Policies = None,
     workspace: options.Workspace = None,
+    folders: options.AddDirs = None,
     yes: options.Yes = False,
     as_json: options.Json = False,
 ) -> None:
@@ -70,7 +71,11 @@ def trust_verb(
         # A plain folder is worked in from some workspace; it is not one itself.
         workspace = Path(git_work_tree(os.getcwd()) or os.getcwd())
     terms = terms_from(
-        policies=policy, audience=audience, cwd=Path(folder or "."), workspace=workspace
+        policies=policy,
+        audience=audience,
+        cwd=Path(folder or "."),
+        workspace=workspace,
+        folders=folders,
     )
     with closing(Resolver()) as resolver:
         setting = resolver.resolve(terms)

@@ -68,6 +68,10 @@ Workspace = Annotated[
         help="The project's folder. [default: the git work tree, else the working folder]",
     ),
 ]
+AddDirs = Annotated[
+    list[str] | None,
+    Option("--add-dir", metavar="DIR", help="Count this folder as inside too. Repeatable."),
+]
 Yolo = Annotated[
     bool,
     Option(

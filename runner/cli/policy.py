@@ -109,10 +109,11 @@ def lint(
     files: Files = None,
     policy: options.Policies = None,
     workspace: options.Workspace = None,
+    folders: options.AddDirs = None,
     as_json: options.Json = False,
 ) -> int:
     """Find dead, shadowed and dangerously broad rules. Exits 1 if there are any."""
-    sources, merged, context = _as_if_trusted([*(files or ()), *(policy or ())], workspace)
+    sources, merged, context = _as_if_trusted([*(files or ()), *(policy or ())], workspace, folders)
     problems = list(find_problems(sources, merged, context))
     if as_json:
         print_json({"ok": not problems, "problems": [problem._asdict() for problem in problems]})
@@ -128,10 +129,11 @@ def run(
     files: Files = None,
     policy: options.Policies = None,
     workspace: options.Workspace = None,
+    folders: options.AddDirs = None,
     as_json: options.Json = False,
 ) -> int:
     """Run the files' own tests, and their programs' examples. Exits 1 if one fails."""
-    sources, merged, context = _as_if_trusted([*(files or ()), *(policy or ())], workspace)
+    sources, merged, context = _as_if_trusted([*(files or ()), *(policy or ())], workspace, folders)
     results = list(run_tests(sources, merged, context))
     with tempfile.TemporaryDirectory() as folder:
         home = os.path.realpath(folder)
@@ -207,11 +209,13 @@ def _workspace(given: Path | None) -> str:
 
 
 def _as_if_trusted(
-    names: list[str], workspace: Path | None
+    names: list[str], workspace: Path | None, folders: list[str] | None
 ) -> tuple[list[Source], Policy, Context]:
     """The files to examine, and their policy. A preset is examined only when it is named."""
     context = Context.detect(workspace=workspace)
-    context = Context.detect(cwd=context.workspace, workspace=context.workspace)
+    context = Context.detect(
+        cwd=context.workspace, workspace=context.workspace, folders=folders or ()
+    )
     sources = read_layers(names, context.workspace)
     policy = merge_layers(sources)
     presets = {f"preset {name}" for name in names}

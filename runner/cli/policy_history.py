@@ -25,6 +25,7 @@ def diff(
     run: options.OfRun = None,
     audience: history_options.OfAudience = None,
     workspace: options.Workspace = None,
+    folders: options.AddDirs = None,
     limit: Annotated[
         int, typer.Option(metavar="N", min=0, help="How many calls to list for each rule.")
     ] = 10,
@@ -39,7 +40,7 @@ def diff(
     from approvals.runner.history.replay import Replay
 
     before, after = policies_to_compare([old, new])
-    terms = terms_from(audience=audience, workspace=workspace)
+    terms = terms_from(audience=audience, workspace=workspace, folders=folders)
     with closing(Resolver(create_store=False)) as resolver:
         store = resolver.current_store(terms.environ)
         history = History(store, sources or (), run=run, audience=audience)

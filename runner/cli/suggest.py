@@ -42,6 +42,7 @@ def suggest(
     audience: history_options.OfAudience = None,
     policy: options.Policies = None,
     workspace: options.Workspace = None,
+    folders: options.AddDirs = None,
     output: history_options.Output = None,
     apply: Annotated[
         bool, typer.Option("--apply", help="Save grants, for the workspaces that needed them.")
@@ -52,7 +53,7 @@ def suggest(
     """Propose the fewest, narrowest rules that remove the most prompts."""
     if output and apply:
         raise typer.BadParameter("give --output or --apply, not both")
-    terms = terms_from(policies=policy, audience=audience, workspace=workspace)
+    terms = terms_from(policies=policy, audience=audience, workspace=workspace, folders=folders)
     with closing(Resolver(create_store=apply)) as resolver:
         setting, replay = resolver.resolve(terms), Replay(terms, resolver)
         require_audience(setting.policy, audience)

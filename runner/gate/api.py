@@ -34,6 +34,7 @@ class Gate:
         yolo: bool = False,
         run: str | None = None,
         wait: timedelta | float | str | None = None,
+        folders: Iterable[str | os.PathLike[str]] = (),
     ) -> None:
         if ask and wait:
             raise ValueError("give `ask` or `wait`, not both")
@@ -41,13 +42,14 @@ class Gate:
             wait = parse_duration(wait)
         elif isinstance(wait, int | float):
             wait = timedelta(seconds=wait)
-        if isinstance(policies, str) or isinstance(allow, str):
-            raise TypeError("`policies` and `allow` are lists, not single strings")
+        if isinstance(policies, str) or isinstance(allow, str) or isinstance(folders, str):
+            raise TypeError("`policies`, `allow` and `folders` are lists, not single strings")
         terms = Terms(
             policies=tuple(os.fspath(policy) for policy in policies),
             audience=audience,
             cwd=os.path.abspath(cwd) if cwd else None,
             workspace=os.path.abspath(workspace) if workspace else None,
+            folders=tuple(map(os.path.abspath, folders)),
             allow=tuple(map(Grant, allow)),
             yolo=yolo,
             unattended=ask is None,

@@ -32,6 +32,7 @@ class Terms:
     audience: str | None = None
     cwd: str | None = None
     workspace: str | None = None
+    folders: tuple[str, ...] = ()
     allow: tuple[Grant, ...] = ()
     yolo: bool = False
     unattended: bool = False
@@ -73,14 +74,9 @@ class Resolver:
             audience=terms.audience,
             yolo=terms.yolo,
             unattended=terms.unattended,
+            folders=terms.folders,
         )
-        exported = terms.exported or terms.environ
-        context = replace(
-            context,
-            quirks=terms.quirks,
-            exported=frozenset(exported),
-            tmpdir=exported.get("TMPDIR"),
-        )
+        context = replace(context, quirks=terms.quirks, environ=terms.exported or context.environ)
         workspace = context.workspace
         sources = read_layers(terms.policies, workspace, terms.environ)
         url = next((source.content.store for source in sources if source.content.store), None)

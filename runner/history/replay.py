@@ -36,5 +36,9 @@ class Replay:
 
 def _detect(terms: Terms) -> Context:
     return Context.detect(
-        cwd=terms.cwd, workspace=terms.workspace, environ=terms.environ, audience=terms.audience
+        cwd=terms.cwd,
+        workspace=terms.workspace,
+        environ=terms.environ,
+        audience=terms.audience,
+        folders=terms.folders,
     )

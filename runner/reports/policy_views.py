@@ -71,6 +71,9 @@ def changes_by_trust(policy: Policy) -> Iterator[str]:
             if value != before[setting] and setting != "base":
                 old, new = _spelled(before[setting]), _spelled(value)
                 yield f"changes `{setting}` for `{name}` from {old} to {new}"
+    for folder in then.folders:
+        if folder not in now.folders:
+            yield f"counts `{folder}` as inside"
     for source in then.sources:
         for names, program in (
             source.content.programs.items() if source.layer == "workspace" else ()
@@ -84,7 +87,11 @@ def spelled(matchers: dict[str, Any]) -> str:
 
 def _spelled(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join(value)
+        return ", ".join(map(_spelled, value))
+    if isinstance(value, dict):
+        return "{" + spelled(value) + "}"
+    if isinstance(value, float):
+        return f"{value:g}"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

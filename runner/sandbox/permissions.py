@@ -90,7 +90,7 @@ class Permissions:
     def git_may_change(self, path: str) -> bool:
         """Whether no rule protects the path but the one that leaves it to git's own commands."""
         sample = f"{path}/{_ANY_NAME}"
-        rules = self._rules.against(self._judge.on_path(WRITE, sample).action)
+        rules = self._rules.refusing(self._judge.on_path(WRITE, sample).action)
         return self._may_read(sample) and all(_is_git_rule(rule) for rule in rules)
 
     @cached_property
@@ -138,7 +138,7 @@ class Permissions:
         asks = rule if verdict.outcome is Outcome.NEEDS_APPROVAL else None
         return any(
             (action.real == path or _holds(action, path))
-            and (asks is None or asks in self._rules.against(action))
+            and (asks is None or asks in self._rules.refusing(action))
             for action in allowed
         )
 

@@ -63,7 +63,8 @@ v='src/a*'; p $v "$v" => src/app.py|src/a*
 v=a; v+=b; p $v ${v}c "${#v}" => ab|abc|…
 unset u; e= v=a; p ${u-1} ${e-2} ${e:-3} ${v:+4} ${u+5} ${v:?} => 1|3|4|a
 v=a/b.c.d; p ${v#*.} ${v##*.} ${v%.*} ${v%%.*} => c.d|d|a/b.c|a/b
-v=a; p "${v/a/b}" "${v:1}" "${v^^}" => …|…|…
+v=a; p "${v/a/b}" "${v: -1}" "${v^^}" => …|…|…
+v=abcd; p "${v:1:2}" "${v:3}" => bc|d
 r=(a 'b c'); r+=(d); p "${r[@]}" "${r[*]}" $r ${r[2]} => a|b c|d|a b c d|a|d
 set -- a 'b c'; p "$@" "$*" $2 "x$@y" => a|b c|a b c|b|c|xa|b cy
 p "$INHERITED" $INHERITED "a$(q)b" => …|…*|a…b

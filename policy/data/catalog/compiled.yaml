@@ -19,7 +19,11 @@ go:
   subcommands:
     version: {effect: none, flags: -m -json, operands: [read]}
     help: {effect: none, operands: [text]}
-    env: {effect: none, flags: -json -changed, operands: [text]}
+    env:
+      effect: none
+      flags: -json -changed
+      operands: [text]
+      forms: [{first: GOMODCACHE|GOPATH|GOROOT, max_operands: 1, only: '', prints: cache}]
     # These fetch missing modules from the proxy.
     doc:
       effect: query

@@ -106,7 +106,8 @@ docker podman nerdctl:
         # These weaken the wall around the container.
         --privileged? --use-api-socket? --cap-add --security-opt --device --device-cgroup-rule: program
         --pid --ipc --uts --userns --runtime: program
-        --env-file --env-from-file --label-file: read
+        --env-file --env-from-file: load
+        --label-file: read
         --cidfile: write
         -v|--volume:
           '.*(?:docker|podman|containerd)\.sock.*': program
@@ -215,7 +216,7 @@ docker podman nerdctl:
       options:
         -p|--project-name --profile --ansi --progress --parallel: text
         -f|--file: {'[\w+.-]+://.*': url, 'git@.*': host, '.*': read}
-        --env-file: read
+        --env-file: load
         --project-directory: list
       subcommands:
         ps ls images top port stats events volumes:
@@ -260,7 +261,7 @@ docker-compose podman-compose:
   options:
     -p|--project-name --profile --ansi --progress --parallel: text
     -f|--file: {'[\w+.-]+://.*': url, 'git@.*': host, '.*': read}
-    --env-file: read
+    --env-file: load
     --project-directory: list
     -H|--host: {'unix://.*': execute, '[\w+.-]+://.*': url, '.*': host}
   subcommands:
@@ -293,7 +294,7 @@ docker-compose podman-compose:
       options:
         --name -e|--env -p|--publish -u|--user -w|--workdir -l|--label --entrypoint --pull: text
         --privileged? --cap-add: program
-        --env-from-file: read
+        --env-from-file: load
         -v|--volume: {'.*\.sock.*': program, '([./~][^:]*):.*': read-tree write, '.*': text}
       operands: [text, remote]
     cp:

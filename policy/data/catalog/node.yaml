@@ -17,7 +17,7 @@ node|nodejs:
     --test-reporter: {'spec|tap|dot|junit|lcov': text, '.*': program}
     --run --test-global-setup --experimental-config-file --snapshot-blob --openssl-config: program
     -i?|--interactive? --inspect? --inspect-brk? --inspect-wait?: program
-    --env-file --env-file-if-exists: read program
+    --env-file --env-file-if-exists: load program
     --input-type -C|--conditions --title --disable-warning --unhandled-rejections: text
     --max-old-space-size? --stack-size? --watch-path --test-name-pattern --test-skip-pattern: text
     --test-concurrency --test-timeout --test-shard --test-isolation --test-coverage-exclude: text
@@ -76,7 +76,8 @@ npm:
       # Without `--`, npm takes its own options from among the command's words.
       operands: [execute package]
       forms: [{when: --, operands: [package]}]
-    ls|list|ll|la explain|why root prefix: {effect: none, operands: [text]}
+    ls|list|ll|la explain|why prefix: {effect: none, operands: [text]}
+    root: {effect: none, forms: [{when: -g, only: -g, prints: cache}]}
     view|v|info|show outdated:
       effect: query
       # Any other spelling names a URL, a git repository or a folder.
@@ -196,7 +197,7 @@ bun:
   options:
     -e|--eval -p|--print: code
     -r|--preload|--require|--import -c|--config --inspect? --inspect-wait? --inspect-brk?: program
-    --env-file: read program
+    --env-file: load program
     --cwd: chdir
     -F|--filter --elide-lines --port --conditions --title --shell --tsconfig-override: text
   operands: [{'.*\.[cm]?[jt]sx?': script, '.*': execute}, text]
@@ -248,7 +249,7 @@ deno:
   options:
     -c|--config --seed --ext: text
     --preload --require --import-map --inspect? --inspect-brk? --inspect-wait?: program
-    --env-file?: read program
+    --env-file?: load program
   operands: [&file {'-|\w+:.*': program, '.*\.[cm]?[jt]sx?': script, '.*': execute}, text]
   subcommands:
     run: {options_first: true, operands: [*file, text], forms: [{first: '-', input: code}]}

@@ -124,7 +124,7 @@ uv:
         --extra --no-extra --group --no-group --only-group --package --python-platform: text
         --resolution --prerelease --exclude-newer --link-mode: text
         -w|--with --with-editable --with-requirements -P|--upgrade-package: program
-        --env-file: read program
+        --env-file: load program
         -m|--module: module
       operands: [{'-|\w+://.*': program, '.*\.pyw?': script, '.*': package}]
     tool:

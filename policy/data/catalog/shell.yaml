@@ -112,7 +112,7 @@ approvals:
   effect: none
   flags: --json --yolo --unattended --yes|-y
   options:
-    --audience --allow --workspace: text
+    --audience --allow --workspace --add-dir: text
     --policy: read?
     --cwd: chdir
   inherit: true

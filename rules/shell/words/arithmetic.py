@@ -54,7 +54,7 @@ def inspect_arithmetic(expression: Value, state: State, budget: Budget) -> Evalu
 
 
 def _may_hold_code(value: Unresolved) -> bool:
-    if value.origin in (Origin.NAME, Origin.DATA):
+    if value.origin in (Origin.CACHE, Origin.NAME, Origin.DATA):
         return True
     # A hole that touches a name makes another name, whose value we have not looked at.
     return re.search(r"[A-Za-z_]\w{0,64}\x00|\x00[A-Za-z_]", value.text) is not None

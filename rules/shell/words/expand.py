@@ -25,6 +25,7 @@ from approvals.rules.model.values import (
     Value,
     any_number_of,
     holding,
+    in_cache,
     is_number,
     join,
     one_word,
@@ -277,6 +278,9 @@ class Expander:
             return [Unresolved(globs.outline(pattern), splits=True)]
         if Mode.UNUSUAL_GLOBS in state.modes or "GLOBIGNORE" in state.variables:
             return any_number_of(Unresolved(globs.outline(pattern, whole_names=True)))
+        if isinstance(value, Unresolved) and in_cache(value) and not re.search(r"/\\?\.", pattern):
+            below = globs.outline(pattern[1:]).replace(HOLE, "…")  # No hidden name can be `..`.
+            return any_number_of(replace(value, text=HOLE + below))
         is_lost = state.cwd is None and text[0] != "/"
         if isinstance(value, Unresolved) or is_lost or globs.is_doubtful(pattern):
             return any_number_of(Unresolved(globs.outline(pattern)))

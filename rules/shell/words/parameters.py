@@ -29,6 +29,7 @@ from approvals.rules.syntax.nodes import Parameter, Text, Word
 
 _LONGEST_TRIMMED = 1_000
 _PLAIN_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
+_SPAN = re.compile(r"(0|[1-9][0-9]{0,5})(?::(0|[1-9][0-9]{0,5}))?")
 _HOLDS_LIST = re.compile(r"[$\[{]@|\{!")
 
 
@@ -152,6 +153,9 @@ def _operate(parameter: Parameter, row: Row, argument: Value, scope: Scope) -> R
             is_array = parameter.name in scope.state.arrays
             scope.set(parameter.name, UNKNOWN_ROW if is_array else (one_word(result),))
         return (result,)
+    span = _SPAN.fullmatch(text_of(argument)) if operator == ":" and not parameter.index else None
+    if span and isinstance(value, str) and value.isascii() and parameter.name.isidentifier():
+        return (value[int(span[1]) :][: int(span[2]) if span[2] else None],)
     if operator in ("#", "##", "%", "%%") and (pattern := _pattern(parameter)) is not None:
         known = [v for v in row if isinstance(v, str) and len(v) <= _LONGEST_TRIMMED]
         if len(known) == len(row):
@@ -162,7 +166,9 @@ def _operate(parameter: Parameter, row: Row, argument: Value, scope: Scope) -> R
 
 def _blend(value: Unresolved, alternative: Value) -> Value:
     """One of the two, and only the run will tell which."""
-    if alternative == "" or (is_number(alternative) and value.origin is not Origin.NAME):
+    if alternative == "" or (
+        is_number(alternative) and value.origin not in (Origin.CACHE, Origin.NAME)
+    ):
         return value if value.text == HOLE and not value.below else UNKNOWN_ROW[0]
     return UNKNOWN_ROW[0]
 

@@ -125,7 +125,11 @@ def _verb(phrase: str, command: Command, judge: Judge) -> Need | Barrier:
         return Barrier.BROAD
     # The preset's line between local work and the rest keeps `git push` apart from `git add`.
     preset = Rulebook(
-        analysis, _preset(), contents(_preset()).audiences[DEFAULT_AUDIENCE], judge.places
+        analysis,
+        _preset(),
+        contents(_preset()).audiences[DEFAULT_AUDIENCE],
+        judge.context,
+        judge.places,
     )
     in_preset = any(preset.allowing_command(command))
     # For all we know, a program that the catalog lacks is an interpreter.

@@ -65,7 +65,7 @@ class Reach:
             for text in (rule.entry.network if isinstance(rule.entry.network, list) else _ANY_HOST)
         }
         self.approved = [
-            (Endpoint(action.name), self._rules.against(action))
+            (Endpoint(action.name), self._rules.refusing(action))
             for action in actions
             if isinstance(action, NameAction) and action.name
         ]
@@ -80,10 +80,10 @@ class Reach:
 
     def judge(self, to: Destination) -> Judged:
         call = self._judgement
-        action = NameAction("connect", to.host, name=to.host)
+        action = NameAction("connect", to.host, name=to.host, port=to.port, method=to.method)
         analysis = Analysis(
             call.analysis.call, call.analysis.catalog, call.analysis.disk, (action,)
         )
         # Yolo answers for what a call shows, and nobody is shown these connections.
         decision = judge(analysis, call.policy, replace(call.context, yolo=False)).decision
-        return Judged(decision, self._rules.against(action))
+        return Judged(decision, self._rules.refusing(action))

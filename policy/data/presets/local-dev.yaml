@@ -1,0 +1,72 @@
+# Running the project on this machine. Use it with `coding`. What an install brings in can run code.
+version: 1
+
+rules:
+  - id: local-dev-http
+    outcome: allow
+    connect: [localhost, "*.localhost", 127.0.0.1, 0.0.0.0, "::1"]
+    when: {method: "*"}
+    # Through Docker's own ports, a request is as good as root.
+    unless: {port: [2375, 2376]}
+
+  - id: local-dev-servers
+    outcome: allow
+    operands: false
+    command: [
+      npm start, pnpm start, pnpm dev, yarn start, yarn dev, bun start, bun dev, vite dev,
+      vite serve, vite preview, next dev, next start, nuxt dev, astro dev, astro preview,
+      uvicorn, flask run, fastapi dev, python -m http.server, mkdocs serve, hugo server,
+      rails server, bin/rails server, mix phx.server, dotnet run, dotnet watch,
+      docker compose up, docker compose build, docker compose start, docker compose stop,
+      docker compose restart, docker compose down, docker-compose up, docker-compose build,
+      docker-compose start, docker-compose stop, docker-compose restart, docker-compose down,
+    ]
+
+  - id: local-dev-bare-servers
+    outcome: allow
+    exact: true
+    command: [vite, go run .]
+
+  - id: local-dev-temp-programs
+    outcome: allow
+    script: $TEMP/*
+
+  - id: local-dev-kill
+    outcome: allow
+    command: kill
+
+  - id: local-dev-declared-installs
+    outcome: allow
+    operands: false
+    network: true
+    command: [
+      npm ci, npm install, pnpm install, yarn install, bun install, uv sync, poetry install,
+      pipenv sync, bundle install, composer install, go mod download, cargo fetch, mix deps.get,
+      dotnet restore,
+    ]
+    except: [
+      npm install *, pnpm install *, yarn install *, bun install *, go mod download *,
+      npm install --global, pnpm install --global, bun install --global,
+    ]
+
+  - id: local-dev-requirements
+    outcome: allow
+    operands: false
+    network: true
+    exact: true
+    command: [
+      yarn, pip install -r requirements.txt, pip install -r requirements-dev.txt, pip install -e .,
+      uv pip install -r requirements.txt, uv pip install -r requirements-dev.txt,
+      uv pip install -e .,
+    ]
+
+tests:
+  - {command: "curl -s -d a=1 http://127.0.0.1:8000/items", expect: allow}
+  - {command: npm install --no-audit && npm start, expect: allow}
+  - {command: python3 -m pip install -r requirements.txt, expect: allow}
+  - {command: kill -9 4242, expect: allow}
+  - {command: kill -9 -1, expect: needs_approval}
+  - {command: ssh localhost id, expect: needs_approval}
+  - {command: npm install left-pad, expect: needs_approval}
+  - {command: pip install -r requirements.txt left-pad, expect: needs_approval}
+  - {command: "npm ci --registry https://example.com", expect: needs_approval}

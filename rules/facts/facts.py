@@ -1,0 +1,76 @@
+"""The values of a fact, for one action."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from approvals.rules.commands.command import Command
+from approvals.rules.effects.actions import Action, NameAction
+from approvals.rules.effects.analysis import Analysis
+from approvals.rules.facts.git import Git
+from approvals.rules.facts.sources import look_up
+from approvals.rules.facts.surroundings import Surroundings, Unknown
+from approvals.rules.model.call import Context
+
+# None if they cannot be known. Empty if the action has no such fact.
+Values = list[str] | None
+
+
+class Facts:
+    def __init__(self, analysis: Analysis, context: Context, earlier: frozenset[str]) -> None:
+        self._analysis, self._context, self._earlier = analysis, context, earlier
+        self._found: dict[tuple[str, Command], Values] = {}
+
+    def of(self, action: Action, fact: str) -> Values:
+        if fact == "effect":
+            return [action.kind]
+        if fact == "risk":
+            return [action.risk] if action.risk else []
+        if fact.startswith("input."):
+            return _in_input(self._analysis.call.input, fact.split(".")[1:])
+        if fact in ("method", "port"):
+            return self._of_connection(action, fact) if isinstance(action, NameAction) else []
+        return self._of_command(action.command, fact) if action.command else []
+
+    def meaning_of(self, word: str, command: Command | None) -> Values:
+        """For `$DEFAULT` and `$WORKSPACE`."""
+        around = self.around(command)
+        with suppress(Unknown):
+            if word == "$WORKSPACE":
+                return Git(around, self._context.workspace).repositories()
+            return Git(around, command.cwd if command else self._context.cwd).default_branches()
+        return None
+
+    def around(self, command: Command | None) -> Surroundings:
+        return Surroundings(command, self._analysis, self._context, self._earlier)
+
+    def _of_command(self, command: Command, fact: str) -> Values:
+        if (fact, command) not in self._found:
+            self._analysis.disk.budget.spend(1 + len(self._analysis.commands) // 4)
+            self._found[fact, command] = None
+            with suppress(Unknown):
+                self._found[fact, command] = look_up(fact, command.argv, self.around(command)) or []
+        return self._found[fact, command]
+
+    def _of_connection(self, action: NameAction, fact: str) -> Values:
+        if action.kind != "connect" or (fact == "method" and action.is_http is False):
+            return []
+        if given := action.method if fact == "method" else action.port:
+            return [str(given)]
+        is_sure = action.command and action.name and (fact == "port" or action.is_http)
+        return (
+            self._of_command(action.command, fact) or None if action.command and is_sure else None
+        )
+
+
+def _in_input(value: object, keys: list[str], *, is_item: bool = False) -> Values:
+    """A list stands for each of its items, and one that lacks the key could hide anything."""
+    if isinstance(value, list | tuple):
+        found = [_in_input(item, keys, is_item=True) for item in value]
+        return None if None in found else [each for values in found for each in values or ()]
+    if keys and isinstance(value, Mapping):
+        return _in_input(value.get(keys[0]), keys[1:], is_item=is_item)
+    if value is None:
+        return None if is_item else []
+    if keys or isinstance(value, Mapping):
+        return None
+    return [str(value).lower() if isinstance(value, bool) else str(value)]

@@ -1,0 +1,121 @@
+"""Follows the sources that the catalog gives for a fact. facts.yaml explains their notation."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+from approvals.policy.catalog.facts import sources_of
+from approvals.rules.commands.argv import Argv, Given
+from approvals.rules.facts.git import Git
+from approvals.rules.facts.surroundings import Surroundings, Unknown
+from approvals.rules.model.values import Unresolved, Value, text_of
+
+
+def look_up(fact: str, argv: Argv, around: Surroundings) -> list[str] | None:
+    """The values of the first source that has any. None if the command has no such fact."""
+    sources = sources_of(argv.base, argv.subcommands, fact)
+    if sources is None:
+        return None
+    for source in sources:
+        if source.startswith("?"):
+            if source == "?" or _values(source[1:], fact, argv, around):
+                raise Unknown
+        elif values := _values(source, fact, argv, around):
+            return values
+    return []
+
+
+def _values(source: str, fact: str, argv: Argv, around: Surroundings) -> list[str]:
+    kind, _, rest = source.partition(" ")
+    if source.startswith("="):
+        return [source[1:]]
+    if source.startswith("$"):
+        return [value] if (value := around.variable(source[1:])) else []
+    if kind == "file":
+        around.require_unchanged(fact)
+        return _in_file(*rest.split(" ", 1), argv=argv, around=around)
+    if kind == "git":
+        return _GIT[rest](Git(around, around.command.cwd if around.command else None), argv)
+    if kind == "changed":
+        return [fact] if fact in around.changed else []
+    if argv.is_open:
+        raise Unknown
+    if kind == "unlisted":
+        return [argv.unlisted_option] if argv.unlisted_option else []
+    if kind in ("first", "second", "each"):
+        operands = {"first": argv.operands[:1], "second": argv.operands[1:2]}.get(
+            kind, argv.operands
+        )
+        matches = (re.fullmatch(rest or "(.*)", _known(word), re.DOTALL) for word in operands)
+        return [match[1] for match in matches if match]
+    spellings, equals, meaning = source.partition("=")
+    uses = [given for spelling in spellings.split() for given in _uses(spelling, argv)]
+    if equals:
+        return [meaning or "given"] if uses else []
+    return [
+        value
+        for given in uses
+        if (value := _known(given.values[0]) if given.values else given.spelling)
+    ]
+
+
+def _uses(spelling: str, argv: Argv) -> list[Given]:
+    uses = []
+    for before, given in zip((None, *argv.given), argv.given, strict=False):
+        if spelling in (given.option.spellings if given.option else [given.spelling]):
+            # An unlisted option just before it may take it for its value.
+            follows_unlisted = before and not (before.option or before.values)
+            if follows_unlisted and before and _are_adjacent(before, given, argv):
+                raise Unknown
+            if not (given.option or given.values):
+                raise Unknown
+            uses.append(given)
+    return uses
+
+
+def _are_adjacent(before: Given, given: Given, argv: Argv) -> bool:
+    texts = [text_of(word) for word in argv.words]
+    pairs = pairwise(texts)
+    return any(one == before.spelling and other.startswith(given.spelling) for one, other in pairs)
+
+
+def _known(value: Value) -> str:
+    if isinstance(value, Unresolved):
+        raise Unknown
+    return value
+
+
+def _in_file(template: str, pattern: str, *, argv: Argv, around: Surroundings) -> list[str]:
+    paths = re.sub(
+        r"\{(\w+)\}", lambda name: (look_up(name[1], argv, around) or [""])[-1], template
+    )
+    for path in filter(None, paths.split(":")):
+        if found := re.search(pattern, around.file(path) or "", re.MULTILINE):
+            return [found[1]]
+    return []
+
+
+def _has(argv: Argv, spellings: str) -> bool:
+    return any(_uses(spelling, argv) for spelling in spellings.split())
+
+
+def _remote(argv: Argv) -> str | None:
+    named = [*argv.operands[:1], *(v for given in _uses("--repo", argv) for v in given.values)]
+    return _known(named[0]) if named else None
+
+
+def _pushed(git: Git, argv: Argv) -> list[str]:
+    refspecs = list(map(_known, argv.operands[1:]))
+    if _has(argv, "--delete"):
+        refspecs = [f":{name}" for name in refspecs]
+    return git.pushed(_remote(argv), refspecs, tags=_has(argv, "--tags --follow-tags"))
+
+
+_GIT: dict[str, Callable[[Git, Argv], list[str]]] = {
+    "head": lambda git, _: git.head(),
+    "pushed": _pushed,
+    "push-remote": lambda git, argv: git.remote_repository(_remote(argv), pushing=True),
+    "fetch-remote": lambda git, argv: git.remote_repository(_remote(argv), pushing=False),
+    "origin": lambda git, _: git.remote_repository("origin", pushing=False),
+    "forge": lambda git, _: git.forge_repository(),
+}

@@ -1,0 +1,91 @@
+"""The files and variables that one command will find when it runs."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from approvals.policy.catalog.facts import changed_by
+from approvals.policy.locations import is_within
+from approvals.rules.commands.command import Command
+from approvals.rules.commands.grammar import UNKNOWN_PROGRAM
+from approvals.rules.commands.variants import variant_of
+from approvals.rules.effects.actions import PathAction
+from approvals.rules.effects.analysis import Analysis
+from approvals.rules.model.call import Context
+from approvals.rules.model.values import Unresolved
+
+_EVERY_FACT = frozenset({"branch", "repository", "context"})
+
+
+class Unknown(Exception):
+    """The fact cannot be known before the run."""
+
+
+class Surroundings:
+    """`earlier` are the facts that may have changed before the analysis starts, as for a body."""
+
+    def __init__(
+        self, command: Command | None, analysis: Analysis, context: Context, earlier: frozenset[str]
+    ) -> None:
+        self.command, self.context, self.disk = command, context, analysis.disk
+        self._analysis, self._earlier = analysis, earlier
+
+    def variable(self, name: str) -> str:
+        """Empty if it is not in the command's environment."""
+        command = self.command
+        row = command.shell_variables.get(name) if command and name in command.exported else None
+        if row is None:
+            return self.context.environ.get(name, "")
+        if row and isinstance(row[0], Unresolved):
+            raise Unknown
+        return str(row[0]) if row else ""
+
+    def file(self, path: str) -> str | None:
+        """None if it is missing."""
+        path = self.context.home + path[1:] if path.startswith("~/") else path
+        real = self.disk.locate(path, self.command.cwd if self.command else None)
+        if real is None or any(is_within(real, changed) for changed in self._changed_paths):
+            raise Unknown
+        text = self.disk.setting(real)
+        if text is None and self.disk.is_file(real):
+            raise Unknown
+        return text
+
+    def require_unchanged(self, fact: str) -> None:
+        if fact in self.changed:
+            raise Unknown
+
+    @cached_property
+    def changed(self) -> frozenset[str]:
+        """The facts that the rest of the call may change before this command runs."""
+        analysis = self._analysis
+        others = [each for each in analysis.commands if each is not self.command]
+        if analysis.is_in_order and self.command in analysis.commands:
+            others = others[: analysis.commands.index(self.command)]
+        return self._earlier.union(*_changes(analysis, others))
+
+    @cached_property
+    def _changed_paths(self) -> list[str]:
+        paths = (
+            a for a in self._analysis.actions if isinstance(a, PathAction) and a.kind != "read"
+        )
+        return [action.real for action in paths if action.real and not action.bounded]
+
+
+def _changes(analysis: Analysis, commands: list[Command]) -> Iterator[frozenset[str]]:
+    if any(action.kind == "unknown" for action in analysis.actions):
+        yield _EVERY_FACT
+    executing = {action.command for action in analysis.actions if action.kind == "execute"}
+    bodies = [body for body in analysis.bodies if body.command in commands and body.source]
+    for body in bodies:
+        yield from (
+            _changes(body.analysis, [*body.analysis.commands]) if body.analysis else [_EVERY_FACT]
+        )
+    for command in commands:
+        argv = command.argv
+        effect = variant_of(argv).effect
+        changed = changed_by(argv.base, argv.subcommands, is_unlisted=argv.unlisted_subcommand)
+        if effect not in ("none", "query") or argv.grammar.hands_on:
+            yield changed if argv.given or not argv.grammar.hands_on else frozenset()
+        is_read = any(body.command is command for body in bodies)
+        if argv.grammar is UNKNOWN_PROGRAM and command in executing and not is_read:
+            yield _EVERY_FACT  # For all we know, it is a wrapper around git or kubectl.

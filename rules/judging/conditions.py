@@ -1,0 +1,89 @@
+"""Evaluates a rule's `when` and `unless`: strictly for allowing, broadly for refusing."""
+
+import math
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from glob import escape
+from typing import NamedTuple
+
+from approvals.policy.conditions import PLACEHOLDERS, Range
+from approvals.policy.outcome import Outcome
+from approvals.policy.schema import RuleEntry
+from approvals.rules.commands.matching import Match
+from approvals.rules.effects.actions import Action
+from approvals.rules.facts.facts import Facts
+from approvals.rules.model.decision import shortened
+
+_CASELESS = ("repository", "method")
+
+
+class Finding(NamedTuple):
+    """Whether the rule applies, and the facts that decided that, in words."""
+
+    match: Match
+    why: str
+
+
+def conditions_hold(rule: RuleEntry, action: Action, facts: Facts) -> Finding:
+    """Of a fact's several values, each must pass to allow, and one is enough to refuse."""
+    refusing, findings = rule.outcome is not Outcome.ALLOW, []
+    for is_exception, conditions in ((False, rule.when), (True, rule.unless)):
+        for fact, wanted in conditions.items():
+            values, is_broad = facts.of(action, fact), refusing != is_exception
+            tests = [_test(fact, v, wanted, action, facts, is_broad) for v in values or ()]
+            match = (
+                Match.MAYBE
+                if values is None
+                else (max if is_broad else min)(tests, default=Match.NO)
+            )
+            finding = Finding(
+                Match(Match.YES - match) if is_exception else match, _in_words(fact, values)
+            )
+            if finding.match is Match.NO:
+                return finding
+            findings.append(finding)
+    weakest = min(finding.match for finding in findings)
+    return Finding(weakest, ", ".join(dict.fromkeys(f.why for f in findings if f.match is weakest)))
+
+
+def _test(
+    fact: str,
+    value: str,
+    wanted: Sequence[str | Range],
+    action: Action,
+    facts: Facts,
+    is_broad: bool,
+) -> Match:
+    def folded(text: str) -> str:
+        return text.lower() if is_broad or fact in _CASELESS else text
+
+    def test(each: str | Range) -> Match:
+        if isinstance(each, Range):
+            number = _number(value)
+            return Match.MAYBE if number is None else Match.YES if each.holds(number) else Match.NO
+        meant = facts.meaning_of(each, action.command) if PLACEHOLDERS.get(each) == fact else [each]
+        if meant is None:
+            return Match.MAYBE
+        is_same_number = _number(each) is not None and _number(each) == _number(value)
+        globs = ("*".join(map(escape, folded(pattern).split("*"))) for pattern in meant)
+        fits = is_same_number or any(fnmatchcase(folded(value), glob) for glob in globs)
+        return Match.YES if fits else Match.NO
+
+    return max(map(test, wanted), default=Match.NO)
+
+
+def _number(text: str) -> float | None:
+    try:
+        return number if math.isfinite(number := float(text)) else None
+    except ValueError:
+        return None
+
+
+def _in_words(fact: str, values: list[str] | None) -> str:
+    if values is None:
+        return f"{fact} is not known"
+    return (
+        shortened(f"{fact} is {', '.join(dict.fromkeys(values))}")
+        if values
+        else f"it has no {fact}"
+    )

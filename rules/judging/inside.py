@@ -1,0 +1,22 @@
+"""The folders that count as inside, besides the workspace."""
+
+from dataclasses import replace
+
+from approvals.policy.locations import is_within
+from approvals.policy.model import Audience, BuiltInAudience, Policy, contents
+from approvals.policy.patterns import Places
+from approvals.rules.model.call import Context, places_of
+from approvals.rules.model.disk import Disk
+from approvals.rules.model.repository import linked_worktrees
+
+
+def places_for(policy: Policy, audience: Audience, context: Context, disk: Disk) -> Places:
+    """Like the workspace, no such folder may hold the home folder."""
+    places, folders = places_of(context), [*context.folders]
+    for folder in contents(policy).folders:
+        folder = context.home + folder[1:] if folder.startswith("~/") else folder
+        folders += filter(None, [disk.locate(folder, context.workspace)])
+    if context.workspace and BuiltInAudience.PERSONAL in audience.lineage:
+        folders += linked_worktrees(context.workspace, disk)
+    further = [f for f in folders if f != context.workspace and not is_within(context.home, f)]
+    return replace(places, further=tuple(dict.fromkeys(further))) if further else places

@@ -1,0 +1,76 @@
+"""Finds the refusing rules that a path meets, with links as they are during this call."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from approvals.policy.model import Rule
+from approvals.policy.outcome import Outcome
+from approvals.policy.patterns import Places
+from approvals.rules.commands.matching import Match
+from approvals.rules.effects.actions import PathAction
+from approvals.rules.judging.path_sets import Links
+from approvals.rules.judging.rule_sets import RuleSet
+from approvals.rules.model.disk import Disk
+
+# On macOS, these are other names for the root, or hold one.
+_ROOT_ALIAS = re.compile(
+    r"/System(?:/Volumes)?$|/System/Volumes/Data(?=/|$)|/\.nofollow(?=/|$)", re.I
+)
+
+
+class PathRules:
+    def __init__(self, refusing: RuleSet, places: Places, disk: Disk) -> None:
+        self._refusing, self._places, self._disk = refusing, places, disk
+        self._links: dict[str, Links] = {}
+
+    def against(self, action: PathAction) -> Iterator[tuple[Rule, Match]]:
+        """MAYBE is for a search that only passes above a guarded path: a person can allow that."""
+        access, real = action.access, action.real
+        spellings = [action.written, real] if real and real != action.written else [action.written]
+        if alias := _ROOT_ALIAS.match(spellings[-1]):
+            spellings.append(spellings[-1][alias.end() :] or "/")
+        if access.recursive and action.kind != "read":
+            folders = {path.lower() for path in (*spellings, action.emptied) if path}
+            for rule, named in self._refusing.trees(self._links_of("tree")):
+                if not named.isdisjoint(folders):
+                    yield rule, Match.YES
+        is_search = action.kind == "read" and not access.moves
+        is_inside = access.recursive and real is not None and self._places.in_workspace(real)
+        reaches_below = access.recursive and not (is_search and is_inside)
+        only_passes = access.names_only or (is_inside and action.bounded and access.keeps_content)
+        names = action.named.split("/") if action.named else []
+        samples = [sample for name in names if (sample := name.replace("*", ""))]
+        candidates = [*spellings, *(f"{path}/{name}" for path in spellings for name in samples)]
+        for rule, paths in self._refusing.paths(action.kind, self._links_of(action.kind)):
+            if access.names_only and rule.entry.content_only:
+                continue
+            if any(map(paths.matches, candidates)):
+                if not self._is_exempt(rule, action):
+                    yield rule, Match.YES
+            elif reaches_below and any(
+                paths.matches_below(path, names, self._disk, new=access.creates)
+                for path in spellings
+            ):
+                is_guard = rule.layer == "built-in" and rule.entry.outcome is Outcome.HARD_DENY
+                yield rule, Match.MAYBE if is_guard and only_passes else Match.YES
+
+    def against_scripts(self, scripts: Sequence[str]) -> Iterator[Rule]:
+        for rule, paths in self._refusing.paths("script", self._links_of("script")):
+            if any(map(paths.matches, scripts)):
+                yield rule
+
+    def _is_exempt(self, rule: Rule, action: PathAction) -> bool:
+        if rule.is_built_in("env-files"):
+            return action.access.loads
+        # Some tools keep their worktrees in the repository's own `.git`.
+        top = self._places.top_of(action.written) if rule.is_built_in("git-internals") else None
+        paths = (action.written, action.real or "")
+        return bool(top and "/.git/" in top) and all(
+            path.startswith(f"{top}/") and "/.git/" not in f"{path[len(top or '') :]}/".lower()
+            for path in paths
+        )
+
+    def _links_of(self, matcher: str) -> Links:
+        if matcher not in self._links:
+            self._links[matcher] = tuple(self._disk.through_links(self._refusing.stems(matcher)))
+        return self._links[matcher]

@@ -14,18 +14,18 @@ from approvals.rules.syntax.scanner import Scanner, Skeleton
 
 # After `$`: modifiers, subscripts, lengths and longer names, as in `$f:h`, `$f[1]`, `$#f`, `$10`.
 _NAME = r"(?:[A-Za-z_][A-Za-z0-9_]*+|[0-9]++|[@*#?$!-])"
-_SUFFIX = r"(?:\[[\d,@*-]*+\]|:[gfw]*+[aAcehlpPqQrtux]|:g?s[\w./-]*+(?=\"?(?:[\s;|)]|\Z)))"
+_SUFFIX = r"(?>\[[\d,@*-]*+\]|:[gfw]*+[aAcehlpPqQrtux]|:g?s[\w./-]*+(?=\"?(?:[\s;|)]|\Z)))"
 _OTHER_VALUE = re.compile(
     rf"\$(?:[#+]{_NAME}{_SUFFIX}*+|{_NAME}{_SUFFIX}++|\d\d++|\w*[^\W\0-\x7f]\w*+)(?!\[|:[\w&])"
 )
 _OTHER_SYNTAX = re.compile(
     rf"\$(?:[=^~]|[#+]{_NAME}|{_NAME}(?:\[|:[gfw]*+[aAcehlpPqQrtuxsFW&])|\d\d|\w*[^\W\0-\x7f])"
 )
-_OTHER_QUOTING = re.compile(r"""\$"|\$'(?:[^'\\]|\\[abefnrtvE\\'"]|\\x1[bB]|\\033)*+\\""")
+_OTHER_QUOTING = re.compile(r"""\$"|\$'(?>[^'\\]|\\[abefnrtvE\\'"]|\\x1[bB]|\\033)*+\\""")
 _OTHER_REDIRECT = re.compile(r"\d\d+[<>]|\d*<\d*-\d*>|\d*[<>]&\s*(?:-[^\s;&|)]|\d+-|!)")
 # What `time` runs in a subshell: all but a plain command.
 _TIMED_APART = re.compile(
-    r"[ \t]+(?!(?:\w+=[\w./:-]*+ +)++[\w./]++[ \n;|])"
+    r"[ \t]+(?!(?>\w+=[\w./:-]*+ +)++[\w./]++[ \n;|])"
     r"(?:\w+[\[+=]|[!<>&{\d]|(?:if|for|while|until|case|select|function)\s|\(\(|\w+ *\()"
 )
 _ASSIGNS = re.compile(r"\$\{\w+:?=|\$(?:\(\(|\[)[^)\]]{0,200}(?:=|\+\+|--)")
@@ -198,5 +198,5 @@ def _is_after_pipe(tokens: list[str]) -> bool:
         depth += tokens[position] in ("}", ")", "done", "fi")
         depth -= tokens[position] in ("{", "(", "if", "while", "until", "for")
         if not depth:
-            return bool({"|", "|&"} & set(tokens[max(position - 2, 0) : position][-1:]))
+            return not {"|", "|&"}.isdisjoint(tokens[max(position - 2, 0) : position])
     return False

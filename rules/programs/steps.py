@@ -24,7 +24,7 @@ from approvals.rules.languages.reading import (
     Step,
     Touches,
 )
-from approvals.rules.model.urls import host_of_url
+from approvals.rules.model.urls import address_of_url
 from approvals.rules.model.values import ANYTHING, HOLE, Value, bounded_by, secret_in, text_of
 from approvals.rules.programs.run import Run
 from approvals.rules.programs.wrappers import substitute
@@ -66,9 +66,9 @@ def _take(run: Run, step: Step) -> None:
             run.shell.run_child_shell(text, (), _site(run, _state_in(run, folder)))
         case MovesTo(folder):
             run.cwd = run.locate(folder)
-        case Connects(url, removes) if host := host_of_url(url):
+        case Connects(url, removes) if (to := address_of_url(url)).host:
             risk: Risk | None = "data-loss" if removes else None
-            run.own.append(run.collector.add_host(host, url, run.site.text, run.command, risk))
+            run.own.append(run.collector.add_connection(to, run.site.text, run.command, risk))
         case Shows(secret):
             run.runs_code(verb_of_code(run), f"it prints {secret}")
             run.secret = run.collector.note_secret(run.own[-1])

@@ -93,7 +93,7 @@ class Program(Behaviour):
     dashless: bool = False
     inherit: bool = False
     filter: bool = False
-    relays: bool = False
+    relays: Literal["first", "second", "any"] | None = None
     secret_answers: Literal["aws"] | None = None
     examples: list[str] = []
 

@@ -81,7 +81,7 @@ class Grammar:
             self.options if program.inherit or self.operand_roles else inherited
         )
         self.hands_on = bool(self.operand_roles & _ENDS_OPTIONS)
-        self.relays: bool = parent.relays if parent and program is _UNKNOWN else program.relays
+        self.relays: str | None = (parent if parent and program is _UNKNOWN else program).relays
         self.secret_answers: str | None = (parent or program).secret_answers
         self.options_first = (
             self.hands_on if program.options_first is None else program.options_first

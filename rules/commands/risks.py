@@ -2,19 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from approvals.policy.catalog.lookup import Catalog
 from approvals.policy.catalog.names import is_listed
 from approvals.policy.catalog.roles import RISK_ROLES, Risk, Role
 from approvals.policy.catalog.secrets import names_secret
-from approvals.rules.commands.arguments import Argument, arguments_of
+from approvals.rules.commands.arguments import TAKE_THE_REST, Argument, arguments_of
 from approvals.rules.commands.argv import Argv, read_argv
 from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, Variant, grammar_of, gravest
 from approvals.rules.commands.variants import variant_of
 from approvals.rules.model.values import Unresolved, Value, text_of, with_text
 
-_VERSION = re.compile(r"(?<=\w)(?:@|==)[^/]*$")
+_PACKAGE = re.compile(r"@(?P<scope>[\w-]+)/cli(?:@.*)?|(?P<name>@?[\w./-]+)(?:@|==)[^/]*")
 _MOST_RELAYS = 16
 
 
@@ -23,13 +23,9 @@ def risk_of(
 ) -> Risk | None:
     """A word known only at run time counts if it could be a risky subcommand or value."""
     risks = list(_own_risks(argv, variant, arguments))
-    if argv.grammar.relays:
-        risks += _relayed_risks(_split(argv.words[len(argv.subcommands) :]), catalog)
-    for each in arguments:
-        # The catalog knows `manage.py` by name, and `prisma@6` without its version.
-        is_pinned = each.role is Role.PACKAGE and _VERSION.search(text_of(each.value))
-        if (each.role is Role.SCRIPT or is_pinned) and _is_known(each.value, catalog):
-            risks += _relayed_risks([each.value, *each.rest], catalog)
+    # What a wrapper runs is judged in full, unless the catalog knows it by another name.
+    if argv.grammar.relays or any(map(_goes_by_another_name, arguments)):
+        risks += _relayed_risks(argv, arguments, catalog)
     return gravest(risks) if any(risks) else None
 
 
@@ -57,20 +53,46 @@ def _own_risks(
             yield "secret"
 
 
-def _relayed_risks(words: Sequence[Value], catalog: Catalog) -> Iterator[Risk | None]:
-    """Of the first known program among the words, and of those that it runs in turn."""
-    starts = (at for at, word in enumerate(words) if _is_known(word, catalog))
-    for count, at in enumerate(starts):
+def _relayed_risks(
+    argv: Argv, arguments: Sequence[Argument], catalog: Catalog
+) -> Iterator[Risk | None]:
+    """Of the command that this one hands on, and of those that it hands on in turn."""
+    for _ in range(_MOST_RELAYS):
+        words, starts = _handed_on(argv, arguments)
+        at = next((at for at in starts if _is_known(words[at], catalog)), None)
+        if at is None:
+            return
         argv = read_argv(_program_in(words[at]), words[at + 1 :], catalog)
         variant = variant_of(argv)
         arguments = arguments_of(argv, variant, None, "~")
         yield from _own_risks(argv, variant, arguments)
         roles = {each.role for each in arguments if each.is_sure and not each.roles.if_exists}
-        if variant.destroys or Role.DESTROY in roles or count == _MOST_RELAYS:
-            yield "data-loss"
-            return
-        if not (argv.grammar.hands_on or argv.grammar.relays):
-            return
+        if variant.destroys or Role.DESTROY in roles:
+            break
+    yield "data-loss"  # It destroys, or the chain is too long to follow.
+
+
+def _handed_on(argv: Argv, arguments: Sequence[Argument]) -> tuple[Sequence[Value], Iterable[int]]:
+    """Words that hold a command, and the places among them where it may start."""
+    for each in arguments:
+        if each.role is Role.SCRIPT:
+            return [each.value, *each.rest], [0]
+        if each.role in TAKE_THE_REST:
+            words = _split([each.value, *each.rest])
+            return words, range(len(words))
+    words = list(argv.words[len(argv.subcommands) :])
+    if argv.grammar.relays in (None, "any"):
+        words = _split(words) if argv.grammar.relays else []
+        return words, range(len(words))
+    # After an unlisted option, an operand may be only its value.
+    operands = argv.operands[1:] if argv.grammar.relays == "second" else argv.operands
+    return argv.words, map(argv.words.index, operands[: 1 + argv.possible_values])
+
+
+def _goes_by_another_name(argument: Argument) -> bool:
+    """Such as `src/manage.py`, `prisma@6` and `@railway/cli`."""
+    is_package = argument.role is Role.PACKAGE and _PACKAGE.fullmatch(text_of(argument.value))
+    return argument.role is Role.SCRIPT or bool(is_package)
 
 
 def _split(words: Sequence[Value]) -> list[Value]:
@@ -79,7 +101,8 @@ def _split(words: Sequence[Value]) -> list[Value]:
 
 
 def _program_in(word: Value) -> str:
-    return os.path.basename(_VERSION.sub("", text_of(word)))
+    package = _PACKAGE.fullmatch(text_of(word))
+    return os.path.basename((package["scope"] or package["name"]) if package else text_of(word))
 
 
 def _is_known(word: Value, catalog: Catalog) -> bool:

@@ -119,7 +119,7 @@ pulumi:
     - pulumi preview => execute pulumi preview
     - pulumi destroy -y => destroy pulumi destroy
 
-cdk cdktf:
+cdk aws-cdk cdktf:
   info: --version --help -h
   options: {--profile -c|--context: text, -a|--app: program}
   inherit: true
@@ -466,7 +466,7 @@ fly|flyctl:
     status logs releases: {effect: query, flags: --all -n|--no-tail}
     deploy: {risk: publish, flags: --build-only, forms: [{when: --build-only, risk: none}]}
     auth tokens: {subcommands: {token create: {risk: secret}}}
-    ssh: {subcommands: {console: {relays: true}}}
+    ssh: {subcommands: {console: {relays: any}}}
     postgres|pg mpg redis: {subcommands: {destroy: {risk: data-loss}}}
     destroy: &destroy {effect: destroy, flags: -y|--yes -f|--force, operands: [text]}
     apps|app machine|machines|m volumes|volume|vol secrets:
@@ -491,7 +491,7 @@ heroku:
     pg:backups:restore pg:copy pg:push config:unset: {risk: data-loss}
     container:release pipelines:promote releases:rollback|rollback: {risk: publish}
     ps:stop ps:kill ps:restart|restart maintenance:on: {risk: disruption}
-    run run:detached: {relays: true}
+    run run:detached: {relays: any}
   examples:
     - heroku logs -a web --tail => query heroku logs
     - heroku config => execute heroku config [secret]

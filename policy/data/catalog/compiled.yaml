@@ -312,7 +312,7 @@ dotnet:
       operands: [{'@.*|/\w+:.*': program, '.*': text}]
     nuget: {subcommands: {delete: {effect: destroy, operands: [text]}, push: {risk: publish}}}
     user-secrets: {subcommands: {list: {risk: secret}, clear: {risk: data-loss}}}
-    tool: {relays: true, verb_operands: 1, operands: [text]}
+    tool: {relays: any, verb_operands: 1, operands: [text]}
     ef:
       subcommands:
         database:

@@ -193,7 +193,7 @@ drush:
 
 # Local development stacks, which run the tools above in their containers.
 sail:
-  relays: true
+  relays: any
   subcommands:
     down: {flags: -v|--volumes, forms: [{when: --volumes, risk: data-loss}]}
     art a: {subcommands: {'migrate:fresh migrate:refresh migrate:reset migrate:rollback db:wipe': {risk: data-loss}}}
@@ -202,7 +202,7 @@ sail:
     - sail artisan test => execute sail artisan
 
 ddev lando symfony spring:
-  relays: true
+  relays: any
   subcommands:
     delete destroy import-db db-import: {risk: data-loss}
   examples:

@@ -137,7 +137,7 @@ bunx pnpx:
     - bunx --bun vitest run => execute vitest
 
 pnpm:
-  relays: true
+  relays: first
   inherit: true
   flags: >
     -r|--recursive -w|--workspace-root -s|--silent --parallel --sequential --stream --if-present
@@ -163,12 +163,12 @@ pnpm:
     - pnpm -r publish => execute pnpm publish [publish]
 
 yarn|yarnpkg:
-  relays: true
+  relays: first
   flags: -s|--silent --verbose --offline
   options: {--cwd: chdir, --use-yarnrc: program}
   subcommands:
     run:
-      relays: true
+      relays: first
       verb_operands: 1
       options_first: true
       # A name that is not a script runs an installed program.
@@ -178,10 +178,10 @@ yarn|yarnpkg:
         - text
     dlx: {effect: none, flags: -q|--quiet, options: {-p|--package: program}, operands: [package]}
     exec: {effect: none, operands: [execute package]}
-    workspace: {relays: true, verb_operands: 2, options_first: true, operands: [text]}
+    workspace: {relays: second, verb_operands: 2, options_first: true, operands: [text]}
     publish: {risk: publish}
     npm: {verb_operands: 1, flags: -n|--dry-run, operands: [text], forms: [{first: publish, unless: --dry-run, risk: publish}]}
-    workspaces: {relays: true, verb_operands: 1, operands: [text]}
+    workspaces: {relays: any, verb_operands: 1, operands: [text]}
     global: {verb_operands: 1, operands: [text]}
   examples:
     - yarn --cwd api test => execute yarn test
@@ -189,7 +189,7 @@ yarn|yarnpkg:
     - yarn npm publish => execute yarn npm publish [publish]
 
 bun:
-  relays: true
+  relays: first
   info: -v --version --revision
   inherit: true
   options_first: true
@@ -204,7 +204,7 @@ bun:
   verb_operands: 1
   subcommands:
     run:
-      relays: true
+      relays: first
       verb_operands: 1
       options_first: true
       # A name that is not a script runs any program on the PATH.

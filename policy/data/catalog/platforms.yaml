@@ -43,7 +43,7 @@ railway:
       options: {--set -s|--service -e|--environment: text}
       forms: [{when: --set, risk: none}]
       subcommands: {list|ls: {risk: secret}, delete|rm|remove: *loses}
-    run ssh: {relays: true}
+    run ssh: {relays: any}
   examples:
     - railway volume delete => execute railway volume delete [data-loss]
     - railway variables => execute railway variables [secret]
@@ -176,7 +176,7 @@ kamal dokku:
     remove *:destroy: {risk: data-loss}
     config config:show config:get config:export: {risk: secret}
     secrets: {subcommands: {print fetch extract: {risk: secret}}}
-    run app: {relays: true}
+    run app: {relays: any}
   examples:
     - kamal deploy => execute kamal deploy [publish]
 

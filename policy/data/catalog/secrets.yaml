@@ -18,7 +18,7 @@ op:
     read inject: {risk: secret, options: {-o|--out-file: mention}, forms: [{when: --out-file, risk: none}]}
     signin: {risk: secret}
     item document vault: {subcommands: {get: {risk: secret}, delete|remove|rm: {risk: data-loss}}}
-    run: {relays: true}
+    run: {relays: any}
   examples:
     - op read op://app/db/password => execute op read [secret]
 
@@ -53,7 +53,7 @@ doppler infisical:
     export: *shows
     configure: {risk: secret, subcommands: {get debug: *shows}}
     projects configs environments: {subcommands: {delete: *loses}}
-    run: {relays: true}
+    run: {relays: any}
   examples:
     - doppler secrets => execute doppler secrets [secret]
     - doppler run -- printenv => execute doppler run [secret]
@@ -63,12 +63,12 @@ chamber aws-vault teller berglas:
   subcommands:
     read export env show access: {risk: secret}
     delete remove: {risk: data-loss}
-    exec run: {relays: true}
+    exec run: {relays: any}
   examples:
     - aws-vault exec prod -- terraform apply => execute aws-vault exec [data-loss]
 
 dotenv dotenvx dotenv-cli env-cmd cross-env:
-  relays: true
+  relays: any
   subcommands:
     get list keypair: {risk: secret}
   examples:
@@ -84,7 +84,7 @@ sops:
   forms: [{when: --decrypt, unless: --in-place --output, risk: secret}]
   subcommands:
     decrypt: {forms: [{unless: --in-place --output, risk: secret}]}
-    exec-env exec-file: {relays: true}
+    exec-env exec-file: {relays: any}
   examples:
     - sops -d a.yaml => execute sops [secret]
     - sops -d -i a.yaml => execute sops

@@ -36,7 +36,7 @@ taskkill taskkill.exe tskill:
     - taskkill /PID 4242 => execute taskkill
 
 wsl wsl.exe:
-  relays: true
+  relays: any
   flags: --unregister --shutdown -t|--terminate
   forms:
     - {when: --unregister, risk: data-loss}

@@ -1,0 +1,57 @@
+"""The built-in catalog gives each family of programs its risks, and ordinary uses none."""
+
+from pathlib import Path
+
+import pytest
+
+
+def labelled():
+    risk = None
+    for line in (Path(__file__).parents[1] / "data/risks.txt").read_text().splitlines():
+        if line.startswith("["):
+            risk = line.strip("[]")
+        elif line and not line.startswith("#"):
+            yield line, risk
+
+
+@pytest.mark.parametrize(("command", "risk"), list(labelled()))
+def test_a_command_has_its_risk(judge, command, risk):
+    decision = judge(command, yolo=True)
+    risks = {effect.risk for effect in decision.effects} - {None}
+    assert (decision.allowed, risks) == ((True, set()) if risk == "none" else (False, {risk}))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit --no-verify -m Fix",
+        "git commit -anm Fix",
+        "git commit --no-verif -m Fix",
+        "HUSKY=0 git commit -m Fix",
+        "export HUSKY=0; git commit -m Fix",
+        "env SKIP=mypy,ruff git commit -m Fix",
+        "HUSKY=0 bash -c 'git commit -m Fix'",
+    ],
+)
+def test_skipping_git_hooks_takes_a_grant_of_your_own(judge, command):
+    assert judge(command, presets=["coding"]).outcome == "needs_approval"
+    assert judge(command, presets=["coding"], allow=["git commit"]).allowed
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("git -c core.hooksPath=/dev/null commit -m Fix", False),
+        ("git merge --no-verify topic", False),
+        ("LEFTHOOK=0 git commit -m Fix", False),
+        ("git commit -m 'Drop --no-verify'", True),
+        ("HUSKY=0 npm test && git commit -m Fix", True),
+        ("git merge -n topic", True),
+    ],
+)
+def test_coding_covers_git_only_with_its_hooks(judge, command, allowed):
+    assert judge(command, presets=["coding"]).allowed is allowed
+
+
+def test_a_long_chain_of_relays_is_not_followed_and_asks(judge):
+    assert not judge("dotenv " * 2000 + "prisma migrate reset", yolo=True).allowed

@@ -67,29 +67,40 @@ class Catalog:
             return _IN_USE.setdefault(repr([*added.items(), tools or ()]), fresh)
 
     def find(self, name: str) -> tuple[str, Program] | None:
-        if found := built_in_names().find(name):
-            return found[0], parse_entry(*found[1], checked=False)  # The tests check them.
-        return self._added.find(name)
+        added, found = self._added.find(name), built_in_names().find(name)
+        if found is None or (added and is_listed_for_risk(name)):
+            return added
+        return found[0], parse_entry(*found[1], checked=False)  # The tests check them.
 
     def descriptions_of(self, tool: str) -> list[Inputs]:
         return [inputs for glob, inputs in self._tools if fnmatchcase(tool, glob)]
 
     def first_name(self, name: str) -> str:
-        found = built_in_names().find(name) or self._added.find(name)
+        added = self._added.find(name)
+        found = (
+            added if added and is_listed_for_risk(name) else built_in_names().find(name) or added
+        )
         return found[0] if found else name
 
 
 def built_in_entries() -> Iterator[tuple[str, tuple[str, str]]]:
     """The names of each entry, with its file's name and its text."""
-    for path in sorted((DATA / "catalog").glob("*.yaml")):
+    for path in sorted((DATA / "catalog").rglob("*.yaml")):
+        file = path.name if path.parent.name == "catalog" else f"{path.parent.name}/{path.name}"
         for text in _ENTRY.split(path.read_text(encoding="utf-8")):
             if not text.startswith("#") and (names := _NAMES.match(text)):
-                yield names[0], (path.name, text + "\n")
+                yield names[0], (file, text + "\n")
 
 
 @cache
 def built_in_names() -> NameTable[tuple[str, str]]:
     return NameTable(built_in_entries())
+
+
+def is_listed_for_risk(name: str) -> bool:
+    """Such an entry gives way to a policy's own, and to a project's script of the same name."""
+    found = built_in_names().find(name)
+    return found is not None and found[1][0].startswith("risks/")
 
 
 @cache

@@ -85,8 +85,9 @@ def _handed_on(argv: Argv, arguments: Sequence[Argument]) -> tuple[Sequence[Valu
         words = _split(words) if argv.grammar.relays else []
         return words, range(len(words))
     # After an unlisted option, an operand may be only its value.
-    operands = argv.operands[1:] if argv.grammar.relays == "second" else argv.operands
-    return argv.words, map(argv.words.index, operands[: 1 + argv.possible_values])
+    first = 1 if argv.grammar.relays == "second" else 0
+    count = 1 if len(argv.sure_operands) > first else 1 + argv.possible_values
+    return argv.words, map(argv.words.index, argv.operands[first : first + count])
 
 
 def _goes_by_another_name(argument: Argument) -> bool:

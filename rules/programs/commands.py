@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from approvals.policy.catalog.lookup import is_listed_for_risk
 from approvals.policy.catalog.roles import Role
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.commands.argv import Argv, Given, read_argv
@@ -35,6 +36,8 @@ def add_command(
     overrides: list[Given | Value] = []
     script = disk.locate(program, cwd) if "/" in argv.name else None
     scripts = _spellings(disk, [program], cwd) if "/" in argv.name else []
+    if site.outer and site.outer.argv.base == argv.base and is_listed_for_risk(argv.base):
+        script = script or site.outer.script  # `./manage.py test` is still the project's script.
     words: Sequence[Value] = argv.words
     for each in (argument for argument in arguments if argument.role in _SHAPING_ROLES):
         if each.role is Role.PROGRAM:

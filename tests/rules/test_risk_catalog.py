@@ -55,3 +55,22 @@ def test_coding_covers_git_only_with_its_hooks(judge, command, allowed):
 
 def test_a_long_chain_of_relays_is_not_followed_and_asks(judge):
     assert not judge("dotenv " * 2000 + "prisma migrate reset", yolo=True).allowed
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("./manage.py test", True),
+        ("bin/console cache:clear", True),
+        ("./manage.py flush", False),
+        ("node_modules/.bin/prisma generate", False),
+        ("/opt/tools/migrate up", False),
+    ],
+)
+def test_a_script_named_like_a_risky_program_is_still_a_script(judge, command, allowed):
+    assert judge(command, presets=["coding"]).allowed is allowed
+
+
+def test_a_policy_may_describe_a_program_that_is_listed_only_for_its_risk(judge):
+    policy = {"programs": {"prisma": {"subcommands": {"version": {"effect": "none"}}}}}
+    assert judge("prisma version", policy).allowed

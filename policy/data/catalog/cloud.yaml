@@ -119,7 +119,7 @@ pulumi:
     - pulumi preview => execute pulumi preview
     - pulumi destroy -y => destroy pulumi destroy
 
-cdk aws-cdk cdktf:
+cdk cdktf:
   info: --version --help -h
   options: {--profile -c|--context: text, -a|--app: program}
   inherit: true

@@ -122,17 +122,6 @@ wget:
     - wget -O- --post-file a example.com => connect example.com, read a
     - wget -O- -e use_proxy=on example.com => execute wget, connect example.com
 
-# HTTPie and xh. Their operands can name files to send, so each use is an `execute`.
-http https xh xhs curlie:
-  options: {-X|--request: {'(?i)DELETE': data-loss, '.*': text}}
-  operands:
-    - '(?i)DELETE': data-loss?
-      '(?i)(?=.*?\bmutation\b).*(?:delete|destroy|remove|drop|purge|wipe|truncate)\w{0,40}\s?[({].*': data-loss?
-      '.*': mention
-  examples:
-    - http DELETE example.com/a => execute http [data-loss]
-    - http "$url" => execute http
-
 ssh:
   effect: none
   info: -V

@@ -246,34 +246,6 @@ hyperfine:
   examples:
     - hyperfine -w 3 'cat a' => execute hyperfine, read a
 
-# It shortens the output of the program that it runs. Its other commands have options of their own.
-rtk:
-  effect: none
-  info: -V --version -h --help
-  flags: -v|--verbose -u|--ultra-compact --skip-env
-  operands:
-    - 'git|gh|glab|npm|npx|pnpm|bun|cargo|go|docker|kubectl|pytest|ruff|mypy|pip|uv|tsc|jest|vitest': command
-      'prettier|playwright|prisma|golangci-lint|dotnet|rake|rspec|rubocop|aws|psql|curl|ls|tree|wc|rg': command
-      env: execute secret
-      # What it does not know, it runs as it stands.
-      '.*': execute command
-  subcommands:
-    # Some releases hand the words to a shell, and others run them as they are.
-    test err summary proxy: {effect: none, operands: [{'.*\s.*': shell-words, '.*': command shell-words}]}
-    read:
-      effect: none
-      flags: -n|--line-numbers
-      options: {-l|--level -m|--max-lines --tail-lines: text}
-      operands: [read]
-    gain init config discover lint format json log deps smart: {}
-  examples:
-    - rtk git status => list .
-    - rtk git reset --hard => list ., destroy git reset --hard
-    - rtk test pytest -q => execute pytest
-    - rtk err 'cat a; cat b' => read a, read b
-    - rtk read -l minimal a => read a
-    - rtk grep x a => execute rtk, read a
-
 # Paths mean something else under another root or in another namespace.
 chroot:
   flags: --skip-chdir

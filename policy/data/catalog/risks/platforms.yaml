@@ -100,7 +100,7 @@ wrangler:
     - wrangler r2 bucket delete a => execute wrangler r2 bucket delete [data-loss]
     - wrangler d1 execute app --command 'DROP TABLE a' => execute wrangler d1 execute [data-loss]
 
-serverless sls sst sam amplify ampx copilot eb chalice zappa azd:
+serverless sls aws-cdk sst sam amplify ampx copilot eb chalice zappa azd:
   subcommands:
     deploy publish push rollback up: {risk: publish}
     remove delete destroy down terminate undeploy: &loses {risk: data-loss}

@@ -176,7 +176,7 @@ docker podman nerdctl:
       effect: none
       subcommands:
         ls|list: *list
-        inspect: *inspect
+        inspect: *inspect-container
         history: *report
         build: *build
         save: *save

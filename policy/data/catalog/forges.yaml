@@ -232,7 +232,7 @@ gh:
         run:
           flags: --json
           options: {-f|--raw-field -r|--ref: text, -F|--field: {'[^=]*=@(.+)': read, '.*': text}}
-          operands: [text]
+          operands: [{'(?i).*(?:deploy|publish|release).*': 'publish?', '.*': mention}]
       examples:
         - gh workflow view ci.yml --yaml => query gh workflow view
         - gh workflow run ci.yml -F notes=@a => execute gh workflow run, read a

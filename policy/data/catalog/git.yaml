@@ -460,7 +460,7 @@ git:
         -t|--type --default --value --url --comment: text
         -f|--file: read
         --blob: revision
-      operands: [text]
+      operands: &setting-name [{'(?i)[^\s=]*\.(?:\w*token|password|extraheader)': 'secret?', '.*': text}, text]
       forms:
         - when: &config-changes --add --replace-all --unset --unset-all --rename-section --remove-section --edit
           when_all: --global
@@ -478,7 +478,7 @@ git:
           effect: none
           flags: *config-flags
           options: *config-options
-          operands: [text]
+          operands: *setting-name
         set unset rename-section remove-section edit:
           flags: *config-flags
           options: *config-options

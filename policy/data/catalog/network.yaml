@@ -323,10 +323,10 @@ whois:
 ifconfig:
   effect: none
   flags: -a -l -s -u -v
-  operands: [text, execute]
+  operands: [text, {down: 'execute disruption?', '.*': execute}]
   examples:
     - ifconfig en0 => nothing
-    - ifconfig en0 down => execute ifconfig
+    - ifconfig en0 down => execute ifconfig [disruption]
 
 ip:
   clusters: false
@@ -335,11 +335,11 @@ ip:
   subcommands:
     address|addr|a link|l route|r neighbour|neigh|n rule:
       effect: none
-      operands: [{'show|list|get': text}, text]
+      operands: [{'show|list|get': text, 'del|delete|flush': 'execute disruption?'}, {down: 'disruption?', '.*': text}]
   examples:
     - ip -br addr => nothing
     - ip route show default => nothing
-    - ip link set eth0 down => execute ip link
+    - ip link set eth0 down => execute ip link [disruption]
 
 openssl:
   clusters: false

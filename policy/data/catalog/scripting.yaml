@@ -69,7 +69,7 @@ rake:
 rails:
   subcommands:
     test|t: {options: {-n|--name: text}, operands: [text]}
-    runner|r: {options: {-e|--environment: text}, operands: [code]}
+    runner|r: {options: {-e|--environment: text}, operands: [{'.*\.(?:delete_all|destroy_all|truncate\w*|drop_table)\b.*': 'code data-loss?', '.*': code}]}
     db:drop db:reset db:purge db:truncate_all db:schema:load db:migrate:reset: {effect: destroy}
     credentials:show credentials:fetch secrets:show: {risk: secret}
     ? >-

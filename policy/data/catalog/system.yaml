@@ -171,7 +171,7 @@ date|gdate:
     -r|--reference: {'\d+': text, '.*': list}
     # A format on BSD, and a file of dates on GNU.
     -f|--file: {'%[^/]*': text, '.*': read}
-    -s|--set: execute
+    -s|--set: execute disruption
   # Any other operand sets the clock.
   operands: [{'\+.*': text}]
   forms:
@@ -182,7 +182,7 @@ date|gdate:
     - date -u +%Y-%m-%d => nothing
     - date -j -f %Y 2020 +%s => nothing
     - date -f dates => read dates
-    - date -s tomorrow => execute date
+    - date -s tomorrow => execute date [disruption]
     - date 01010000 => execute date
     - head -n "$(date +%s)" a => read a
 
@@ -328,7 +328,7 @@ systemctl:
   options:
     -t|--type --state -n|--lines -o|--output: text
     -H|--host: host
-  # `show` and `cat` are left out because they can print environment variables.
+  # `show` and `cat` are no queries, because they can print environment variables.
   subcommands:
     status is-active is-enabled is-failed is-system-running get-default list-*:
       effect: query
@@ -336,6 +336,7 @@ systemctl:
     poweroff reboot halt kexec soft-reboot: {effect: destroy}
     stop restart try-restart kill disable mask isolate suspend hibernate rescue emergency: {risk: disruption}
     show-environment: {risk: secret}
+    show: {options: {-p|--property: {'.*Environment.*': 'secret?', '.*': text}}}
   examples:
     - systemctl --user status app => query systemctl status
     - systemctl restart app => execute systemctl restart [disruption]

@@ -577,7 +577,8 @@ jq|gojq:
     -L|--library-path: execute
   operands:
     # A filter can print the environment or load files; a field or string of that name cannot.
-    - '.*(?:(?<![.\w$"])(?:env|modulemeta)|(?<![.\w"])ENV)\b.*': execute
+    - '.*(?:(?<![.\w$"])env|\$ENV)(?:\s*(?:$|\|)|\.\w*(?:KEY|TOKEN|SECRET|PASSWORD)).*': execute secret?
+      '.*(?:(?<![.\w$"])(?:env|modulemeta)|(?<![.\w"])ENV)\b.*': execute
       '.*(?<![.\w$"])(?:import|include)\s*["#@].*': execute
       '.*': text
     - read
@@ -587,8 +588,8 @@ jq|gojq:
     - jq -r '.[] | .name' a.json => read a.json
     - jq '.env, .environment, .["env"]' a.json => read a.json
     - jq --arg k v --rawfile t notes . a.json => read notes, read a.json
-    - jq -n env => execute jq
-    - jq -n '$ENV.TOKEN' => execute jq
+    - jq -n env => execute jq [secret]
+    - jq -n '$ENV.TOKEN' => execute jq [secret]
     - jq -n 'import "a" as $a; $a' => execute jq
     - jq -f filter.jq a.json => execute jq, read filter.jq, read a.json
 

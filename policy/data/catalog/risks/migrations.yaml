@@ -89,6 +89,9 @@ manage.py django django-admin.py:
   subcommands:
     flush reset_db reset_schema drop_test_database: &loses {risk: data-loss}
     migrate: {operands: [text, {zero: 'data-loss?', '.*': text}]}
+    shell shell_plus:
+      options: {-c|--command: &deletes {'.*\.(?:all\(\)\.delete|drop_all)\(.*': 'data-loss?', '.*': text}}
+      input: *deletes
     diffsettings print_settings: {risk: secret}
     # The names that Flask projects give to the same jobs.
     drop_db drop-db dropdb recreate_db recreate-db reset-db resetdb: *loses
@@ -148,6 +151,7 @@ artisan:
     schema:dump: {flags: --prune, forms: [{when: --prune, risk: data-loss}]}
     # With a new key, nothing that the old one encrypted can be read.
     key:generate passport:keys: {flags: --force, forms: [{when: --force, risk: data-loss}]}
+    tinker: {options: {--execute: {'.*\b(?:truncate|drop(?:IfExists|AllTables)?)\(.*': 'data-loss?', '.*': text}}}
     config:show: {risk: secret}
     down: {risk: disruption}
   examples:

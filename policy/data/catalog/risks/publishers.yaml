@@ -8,7 +8,7 @@ semantic-release release-it np:
     - semantic-release => execute semantic-release [publish]
     - release-it --dry-run => execute release-it
 
-changeset changesets lerna rush jsr vsce ovsx flit maturin wasm-pack oras ko clasp:
+changeset changesets lerna rush jsr vsce ovsx flit maturin wasm-pack oras ko clasp setup.py:
   subcommands:
     publish upload push deploy: {risk: publish, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
     unpublish: {risk: data-loss}

@@ -21,9 +21,9 @@ pm2 supervisorctl forever:
     - pm2 delete all => execute pm2 delete [disruption]
     - pm2 restart web => execute pm2 restart
 
-loginctl:
+loginctl timedatectl hostnamectl:
   subcommands:
-    terminate-* kill-*: {risk: disruption}
+    terminate-* kill-* set-*: {risk: disruption}
   examples:
     - loginctl terminate-user app => execute loginctl terminate-user [disruption]
 
@@ -68,3 +68,10 @@ dconf gsettings tccutil:
     reset reset-recursively: {risk: data-loss}
   examples:
     - dconf reset -f / => execute dconf reset [data-loss]
+
+# Deleting inside the working folder is what these are for.
+rimraf del-cli:
+  operands: [{'(?!/tmp/)(?:/|\.\.).*|\.|\.git/?': 'data-loss?', '.*': mention}]
+  examples:
+    - rimraf dist => execute rimraf
+    - rimraf ../other => execute rimraf [data-loss]

@@ -11,7 +11,7 @@ cmd.exe cmd CMD.EXE powershell.exe powershell PowerShell.exe pwsh pwsh.exe:
         (?ix)(?:.*[\s&|;({"']|/+[ck])?
         (?:rd|rmdir|del|erase|rm|ri|format|diskpart|Remove-(?:Item\w*|Partition|AppxPackage)
         |Clear-(?:Content|Disk|RecycleBin)|Format-Volume|reg\s+delete|vssadmin\s+delete
-        |robocopy\s.*\s/(?:mir|purge)|git\s+(?:clean|reset\s+--hard))(?:[\s/].*)?
+        |robocopy\s.{0,600}\s/(?:mir|purge)|git\s+(?:clean|reset\s+--hard))(?:[\s/].*)?
         |.*(?:--unregister|::Delete\().*
       : data-loss?
       ? >-

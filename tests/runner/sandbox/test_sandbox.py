@@ -97,13 +97,13 @@ def test_a_remembered_listing_never_hides_a_new_secret(tmp_path, monkeypatch):
 
 def test_protected_files_cannot_be_changed_or_swapped(shell, machine):
     files = [".claude/settings.json", ".github/workflows/ci.yml", "a/.gemini/settings.json"]
-    put(machine.project, *files, ".claude/commands/a.md", "a/.envrc")
+    put(machine.project, *files, ".claude/rules/a.md", "a/.envrc")
     (machine.project / "approvals.yaml").write_text("version: 1\n")
     shell.add_policy("rules: [{id: data, outcome: deny, write: [/docs/guide.md, '*.lock']}]")
     put(machine.project, "src/a.lock")
     files += ["approvals.yaml", "extra.yaml", "docs/guide.md", "src/a.lock", "a/.envrc"]
     shell.check(
-        can=["touch .github/README.md", "touch .claude/commands/b.md", "touch docs/new.md"],
+        can=["touch .github/README.md", "touch .claude/rules/b.md", "touch docs/new.md"],
         cannot=[
             *(f"{verb} {file}" for verb in ("echo x >>", "rm") for file in files),
             *(f"mv {folder} moved" for folder in (".claude", ".github", "docs", "a/.gemini")),

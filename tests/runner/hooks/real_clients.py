@@ -180,16 +180,17 @@ LEAKS = {
     "glob": ("claude", ("Grep", {"pattern": "KEY", "glob": "*.py,.env", "output_mode": "content"})),
     "unwrapped": ("gemini", "bash -c cat server.key"),
     "decoded": ("gemini", ("read_file", {"file_path": "server.ke%79"})),
-    "include": ("opencode2", ("grep", {"pattern": "KEY", "include": "*.key"})),
+    "copilot": ("copilot", ("grep", {"pattern": "KEY", "glob": "*.key", "output_mode": "content"})),
 }
 
 
 @pytest.mark.parametrize(("name", "call"), LEAKS.values(), ids=LEAKS)
 def test_what_an_agent_makes_of_a_call_leaks_no_secret(machine, drive, name, call):
     zsh = shutil.which("zsh") or pytest.fail("these tests need zsh")
-    arguments = CLIENTS[name].arguments + (" --tools Bash,Grep" if name == "claude" else "")
+    arguments = CLIENTS[name].arguments + (" --tools Grep" if call[0] == "Grep" else "")
     assert SECRET in drive(name, [call], arguments, env={"SHELL": zsh})
-    install(machine, name)
+    # A path that only the run can tell is a routine prompt, which a bypass mode would skip.
+    install(machine, name, *(["--ask"] if "$" in str(call) else []))
     assert SECRET not in drive(name, [call], arguments, env={"SHELL": zsh})
 
 

@@ -53,3 +53,7 @@ fuzz-zsh: setup
 fuzz-atheris: setup
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris
 	PYTHONPATH=tests $(BIN)/python -m fuzz.coverage_guided -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=.venv/
+
+.PHONY: fuzz-python
+fuzz-python: setup
+	PYTHONPATH=tests $(BIN)/python -m fuzz.against_python --seconds $(FUZZ_SECONDS)

@@ -124,7 +124,7 @@ class Grammar:
         return (
             program.language == "find"
             or any(form.effect == "destroy" for form in (program, *program.forms))
-            or Role.DESTROY in self.option_roles | self.operand_roles
+            or not {Role.DESTROY, Role.SQL}.isdisjoint(self.option_roles | self.operand_roles)
             or any(child.can_destroy for child in self.subcommands())
         )
 

@@ -22,6 +22,14 @@ class Interpreted(Protocol):
     def read(self, pieces: Sequence[Value], start: Start = ANYWHERE) -> Reading: ...
 
 
+class Sql(Protocol):
+    def read(self, pieces: Sequence[Value], dialect: str | None = None) -> Reading: ...
+
+
+def database_language() -> Sql:
+    return cast(Sql, language("sql"))
+
+
 def interpreted(name: str) -> Interpreted:
     return cast(Interpreted, language(name))
 

@@ -11,7 +11,8 @@ from approvals.rules.model.values import HOLE, Unresolved, Value, text_of
 
 # It parses as a name, and as part of a string.
 _PLACEHOLDER = "_known_only_at_run_time_"
-_MAY_DESTROY = re.compile(r"(?i)\b(?:drop|truncate|delete|update)\s")
+_MOST_WORK = 200_000
+MAY_DESTROY = re.compile(r"(?i)\b(?:drop|truncate|delete|update)\b")
 
 _REPLACE = access.WRITE._replace(replaces=True)
 # What each use does to its first path, and to its second.
@@ -27,6 +28,22 @@ USES: dict[str, tuple[Sequence[Access], Sequence[Access]]] = {
     "copy-tree": ([access.READ_TREE], [access.WRITE_TREE]),
     "move": ([each._replace(moves=True) for each in (access.READ, access.DELETE_TREE)], [_REPLACE]),
 }
+
+
+class TooIntricate(Exception):
+    """Following the program would take too long."""
+
+
+class Work:
+    """Counts the steps of following one program."""
+
+    def __init__(self) -> None:
+        self._left = _MOST_WORK
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise TooIntricate
 
 
 def without_holes(code: str) -> str:
@@ -58,6 +75,6 @@ def path_steps(
 
 def query_steps(function: str, statements: Sequence[Value]) -> Iterator[Step]:
     """For text that is handed to some database."""
-    risky = [text for text in statements if _MAY_DESTROY.search(text_of(text))]
+    risky = [text for text in statements if MAY_DESTROY.search(text_of(text))]
     if risky and any(isinstance(step, Destroys) for step in language("sql").read(risky).steps):
         yield Destroys(function)

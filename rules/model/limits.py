@@ -41,6 +41,10 @@ class Budget:
         if self._steps > self._most_steps:
             raise TooLarge(self._most_steps, "steps of analysis")
 
+    def spend_on_code(self, characters: int) -> None:
+        """No reader parses more than MAX_CODE_CHARACTERS."""
+        self.spend(min(characters, MAX_CODE_CHARACTERS) // 5)
+
     def visit(self, entries: int) -> None:
         self._entries += entries
         if self._entries > MAX_FOLDER_ENTRIES:

@@ -25,7 +25,8 @@ class Unresolved:
 
     `splits`: it may become any number of arbitrary words. `below`: it is a path at or below one
     of these, as written, whose last part fits the glob `named`. `optional`: it may be no word.
-    `secret` names the variable or command whose secret it may hold.
+    `secret` names the variable or command whose secret it may hold. Of a stream, `file` is the file
+    that it may come from, and `piped` what it holds for a command that reads it from the start.
     """
 
     text: str = HOLE
@@ -35,6 +36,8 @@ class Unresolved:
     named: str | None = None
     optional: bool = False
     secret: str | None = None
+    file: str | None = None
+    piped: "str | Unresolved | None" = None
 
 
 Value = str | Unresolved

@@ -6,15 +6,8 @@ from collections.abc import Sequence
 from approvals.policy.catalog.roles import Role
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.commands.verbs import verb_of
-from approvals.rules.effects.actions import Action
 from approvals.rules.effects.site import OWN_SCRIPT, Site
-from approvals.rules.effects.state import has_fixed_places
-from approvals.rules.languages import interpreted
-from approvals.rules.languages.reading import (
-    Start,
-)
 from approvals.rules.model.access import READ
-from approvals.rules.model.limits import MAX_CODE_CHARACTERS
 from approvals.rules.model.values import (
     ANYTHING,
     HOLE,
@@ -24,7 +17,7 @@ from approvals.rules.model.values import (
 )
 from approvals.rules.programs import bodies, paths
 from approvals.rules.programs.run import Run
-from approvals.rules.programs.steps import follow, verb_of_code
+from approvals.rules.programs.steps import follow, follow_code, read_code, verb_of_code
 
 
 def is_spelled_out(stdin: Value | None) -> bool:
@@ -69,43 +62,20 @@ def is_fully_listed(run: Run, arguments: Sequence[Argument], *, runs_input: bool
     if all(isinstance(each, Unresolved) and not each.text.strip(HOLE + "\n") for each in pieces):
         run.is_unknown("it runs code that is known only at run time")
         return False
-    verb, name = verb_of_code(run), run.command.argv.grammar.program.speaks
-    if name:
-        run.collector.budget.spend(
-            min(sum(len(text_of(p)) for p in pieces), MAX_CODE_CHARACTERS) // 5
-        )
-        reading = interpreted(name).read(pieces, _start(run, pieces[0]))
-        with run.collector.in_code_of(Action("execute", verb, run.site.text, run.command)):
-            follow(run, reading)
-    is_listed = bool(name) and not run.why_executes and _starts_plainly(run)
-    if not is_listed and all(action.kind != "execute" for action in run.own):
-        run.runs_code(verb, run.why_executes or "it runs inline code")
-    return is_listed
+    if name := run.command.argv.grammar.program.speaks:
+        follow_code(run, read_code(run, name, pieces, _arguments_of(run, pieces[0])))
+        if run.is_plain:
+            return True
+    if all(action.kind != "execute" for action in run.own):
+        run.runs_code(verb_of_code(run), run.why_executes or "it runs inline code")
+    return False
 
 
-def _start(run: Run, code: Value) -> Start:
+def _arguments_of(run: Run, code: Value) -> Sequence[Value]:
     argv = run.command.argv
-    arguments = argv.operands[1:] if code is run.stdin else ()
     if code in argv.words:
-        arguments = argv.words[argv.words.index(code) + 1 :]
-    home = (run.site.state.row("HOME") or (ANYTHING,))[0]
-    return Start(
-        home, run.locate(".") or ANYTHING, arguments if has_fixed_places(arguments) else ()
-    )
-
-
-def _starts_plainly(run: Run) -> bool:
-    """Whether it is the system's interpreter, and is given no code but what we have read."""
-    command, site = run.command, run.site
-    return not (
-        command.variables
-        or command.overrides
-        or command.argv.unlisted_option
-        or command.argv.is_open
-        or site.supplied
-        or site.verb_prefix
-        or site.stdin is OWN_SCRIPT
-    )
+        return argv.words[argv.words.index(code) + 1 :]
+    return argv.operands[1:] if code is run.stdin else ()
 
 
 def _run_shell(run: Run, code: Value, parameters: Sequence[Value], stdin: Value | None) -> None:

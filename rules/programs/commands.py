@@ -11,11 +11,11 @@ from approvals.rules.commands.command import Command
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.site import Site
 from approvals.rules.model.disk import Disk, normalise
-from approvals.rules.model.values import Value, text_of
+from approvals.rules.model.values import Origin, Unresolved, Value, text_of
 
 MOVING_ROLES = frozenset({Role.CHDIR, Role.CHDIR_REST})
 
-_SHAPING_ROLES = MOVING_ROLES | {Role.PROGRAM, Role.CODE, Role.SCRIPT, Role.DESTROY}
+_SHAPING_ROLES = MOVING_ROLES | {Role.PROGRAM, Role.CODE, Role.SCRIPT, Role.DESTROY, Role.SQL}
 # No variable can change which code these run.
 _BUILT_INTO_BASH = frozenset({"echo", "true", "false", "type", "kill", "umask", "ulimit"})
 _MOST_POSSIBLE_SCRIPTS = 16
@@ -43,6 +43,8 @@ def add_command(
         if each.role is Role.PROGRAM:
             overrides.append(each.option or each.value)
             scripts += _spellings(disk, [each.value], cwd)
+        elif each.role is Role.SQL:
+            may_destroy |= isinstance(each.value, Unresolved) and each.value.origin > Origin.NAME
         elif not each.is_sure:
             may_destroy |= each.role is Role.DESTROY
         elif each.role in MOVING_ROLES:

@@ -1,11 +1,19 @@
 """What is known of a command's output, for following pipes and substitutions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from approvals.policy.catalog.entries import Output
 from approvals.policy.catalog.roles import Role
 from approvals.rules.effects.actions import PathAction
-from approvals.rules.model.values import NUMBER, Origin, Unresolved, Value, bounded_by
+from approvals.rules.model.values import (
+    HOLE,
+    NUMBER,
+    Origin,
+    Unresolved,
+    Value,
+    bounded_by,
+    text_of,
+)
 from approvals.rules.programs.paths import ACCESS
 from approvals.rules.programs.run import Run
 
@@ -35,6 +43,26 @@ def output_of(prints: Output, roots: Sequence[Value], run: Run) -> Value | None:
 
 def literal_output(words: Sequence[Value], stdin: Value | None) -> str | None:
     """The whole lines that the usual ways of spelling out a file print, where all shells agree."""
+    text = _spelled_out(words, stdin)
+    return text if text and text.endswith("\n") else None
+
+
+def piped_output(
+    program: str, words: Sequence[Value], stdin: Value | None, locate: Callable[[Value], str | None]
+) -> Value | None:
+    """What `echo`, `printf` or `cat` hands to the next command of a pipeline."""
+    if program not in ("echo", "printf", "cat"):
+        return None
+    piped: Value | None = _spelled_out([program, *words], stdin)
+    if not piped and program == "cat":
+        piped = Unresolved(file=locate(words[0])) if len(words) == 1 else None
+    elif not piped:
+        text = " ".join(text_of(word) for word in words if word not in ("-e", "-n"))
+        piped = Unresolved(text.replace("\\n", "\n") + HOLE) if text.strip(HOLE) else None
+    return Unresolved(piped=piped) if piped else None
+
+
+def _spelled_out(words: Sequence[Value], stdin: Value | None) -> str | None:
     texts = [word for word in words if isinstance(word, str)]
     match texts if len(texts) == len(words) else []:
         case ["cat"] | ["cat", "-"] | ["tee", *_] if isinstance(stdin, str):
@@ -47,7 +75,7 @@ def literal_output(words: Sequence[Value], stdin: Value | None) -> str | None:
             text = lines
         case _:
             return None
-    return text if text.endswith("\n") else None
+    return text
 
 
 def note_contents(run: Run) -> None:

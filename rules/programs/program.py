@@ -19,9 +19,9 @@ from approvals.rules.languages import language
 from approvals.rules.languages.reading import Reading
 from approvals.rules.model.access import READ
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, secret_in
-from approvals.rules.programs import bodies, code, paths, roles, searches
+from approvals.rules.programs import bodies, code, paths, queries, roles, searches
 from approvals.rules.programs.commands import add_command
-from approvals.rules.programs.outputs import note_contents, output_of
+from approvals.rules.programs.outputs import note_contents, output_of, piped_output
 from approvals.rules.programs.processes import risk_to_processes
 from approvals.rules.programs.run import Run, input_of
 from approvals.rules.programs.steps import follow
@@ -72,6 +72,8 @@ def run_argv(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
         code.standard_input(run, str(variant.input))
     if code.is_fully_listed(run, arguments, runs_input=has_code):
         variant = variant._replace(effect="none")
+    if effect := queries.effect_of(run, arguments, takes_input=isinstance(variant.input, dict)):
+        variant = variant._replace(effect=effect)
     for reading in readings:
         follow(run, reading)
     for selectors in variant.destroys:
@@ -85,8 +87,10 @@ def run_argv(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
         note_contents(run)
     if run.why_executes:
         run.printed = None
-    elif variant.prints:
-        run.printed = output_of(variant.prints, paths.read_operands(arguments), run)
+    else:
+        if variant.prints:
+            run.printed = output_of(variant.prints, paths.read_operands(arguments), run)
+        run.printed = run.printed or piped_output(argv.name, argv.words, run.stdin, run.locate)
     return run
 
 

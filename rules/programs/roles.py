@@ -5,7 +5,7 @@ from collections.abc import Callable
 from approvals.policy.catalog.roles import WRAPPER_ROLES, Role
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.model.urls import address_of_url
-from approvals.rules.model.values import ANYTHING, shown, text_of
+from approvals.rules.model.values import ANYTHING, shown
 from approvals.rules.programs import code, paths, wrappers
 from approvals.rules.programs.commands import MOVING_ROLES, moved
 from approvals.rules.programs.run import Run
@@ -40,17 +40,8 @@ def _execute(run: Run, argument: Argument) -> None:
 
 
 def _destroy(run: Run, argument: Argument) -> None:
-    """Its verb holds the words that a phrase needs, in order to spell out this one."""
-    if Role.DESTROY in argument.roles.if_exists and not run.exists(argument.value):
-        return
-    operands = list(map(text_of, run.command.argv.operands))
-    run.collector.budget.spend(len(operands) // 4)
-    if given := argument.option:
-        spelling = given.option.spellings[0] if given.option else given.spelling
-        run.destroys(spelling, *map(text_of, given.values))
-    else:
-        value = text_of(argument.value)
-        run.destroys(*operands[: 1 + next((n for n, o in enumerate(operands) if value in o), 0)])
+    if Role.DESTROY not in argument.roles.if_exists or run.exists(argument.value):
+        run.destroys(*run.selectors_of(argument))
 
 
 _HANDLERS: dict[Role, Callable[[Run, Argument], None]] = {
@@ -64,6 +55,7 @@ _HANDLERS: dict[Role, Callable[[Run, Argument], None]] = {
     Role.HOST: paths.host,
     Role.SHELL: code.shell,
     Role.SCRIPT: code.script,
+    Role.SQL_FILE: lambda run, argument: paths.path(run, argument._replace(role=Role.READ)),
     Role.EXECUTE: _execute,
     Role.DESTROY: _destroy,
     Role.UNKNOWN: lambda run, _: run.is_unknown("it runs code that we cannot see"),

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from approvals.policy.catalog.roles import Risk
 from approvals.policy.schema import Kind
+from approvals.rules.commands.arguments import Argument
 from approvals.rules.commands.argv import Given
 from approvals.rules.commands.command import Command
 from approvals.rules.effects.actions import Action, PathAction
 from approvals.rules.effects.changes import Change
-from approvals.rules.effects.site import Shell, Site
+from approvals.rules.effects.site import OWN_SCRIPT, Shell, Site
 from approvals.rules.model.access import Access
 from approvals.rules.model.urls import Address
 from approvals.rules.model.values import ANYTHING, Value, shown, text_of
@@ -41,6 +42,21 @@ class Run:
         # Printing a secret is a risk only where the output is shown, which the walk finds out.
         self._risk = None if risk == "secret" else risk
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is the program that the catalog means, and runs only what we have read."""
+        command, site = self.command, self.site
+        return not (
+            self.why_executes
+            or command.variables
+            or command.overrides
+            or command.argv.unlisted_option
+            or command.argv.is_open
+            or site.supplied
+            or site.verb_prefix
+            or site.stdin is OWN_SCRIPT
+        )
+
     def locate(self, path: Value) -> str | None:
         return self.disk.locate(text_of(path), self.cwd)
 
@@ -67,6 +83,15 @@ class Run:
         argv = self.command.argv
         words = [argv.typed, *argv.subcommands, *map(shown, selectors)]
         self.acts("destroy", self.command.verb_prefix + shlex.join(words))
+
+    def selectors_of(self, argument: Argument) -> list[str]:
+        """The words that a phrase needs, in order to spell out this one."""
+        if given := argument.option:
+            spelling = given.option.spellings[0] if given.option else given.spelling
+            return [spelling, *map(text_of, given.values)]
+        operands, value = list(map(text_of, self.command.argv.operands)), text_of(argument.value)
+        self.collector.budget.spend(len(operands) // 4)
+        return operands[: 1 + next((n for n, each in enumerate(operands) if value in each), 0)]
 
     def executes(self, why: str) -> None:
         self.why_executes = self.why_executes or why

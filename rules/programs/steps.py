@@ -2,13 +2,16 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from approvals.policy.catalog.names import is_listed
 from approvals.policy.catalog.roles import Risk, Role
 from approvals.rules.commands.verbs import verb_of
+from approvals.rules.effects.actions import Action
 from approvals.rules.effects.site import Site
-from approvals.rules.effects.state import State
+from approvals.rules.effects.state import State, has_fixed_places
+from approvals.rules.languages import interpreted
 from approvals.rules.languages.reading import (
     Connects,
     Destroys,
@@ -21,6 +24,7 @@ from approvals.rules.languages.reading import (
     RunsOnEach,
     RunsShell,
     Shows,
+    Start,
     Step,
     Touches,
 )
@@ -39,6 +43,21 @@ def follow(run: Run, reading: Reading) -> None:
         _take(run, step)
     run.cwd = cwd
     run.printed = reading.prints or run.printed
+
+
+def read_code(run: Run, name: str, pieces: Sequence[Value], arguments: Sequence[Value]) -> Reading:
+    """For a program in Python, JavaScript or Perl."""
+    run.collector.budget.spend_on_code(sum(len(text_of(piece)) for piece in pieces))
+    home, cwd = (run.site.state.row("HOME") or (ANYTHING,))[0], run.locate(".") or ANYTHING
+    known = tuple(arguments) if has_fixed_places(tuple(arguments)) else ()
+    return interpreted(name).read(pieces, Start(home, cwd, known))
+
+
+def follow_code(run: Run, reading: Reading) -> None:
+    """For the command's own inline code, which a grant on the command covers."""
+    interpreter = Action("execute", verb_of_code(run), run.site.text, run.command)
+    with run.collector.in_code_of(interpreter):
+        follow(run, reading)
 
 
 def verb_of_code(run: Run) -> str:

@@ -104,10 +104,14 @@ class Frame(NamedTuple):
         return self.forked(stdin, [], concurrent=concurrent)._replace(output=Output.CAPTURED)
 
 
+def piped_by(printed: list[Value]) -> Value | None:
+    return printed[0].piped if len(printed) == 1 and isinstance(printed[0], Unresolved) else None
+
+
 def combined(printed: list[Value], *, sure: bool) -> Value:
     """What several commands print together. Known text counts only if it is `sure` to be there."""
     if len(printed) == 1 and (sure or isinstance(printed[0], Unresolved)):
-        return printed[0]
+        return ANYTHING if piped_by(printed) else printed[0]
     if printed and all(map(is_number, printed)):
         return NUMBER
     bounded = [value for value in printed if isinstance(value, Unresolved) and value.below]

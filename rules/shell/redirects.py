@@ -8,9 +8,9 @@ from approvals.rules.effects.changes import Change
 from approvals.rules.model.access import APPEND, READ, WRITE
 from approvals.rules.model.urls import address_of_remote
 from approvals.rules.model.values import (
-    ANYTHING,
     HOLE,
     NUMBER,
+    Unresolved,
     Value,
     is_number,
     join,
@@ -55,7 +55,8 @@ def redirect(
         else:
             expander.printed_to_pipe = None
             targets = expander.words([each.target])
-            content = expander.printed_to_pipe or ANYTHING
+            file = expander.collector.disk.locate(text_of(join(targets)), expander.state.cwd)
+            content = expander.printed_to_pipe or Unresolved(file=file if operator == "<" else None)
         for target in dict.fromkeys(targets):
             written += _open(operator, descriptor, target, expander)
         if descriptor == "0":

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from collections.abc import Sequence as Items
 from contextlib import contextmanager
 from functools import partial
+from itertools import zip_longest
 
 from approvals.rules.effects.changes import Change
 from approvals.rules.effects.collector import Collector
@@ -24,7 +25,16 @@ from approvals.rules.model.values import (
 from approvals.rules.programs.program import run_program
 from approvals.rules.shell.builtins.table import BUILTINS, run_builtin
 from approvals.rules.shell.conditions import check_test
-from approvals.rules.shell.flow import Flow, Frame, Output, Process, any_status, combined, merged
+from approvals.rules.shell.flow import (
+    Flow,
+    Frame,
+    Output,
+    Process,
+    any_status,
+    combined,
+    merged,
+    piped_by,
+)
 from approvals.rules.shell.functions import Functions
 from approvals.rules.shell.redirects import redirect
 from approvals.rules.shell.simple import run_simple
@@ -253,8 +263,8 @@ class Walker:
             return Flow(flow.failed, flow.ok) if node.negated else flow
         self.collector.note_disorder()
         stdin = frame.stdin
-        for part in node.parts:
-            is_last = part is node.parts[-1]
+        for part, following in zip_longest(node.parts, node.parts[1:]):
+            is_last = following is None
             child = (
                 frame.forked(stdin, [], concurrent=True)
                 if is_last
@@ -266,9 +276,10 @@ class Walker:
             else:
                 self.run(part, states, child)
                 self.finish(child)
-            stdin = combined(
-                [*child.printed, ANYTHING] if node.with_errors else child.printed, sure=False
-            )
+            printed = [*child.printed, ANYTHING] if node.with_errors else child.printed
+            is_direct = isinstance(part, nodes.Simple) and isinstance(following, nodes.Simple)
+            is_direct &= not any(state.functions for state in states)
+            stdin = (piped_by(printed) if is_direct else None) or combined(printed, sure=False)
         frame.printed.append(stdin or ANYTHING)
         return any_status(states)
 

@@ -1,7 +1,8 @@
-# Database clients. SQL is not parsed, so a client is at least an `execute`. A statement on the
-# command line that drops or empties something is a `destroy`.
+# Database clients. Their SQL is parsed. Where it is also a `program`, it reaches past the database,
+# so a grant on the client does not cover it.
 
 psql pgcli:
+  speaks: postgres
   info: -V --version --help
   flags: >-
     -l|--list -X|--no-psqlrc -1|--single-transaction -a|--echo-all -b|--echo-errors
@@ -9,7 +10,9 @@ psql pgcli:
     -S|--single-line -A|--no-align --csv -H|--html -t|--tuples-only -x|--expanded
     -z|--field-separator-zero -0|--record-separator-zero -w|--no-password -W|--password
   options:
-    -p|--port -U|--username -v|--set|--variable -F|--field-separator -R|--record-separator: text
+    # A variable is pasted into the SQL.
+    -v|--set|--variable: {'ON_ERROR_STOP=\w+': text}
+    -p|--port -U|--username -F|--field-separator -R|--record-separator: text
     -P|--pset -T|--table-attr: text
     -h|--host: {'/.*': text, '.*': host}
     -d|--dbname: &database
@@ -19,17 +22,16 @@ psql pgcli:
       '.*': text
     -c|--command: &psql
       '\s*\\!(.*)': shell
-      '(?i).*\b(?:DROP|TRUNCATE)\b.*': destroy
-      '(?i)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
-      '(?i)\s*\\(?:copy|o|out|i|ir|include\w*|w|write|g\w*|e\w*)\b.*|.*(?:\bPROGRAM\b|`).*': program
-      '.*': text
-    -f|--file: read
+      '(?i)\s*\\(?:copy|o|out|i|ir|include\w*|w|write|g\w*|e\w*)\b.*|.*`.*': program sql
+      '(?i)(?=.*COPY\b).*\bPROGRAM\b.*': program sql
+      '.*': sql
+    -f|--file: {'-': execute, '.*': sql-file}
     -L|--log-file: write
     -o|--output: {'\|(.*)': shell, '.*': write}
   operands: [*database, text]
   input: *psql
   examples:
-    - psql -h example.com -c 'SELECT 1' app => execute psql, connect example.com
+    - psql -h example.com -c 'SELECT 1' app => query psql, connect example.com
     - psql postgresql://example.com/app -f a.sql -o out => execute psql, connect example.com, read a.sql, write out
     - psql 'host=example.com dbname=app' => execute psql, connect example.com
     - psql -c 'drop table users' => destroy psql -c 'drop table users'
@@ -106,6 +108,7 @@ dropdb dropuser:
     - dropdb --if-exists app => destroy dropdb
 
 mysql mariadb mycli:
+  speaks: mysql
   info: -V --version --help
   flags: >-
     -p?|--password? -B|--batch -N|--skip-column-names -s|--silent -t|--table -r|--raw -E|--vertical
@@ -113,19 +116,19 @@ mysql mariadb mycli:
   options:
     -u|--user -P|--port -D|--database -S|--socket --protocol --ssl-mode --default-character-set: text
     -h|--host: host
-    -e|--execute --init-command: &mysql
-      '(?i).*\b(?:DROP|TRUNCATE)\b.*': destroy
-      '(?i)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
+    -e|--execute: &mysql
       '(?i)\s*(?:\\!|system\s)(.*)': shell
-      '(?i).*(?:\\[!.PT]|\b(?:INFILE|OUTFILE|DUMPFILE)\b|[;\n] ?(?:system|source)\s).*|\s*source\s.*': program
-      '.*': text
-    --defaults-file --defaults-extra-file: read
+      '(?i).*(?:\\[!.PT]|\b(?:INFILE|OUTFILE|DUMPFILE)\b|[;\n] ?(?:system|source)\s).*|\s*source\s.*': program sql
+      '.*': sql
+    # With these it goes on to run its input, or what the file says.
+    --init-command: {'(?i).*\b(?:INFILE|OUTFILE|DUMPFILE)\b.*': program sql, '.*': sql execute}
+    --defaults-file --defaults-extra-file: read execute
     --tee: write
     --pager? --plugin-dir: program
   input: *mysql
   operands: [text]
   examples:
-    - mysql -h example.com -uroot -e 'SHOW TABLES' app => execute mysql, connect example.com
+    - mysql -h example.com -uroot -e 'SHOW TABLES' app => query mysql, connect example.com
     - mysql -e 'TRUNCATE users' => destroy mysql -e 'TRUNCATE users'
     - mysql -e 'system cat a' => execute mysql, read a
 
@@ -151,6 +154,7 @@ mysqladmin mariadb-admin:
     - mysqladmin -f drop app => destroy mysqladmin drop
 
 sqlite3 duckdb:
+  speaks: sqlite
   info: -version --version -help --help
   clusters: false
   flags: >-
@@ -159,27 +163,41 @@ sqlite3 duckdb:
     -batch -bail -echo -stats -nofollow -no-stdin
   options:
     -separator -newline -nullvalue: text
-    -init|--init -f: read
-    -cmd|--cmd -c -s: &statement
+    -init|--init -f: sql-file execute
+    -c -s -cmd|--cmd: &statement
       '\s*\.(?:shell|system)\s(.*)': shell
-      '(?i).*\b(?:DROP|TRUNCATE)\b.*': destroy
-      '(?i)(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': destroy
-      '\s*\.(?:tables|schema|fullschema|indexes|indices|databases|dump|headers?|mode|width|timer|timeout)\b.*': text
       # Other dot commands, and these functions, run programs or reach other files.
-      '(?i)\s*\..*|.*(?:\n\.|\b(?:load_extension|writefile|readfile|edit)\s*\().*': program
-      '.*': text
+      '(?i)(?:\s*|.*\n)\.(?!(?:tables|schema|fullschema|indexes|indices|databases|dump|headers?|mode|width|timer|timeout)\b).*': program sql
+      '(?i).*\b(?:load_extension|writefile|readfile|edit)\s*\(.*': program sql
+      '.*': sql
   operands:
-    - {':memory:|': text, '(?:file:)?([^?]+).*': read write}
+    - {':memory:|': text, 'file:([^?%]+)(?:\?mode=ro)?': database, 'file:([^?]+).*': read write execute, '.*': database}
     - *statement
   input: *statement
   forms:
-    - {when: -readonly, operands: [{':memory:|': text, '(?:file:)?([^?]+).*': read}, *statement]}
+    # With no SQL among its operands, it goes on to run its input.
+    - {when: -cmd, max_operands: 1, implies: {'-cmd': execute}}
+    - {when: -readonly, operands: [{':memory:|': text, 'file:([^?]+).*': read execute, '.*': read}, *statement]}
   examples:
-    - sqlite3 app.db .tables => execute sqlite3, read app.db, write app.db
-    - sqlite3 -readonly -json app.db 'SELECT 1' => execute sqlite3, read app.db
+    - sqlite3 app.db 'UPDATE t SET a = 1 WHERE b' => execute sqlite3, read app.db, write app.db
+    - sqlite3 -readonly -json app.db 'SELECT 1' .tables => read app.db
     - "sqlite3 :memory: '.shell cat a' => execute sqlite3, read a"
     - sqlite3 app.db 'DROP TABLE users' => destroy sqlite3 app.db 'DROP TABLE users', read app.db, write app.db
     - duckdb -c 'SELECT 1' => execute duckdb
+
+clickhouse-client clickhouse-local clickhouse:
+  speaks: clickhouse
+  info: -V --version --help
+  flags: -n|--multiquery -m|--multiline -s|--secure -t|--time --password?
+  options:
+    --port -u|--user -d|--database -f|--format: text
+    -h|--host: host
+    -q|--query: sql
+    --queries-file: sql-file
+  operands: [text]
+  input: {'.*': sql}
+  examples:
+    - clickhouse-client -q 'DROP TABLE t' => destroy clickhouse-client -q 'DROP TABLE t'
 
 redis-cli valkey-cli:
   info: -v --version --help
@@ -194,7 +212,8 @@ redis-cli valkey-cli:
     -u: url
     --eval --cacert --cert --key: read
     --rdb --functions-rdb: {'-': text, '.*': write}
-  operands: [{'(?i)FLUSHALL|FLUSHDB|DEL|UNLINK|SHUTDOWN': destroy, '.*': text}]
+  operands: [{'(?i)FLUSHALL|FLUSHDB|DEL|UNLINK|SHUTDOWN': destroy, '(?i).*redis\.p?call\(.(?:flush|del|unlink).*': destroy, '.*': text}]
+  input: {'(?i)(?:.*\n)?[ \t]*(?:FLUSHALL|FLUSHDB|DEL|UNLINK|SHUTDOWN)\b.*': destroy, '.*': text}
   examples:
     - redis-cli -h example.com get a => execute redis-cli, connect example.com
     - redis-cli -n 1 flushall => destroy redis-cli flushall
@@ -206,9 +225,10 @@ mongosh mongo:
   options:
     --port -u|--username -p|--password --authenticationDatabase --authenticationMechanism: text
     --host: host
-    --eval: {'.*\.(?:drop\w*|deleteMany|remove)\s*\(.*': destroy, '.*': text}
+    --eval: &mongo {'.*(?:\.(?:drop\w*|deleteMany|remove)\s*\(|\bdropDatabase\s*:).*': destroy, '.*': text}
     -f|--file --tlsCAFile --tlsCertificateKeyFile: read
   operands: [{'mongodb(?:\+srv)?://.*': url, '.*\.js': read, '([^/]+)/.*': host, '.*:.*': host, '.*': text}, read]
+  input: *mongo
   examples:
     - mongosh mongodb://example.com/app seed.js => execute mongosh, connect example.com, read seed.js
     - mongosh app --eval 'db.dropDatabase()' => destroy mongosh --eval 'db.dropDatabase()'

@@ -1,6 +1,7 @@
 # JavaScript and TypeScript: runtimes, package managers, test runners, linters and bundlers.
 
 node|nodejs:
+  speaks: javascript
   info: -v --version -h --help
   clusters: false
   options_first: true
@@ -38,6 +39,7 @@ node|nodejs:
     - node --check a.js => read a.js
 
 tsx ts-node:
+  speaks: javascript
   clusters: false
   flags: -T|--transpile-only --esm --no-cache --files
   options:
@@ -189,6 +191,7 @@ yarn|yarnpkg:
     - yarn npm publish => execute yarn npm publish [publish]
 
 bun:
+  speaks: javascript
   relays: first
   info: -v --version --revision
   inherit: true
@@ -252,8 +255,8 @@ deno:
     --env-file?: load program
   operands: [&file {'-|\w+:.*': program, '.*\.[cm]?[jt]sx?': script, '.*': execute}, text]
   subcommands:
-    run: {options_first: true, operands: [*file, text], forms: [{first: '-', input: code}]}
-    eval: {operands: [code]}
+    run: {speaks: javascript, options_first: true, operands: [*file, text], forms: [{first: '-', input: code}]}
+    eval: {speaks: javascript, operands: [code]}
     task: {verb_operands: 1, options: {--cwd: chdir, --eval: program}, operands: [text]}
     test bench check lint:
       options: {--filter: text, --junit-path: write}

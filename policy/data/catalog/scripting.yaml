@@ -108,27 +108,33 @@ rubocop standardrb:
     - rubocop -a a.rb => execute rubocop, write a.rb
 
 perl|perl5*:
+  speaks: perl
   info: -v --version -V -h
   options_first: true
   # The digits are the values of -0 and -l, as in -0777.
-  flags: -a -c -f -g -l -n -p -s -t -T -w -W -X -i? -C? -0 -1 -2 -3 -4 -5 -6 -7
+  flags: -a -c -f -g -l -n -p -s -t -T -w -W -X -C? -0 -1 -2 -3 -4 -5 -6 -7
   options:
     # The operands after inline code are files that it reads, or edits under -i.
     -e|-E: code
-    -I: {'lib|t/lib|\.': text, '.*': program}
+    # The backup is written too, and an unusual suffix could give it any name.
+    -i?: {'~?|[._-]?(?:bak|backup|bk|old|orig|save|tmp)\d*': text}
+    -I: {'lib|t/lib|\.': execute, '.*': program}
     # Perl pastes these values into the program.
     -M? -m?: {'strict|warnings|utf8': text, '.*': program}
     -F? -d? -x? -S?: program
   operands: [script]
   forms:
+    # Under -s an operand sets a variable. Without -i, `a|` is a command and `>a` is written.
+    - {when_all: -i -e -s, operands: [read write execute]}
     - {when_all: -i -e, operands: [read write]}
-    - {when: -e, operands: ['read?']}
+    - {when: -e, operands: [{'[-\s<>|+].*|.*[\s|\x00]': 'read? execute', '.*': 'read?'}]}
     - {when: -i, operands: [read, read write]}
     - {first: '-', operands: [text], input: code}
     - {max_operands: 0, unless: -e, input: code}
   examples:
     - perl -w tools/x.pl => execute perl tools/x.pl, read tools/x.pl
-    - perl -0777 -pi.bak -e s/a/b/ a.txt => execute perl -e, read a.txt, write a.txt
+    - perl -0777 -pi.bak -e s/a/b/ a.txt => read a.txt, write a.txt
+    - perl -pi -e s/a/b/e a.txt => execute perl -e, read a.txt, write a.txt
 
 prove:
   options:

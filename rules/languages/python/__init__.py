@@ -6,12 +6,12 @@ import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from approvals.rules.languages.interpreted import without_holes
+from approvals.rules.languages.interpreted import TooIntricate, without_holes
 from approvals.rules.languages.python.calls import steps_of
 from approvals.rules.languages.python.evaluate import Evaluator
 from approvals.rules.languages.python.harmless import objection
 from approvals.rules.languages.python.secrets import secret_shown
-from approvals.rules.languages.python.tree import TooIntricate, Tree
+from approvals.rules.languages.python.tree import Tree
 from approvals.rules.languages.reading import (
     ANYWHERE,
     Executes,
@@ -52,7 +52,7 @@ def _read(text: str, start: Start) -> Sequence[Step]:
     try:
         tree = Tree(ast.parse(without_holes(text), _FILE_NAME))
         for step in _steps(Evaluator(tree, start)):
-            tree.spend(1)
+            tree.work.spend(1)
             steps[step] = None
     except (SyntaxError, ValueError):
         steps[Executes("its Python code cannot be parsed")] = None

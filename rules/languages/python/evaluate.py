@@ -49,7 +49,7 @@ class Evaluator:
     def _bounded(self, things: Iterable[Thing]) -> Things:
         """A name is never dropped, for what is unknown is taken to be plain data."""
         distinct = list(dict.fromkeys(things))
-        self.tree.spend(len(distinct) + 1)
+        self.tree.work.spend(len(distinct) + 1)
         kept = [
             thing
             for count, thing in enumerate(distinct)
@@ -95,7 +95,7 @@ class Evaluator:
     def _each(self, nodes: list[ast.expr], make: Callable[[Things], Thing]) -> Iterator[Thing]:
         choices = product(*map(self.things, nodes))
         for choice in islice(choices, _MOST_THINGS):
-            self.tree.spend(len(choice))
+            self.tree.work.spend(len(choice))
             yield make(choice)
         if next(choices, None):
             yield ANYTHING
@@ -118,7 +118,7 @@ class Evaluator:
         return item_at([thing], key) if is_sequence and isinstance(key, int) else UNKNOWN
 
     def _is_argv_steady(self) -> bool:
-        self.tree.spend(len(self.tree.places) // 20)
+        self.tree.work.spend(len(self.tree.places) // 20)
         return "sys.argv" not in self.tree.imported and all(
             self._only_looks(node)
             for node in self.tree.places
@@ -164,7 +164,7 @@ class Evaluator:
     def _variable(self, use: ast.Name) -> Iterator[Thing]:
         imports = self.tree.imports.get(use.id, ())
         bindings, is_set = self.tree.reaching(use)
-        self.tree.spend(len(imports) + len(bindings))
+        self.tree.work.spend(len(imports) + len(bindings))
         yield from map(Named, imports)
         if not is_set and (use.id in _BUILTINS or not (bindings or imports)):
             yield Named(use.id)
@@ -183,7 +183,7 @@ class Evaluator:
             case ast.For(iter=rows) | ast.comprehension(iter=rows):
                 return items_of(self.things(rows))
             case ast.Tuple(targets) | ast.List(targets) as pattern if not has_star(targets):
-                self.tree.spend(len(targets))
+                self.tree.work.spend(len(targets))
                 return item_at(self._target(pattern), [*targets].index(target))  # type: ignore[arg-type]
             case ast.arguments() as parameters if isinstance(target, ast.arg):
                 return list(self._passed(target, parameters))
@@ -200,7 +200,7 @@ class Evaluator:
         index = parameters.args.index(parameter)
         defaults = parameters.defaults[::-1][len(parameters.args) - index - 1 :][:1]
         for call in map(self.tree.call_of, self.tree.uses.get(function.name, ())):
-            self.tree.spend(1)
+            self.tree.work.spend(1)
             if call is None or has_star(call.args) or not all(k.arg for k in call.keywords):
                 yield ANYTHING
                 continue
@@ -215,7 +215,7 @@ class Evaluator:
             return False
         binder = self.tree.binder(binding)
         is_shared = isinstance(binder, ast.Assign) and len(binder.targets) > 1
-        self.tree.spend(len(self.tree.uses[name]))
+        self.tree.work.spend(len(self.tree.uses[name]))
         is_touched = is_shared or not all(map(self._only_looks, self.tree.uses[name]))
         is_extended = any(
             isinstance(self.tree.parent(each), ast.AugAssign) for each in self.tree.bindings[name]
@@ -227,7 +227,7 @@ class Evaluator:
 
     def _holds_mutable(self, row: Row) -> bool:
         items = items_of([row.pairs or row])
-        self.tree.spend(len(items))
+        self.tree.work.spend(len(items))
         return any(
             isinstance(item, Row) and (item.is_mutable or self._holds_mutable(item))
             for item in items

@@ -39,7 +39,7 @@ def secret_shown(call: ast.Call, evaluator: Evaluator) -> str | None:
         if (node := pending.pop()) in seen:
             continue
         seen.add(node)
-        evaluator.tree.spend(1)
+        evaluator.tree.work.spend(1)
         if not _ENVIRONMENT.isdisjoint(evaluator.names(node)):
             if secret := _secret_fetched(node, evaluator):
                 return secret

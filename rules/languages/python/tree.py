@@ -5,15 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_MOST_WORK = 200_000
+from approvals.rules.languages.interpreted import Work
+
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _RUN_LATER = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef, ast.GeneratorExp)
 # The nodes whose `name` is a variable that they set.
 _NAMING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler, ast.MatchAs)
-
-
-class TooIntricate(Exception):
-    """Following the program would take too long."""
 
 
 class Place(NamedTuple):
@@ -34,7 +31,7 @@ class Tree:
         self.bindings: dict[str, list[ast.AST]] = defaultdict(list)
         self.uses: dict[str, list[ast.Name]] = defaultdict(list)
         self._unsteady: set[str] = set()  # Set or unset in ways that the text's order hides.
-        self._work = 0
+        self.work = Work()
         self._number(module)
         for node in self.places:
             self._note_names(node)
@@ -49,11 +46,6 @@ class Tree:
         parent, field, *_ = self.places[node]
         return parent if isinstance(parent, ast.Call) and field == "func" else None
 
-    def spend(self, work: int) -> None:
-        self._work += work
-        if self._work > _MOST_WORK:
-            raise TooIntricate
-
     def binder(self, target: ast.AST) -> ast.AST:
         """The assignment, loop or the like whose pattern holds this target."""
         while isinstance(target := self.parent(target), ast.Tuple | ast.List | ast.Starred):
@@ -67,7 +59,7 @@ class Tree:
             return bindings, False
         last = self.places[use].start
         for node, (parent, field, *_) in self._upwards(use):
-            self.spend(len(bindings))
+            self.work.spend(len(bindings))
             if sure := [each for each in bindings if self._runs_before(each, node, use)]:
                 first = self._moment(sure[-1])
                 if isinstance(parent, _COMPREHENSIONS):

@@ -7,6 +7,7 @@ from approvals.rules.effects.site import OWN_SCRIPT
 from approvals.rules.effects.state import UNKNOWN_ROW, Mode, Row
 from approvals.rules.model.values import (
     ANY_WORDS,
+    ANYTHING,
     HOLE,
     Unresolved,
     Value,
@@ -16,6 +17,7 @@ from approvals.rules.model.values import (
     text_of,
     with_text,
 )
+from approvals.rules.programs.outputs import piped_output
 from approvals.rules.programs.run import input_of
 from approvals.rules.shell.builtins.call import Builtin, Unreadable, variable_name
 from approvals.rules.shell.flow import Flow
@@ -136,7 +138,9 @@ def printf(call: Builtin) -> Flow:
         for name in words[1:]:  # `%n` assigns to the variable that its argument names.
             if isinstance(name, Unresolved) or name.isidentifier():
                 call.assign(name, UNKNOWN_ROW)
-    return call.done(prints=True)
+    piped = None if flags else piped_output("printf", words, None, text_of)
+    call.frame.printed.append(piped or ANYTHING)
+    return call.done()
 
 
 def let(call: Builtin) -> Flow:

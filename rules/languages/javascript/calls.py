@@ -1,0 +1,115 @@
+"""What the calls that javascript.yaml lists do."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from tree_sitter import Node
+
+from approvals.policy.catalog.names import is_listed
+from approvals.policy.catalog.secrets import names_secret
+from approvals.rules.languages.interpreted import USES, TooIntricate, path_steps, query_steps
+from approvals.rules.languages.javascript.program import Program, arguments_of, field, source
+from approvals.rules.languages.reading import Connects, MovesTo, Runs, RunsShell, Shows, Start, Step
+from approvals.rules.model.values import HOLE, Value, join, text_of
+
+_KINDS = (*USES, "open", "shell", "command", "url", "chdir", "printing")
+_HOLDING_THEIR_PARTS = (
+    *("template_string", "template_substitution", "parenthesized_expression", "await_expression"),
+    *("array", "object", "pair", "spread_element", "expression_statement"),
+)
+
+
+def _is(key: str, name: str) -> bool:
+    return is_listed(key, name, "javascript.yaml")
+
+
+@lru_cache(maxsize=16)
+def steps_in(text: str, start: Start) -> Sequence[Step]:
+    steps: dict[Step, None] = {}
+    with suppress(TooIntricate):
+        program = Program(text, start)
+        for call in program.calls:
+            with suppress(RecursionError):
+                steps.update(dict.fromkeys(_steps(call, program)))
+        with suppress(RecursionError):  # `node -p` prints the last value.
+            steps.update(dict.fromkeys(_secrets(program.root.named_children[-1:], program)))
+    return list(steps)
+
+
+def _steps(call: Node, program: Program) -> Iterator[Step]:
+    name, arguments = program.name(field(call, "function")), arguments_of(call)
+    kind = next((kind for kind in _KINDS if _is(kind, name)), None)
+    is_query = name.endswith((".query", ".exec", ".execute", ".prepare", ".run"))
+    if not arguments or not (kind or is_query):
+        return
+    first, second = (program.values(node) for node in [*arguments, None][:2])
+    options = _options(arguments[1:])
+    folder = program.values(options["cwd"])[0] if "cwd" in options else "."
+    match kind:
+        case None:
+            yield from query_steps(name.rpartition(".")[2], first)
+        case "printing":
+            yield from _secrets(arguments, program)
+        case "shell":
+            yield from (RunsShell(code, folder) for code in first)
+        case "command":
+            for words in _commands(arguments, program):
+                yield (
+                    RunsShell(join(words, " "), folder)
+                    if "shell" in options
+                    else Runs(words, folder)
+                )
+        case "url":
+            method = text_of(program.values(options.get("method"))[0]).lower()
+            yield from (Connects(url, "delete" in (method, name[-6:])) for url in first)
+        case "chdir":
+            yield MovesTo(first[0])
+        case "open":
+            yield from path_steps(
+                {"w": "write", "a": "append"}.get(text_of(second[0])[:1], "read"), name, first
+            )
+        case _:
+            is_deep = kind in ("delete", "copy") and source(options.get("recursive")) not in (
+                "",
+                "false",
+            )
+            yield from path_steps(f"{kind}-tree" if is_deep else kind, name, first, second)
+
+
+def _options(arguments: list[Node]) -> dict[str, Node]:
+    parts = (part for each in arguments if each.type == "object" for part in each.named_children)
+    return {source(field(p, "key") or p).strip("'\""): field(p, "value") or p for p in parts}
+
+
+def _commands(arguments: list[Node], program: Program) -> list[tuple[Value, ...]]:
+    """A program and an array of its words, or one array."""
+    words = [] if arguments[0].type == "array" else arguments[:1]
+    for each in arguments[:2]:
+        words += each.named_children if each.type == "array" else ()
+    return program.combinations(words)
+
+
+def _secrets(nodes: Sequence[Node | None], program: Program) -> Iterator[Shows]:
+    """The secrets whose text these values may hold."""
+    for node in filter(None, nodes):
+        function = field(node, "function")
+        owner, _, variable = (name := program.name(function or node)).rpartition(".")
+        if name == "Deno.env.get":
+            owner, variable = name, text_of(program.values(next(iter(arguments_of(node)), None))[0])
+        if _is("environment", owner) and not _is("environment", f"{owner}.{variable}"):
+            if HOLE in variable or names_secret(variable):
+                yield Shows(owner if HOLE in variable else f"${variable}")
+        elif _is("environment", name):
+            yield Shows(name)
+        elif function and _is("quoting", name):
+            yield from _secrets(arguments_of(node), program)
+        elif node.type in _HOLDING_THEIR_PARTS or source(field(node, "operator")) in (
+            "+",
+            "||",
+            "??",
+        ):
+            yield from _secrets(node.named_children, program)
+        elif node.type in ("identifier", "shorthand_property_identifier"):
+            for each in program.given_to(node):
+                yield from _secrets([each], program)

@@ -1,0 +1,60 @@
+"""What SQL does, statement by statement. With no steps, it only selects."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from approvals.rules.languages.interpreted import MAY_DESTROY
+from approvals.rules.languages.reading import Destroys, Executes, Reading, Step
+from approvals.rules.languages.sql.clients import take_commands
+from approvals.rules.languages.sql.words import (
+    is_plain,
+    looks_destructive,
+    may_only_select,
+    only_reports,
+    statements_in,
+)
+from approvals.rules.model.limits import MAX_CODE_CHARACTERS
+from approvals.rules.model.values import Value, text_of
+
+_COST_OF_PARSING = 200  # In characters, for each statement.
+_CHANGES = Executes("its SQL may do more than select")
+
+
+def read(pieces: Sequence[Value], dialect: str | None = None) -> Reading:
+    """Each piece is sent by itself. With no dialect, it must be harmless in any."""
+    return Reading([step for piece in pieces for step in _read(text_of(piece), dialect)])
+
+
+@lru_cache(maxsize=16)
+def _read(text: str, dialect: str | None) -> Sequence[Step]:
+    sql, steps = take_commands(text, dialect)
+    is_certain = is_plain(sql)
+    if not is_certain:
+        steps.append(Executes("a server may read its SQL otherwise than we do"))
+    # A server may find statements in what we take for a comment or a string.
+    destroys = not is_certain and looks_destructive(sql)
+    allowance = MAX_CODE_CHARACTERS
+    for statement in statements_in(sql):
+        allowance -= len(statement) + _COST_OF_PARSING
+        if destroys or only_reports(statement, dialect):
+            continue
+        if allowance < 0:
+            steps.append(_CHANGES)
+            destroys = looks_destructive(statement)
+        elif step := _statement(statement, dialect, is_harmless_so_far=not steps):
+            steps.append(_CHANGES)
+            destroys = isinstance(step, Destroys)
+    return [*dict.fromkeys(steps), *([Destroys(text)] if destroys else [])]
+
+
+def _statement(text: str, dialect: str | None, *, is_harmless_so_far: bool) -> Step | None:
+    """The parser is slow to import, so it is asked only where its answer can matter."""
+    may_select = is_harmless_so_far and may_only_select(text)
+    if not may_select and not MAY_DESTROY.search(text):
+        return _CHANGES
+    from approvals.rules.languages.sql import trees
+
+    tree = trees.parse(text, dialect)
+    if looks_destructive(text) if tree is None else trees.destroys(tree, text):
+        return Destroys(text)
+    return None if may_select and tree and trees.only_selects(tree, text) else _CHANGES

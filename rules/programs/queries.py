@@ -1,0 +1,72 @@
+"""The actions of the SQL that a database client is given."""
+
+from collections.abc import Sequence
+
+from approvals.policy.catalog.entries import VerbEffect
+from approvals.policy.catalog.roles import Role
+from approvals.rules.commands.arguments import Argument
+from approvals.rules.languages import database_language
+from approvals.rules.languages.reading import Destroys, Executes, Reading
+from approvals.rules.model.access import APPEND, READ
+from approvals.rules.model.values import Unresolved, Value, text_of
+from approvals.rules.programs.run import Run
+from approvals.rules.programs.steps import follow_code
+
+# These can select from files and URLs in more ways than the reader knows.
+_NEVER_ONLY_SELECTING = ("duckdb", "clickhouse")
+
+
+def effect_of(run: Run, arguments: Sequence[Argument], *, takes_input: bool) -> VerbEffect | None:
+    """Adds the SQL's actions. If it only selects, returns what is left of the command's effect."""
+    sure = [each for each in arguments if each.is_sure]
+    texts = [each for each in sure if each.role in (Role.SQL, Role.SQL_FILE)]
+    databases = [each.value for each in sure if each.role is Role.DATABASE]
+    for argument in texts:
+        if argument.role is Role.SQL:
+            _send(run, argument.value, run.selectors_of(argument))
+        else:
+            _send_file(run, argument.value, run.selectors_of(argument))
+    if takes_input and isinstance(run.stdin, Unresolved) and run.stdin.file:
+        _send_file(run, run.stdin.file, ["<", run.stdin.file])
+        run.executes("it runs the SQL in its input")
+    dialect = _dialect(run)
+    only_selects = bool(texts) and dialect not in _NEVER_ONLY_SELECTING and run.is_plain
+    only_selects &= all(action.kind != "destroy" for action in run.own)
+    for database in databases:
+        run.touches(READ, database)
+        if not only_selects or not run.exists(database):
+            run.touches(APPEND._replace(replaces=True), database)
+    if not only_selects:
+        return None
+    return "none" if dialect == "sqlite" else "query"
+
+
+def _send(run: Run, text: Value, selectors: Sequence[str]) -> None:
+    run.collector.budget.spend_on_code(len(text_of(text)))
+    steps = database_language().read([text], _dialect(run)).steps
+    if any(isinstance(step, Destroys) for step in steps):
+        run.destroys(*selectors)
+        steps = [step for step in steps if not isinstance(step, Destroys | Executes)]
+    follow_code(run, Reading(steps))
+
+
+def _send_file(run: Run, path: Value, selectors: Sequence[str]) -> None:
+    """Only its verdict is taken from a file, so no message can quote it."""
+    real = run.locate(path)
+    saved = run.disk.text(real) if real else None
+    written = run.collector.call_changes.contents_of(real) if real else set()
+    if saved is None or not run.sees_the_files:
+        run.executes("we cannot see the SQL that it will run")
+    for text in sorted(written | {saved or ""}):
+        run.collector.budget.spend_on_code(len(text))
+        steps = database_language().read([text], _dialect(run)).steps
+        if any(isinstance(step, Destroys) for step in steps):
+            run.destroys(*selectors)
+        elif steps:
+            run.executes("the SQL in its file may do more than select")
+
+
+def _dialect(run: Run) -> str | None:
+    """DuckDB's shell is made from SQLite's, so they share an entry."""
+    argv = run.command.argv
+    return "duckdb" if argv.base == "duckdb" else argv.grammar.program.speaks

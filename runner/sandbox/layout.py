@@ -3,7 +3,6 @@
 It gathers each path where the level could differ from the folder above, and asks the engine.
 """
 
-import glob
 import os
 from os.path import basename
 from pathlib import Path
@@ -16,18 +15,20 @@ from approvals.runner.sandbox.permissions import Level, Permissions
 from approvals.runner.sandbox.placeholders import exists
 from approvals.runner.sandbox.search import NameSearch, listening_sockets, names_regex
 from approvals.runner.sandbox.sites import (
+    entries,
+    first_step,
     folders_above,
     folders_of_wild_names,
+    git_controls,
+    git_folders_in,
     is_kernels,
     links_on_the_way,
+    nearest_folder,
     paths_of,
     steps_at_any_depth,
 )
 
 _REFUSING = (Outcome.NEEDS_APPROVAL, Outcome.DENY, Outcome.HARD_DENY)
-# The parts of a git folder that decide which code git runs.
-_GIT_CONTROLS = ("config", "hooks")
-_WORKTREE_CONTROLS = ("config.worktree", "worktrees/*/commondir", "worktrees/*/config.worktree")
 
 
 class Layout:
@@ -106,12 +107,12 @@ class Layout:
         search = NameSearch((steps[-1] for steps in deep), memory)
         # Renaming `.claude` would take its settings out of `**/.claude/settings.json`.
         needed = names_regex(step for steps in deep for step in steps[:-1])
-        workspace, context = self._places.workspace, self._may.context
-        found = search.below(workspace) if workspace else []
+        context = self._may.context
+        found = [path for top in self._places.tops for path in search.below(top)]
         for path in {*found, *search.directly_in(context.home), *search.directly_in(context.cwd)}:
             if not self._may.only_destroys(path):
                 self._add(path, pin=False)
-                for entry in _entries(path) if self.levels.get(path) is Level.HIDDEN else ():
+                for entry in entries(path) if self.levels.get(path) is Level.HIDDEN else ():
                     self._add_existing(entry)
                 self.pinned.update(f for f in folders_above(path) if needed.match(basename(f)))
         for folder in search.unlisted:
@@ -132,33 +133,27 @@ class Layout:
                     if self.levels[path] is Level.READ_ONLY and self._may.git_may_change(path):
                         del self.levels[path]
                 self.levels[folder] = Level.WRITABLE
-                self._protect_git_controls(folder)
+                for each in git_folders_in(folder):
+                    self._protect_git_controls(each)
         if opens and top is None and self._may.git_may_change(f"{workspace}/.git"):
             self._unjudged.discard(f"{workspace}/.git")
             self._missing.discard(f"{workspace}/.git")
 
     def _protect_git_controls(self, folder: str) -> None:
-        paths = [f"{folder}/{name}" for name in _GIT_CONTROLS]
-        for name in _WORKTREE_CONTROLS:
-            paths += glob.glob(f"{glob.escape(folder)}/{name}")
-        for path in paths:
+        for path in git_controls(folder):
             if self._may.level(path) is not Level.WRITABLE:
                 self._restrict(path, Level.READ_ONLY)
         # Git would choke on a placeholder for these.
         for path in (f"{folder}/commondir", f"{folder}/config.worktree"):
             self.watched.add(path)
-        for parent, children, files in os.walk(f"{folder}/modules"):
-            if "HEAD" in files:
-                children.clear()
-                self._protect_git_controls(parent)
 
     def _make_room(self, action: PathAction) -> None:
         """Lets an allowed write or delete happen in a folder that is otherwise read-only."""
         path = action.real or "/"
-        folder = _nearest_folder(path)
+        folder = nearest_folder(path)
         level, writes = self.level_at(folder), action.kind == "write"
         if folder in self.opened:
-            self.opened[folder].add(_first_step(path, folder))
+            self.opened[folder].add(first_step(path, folder))
         if level is Level.WRITABLE or is_kernels(path) or (writes and os.path.isdir(path)):
             return
         # A hidden folder cannot be opened, but one file can be put in view.
@@ -170,14 +165,14 @@ class Layout:
         elif level is Level.READ_ONLY and folder not in self._sealed and folder != "/":
             # Making, replacing or removing a file changes its folder; the neighbours stay shut.
             changed = {change.real for change in self._may.changes}
-            for neighbour in _entries(folder):
+            for neighbour in entries(folder):
                 if neighbour not in changed and os.path.islink(neighbour):
                     self.watched.add(neighbour)
                 elif neighbour not in changed:
                     self.levels.setdefault(neighbour, Level.READ_ONLY)
             self.levels[folder] = Level.WRITABLE
             if self._may.is_strict:
-                self.opened[folder] = {_first_step(path, folder)}
+                self.opened[folder] = {first_step(path, folder)}
 
     def _hide_ways_out(self, state: str) -> None:
         for socket in listening_sockets():
@@ -191,7 +186,7 @@ class Layout:
 
     def _protect_missing(self) -> None:
         for path in self._unjudged:
-            folder = _nearest_folder(path)
+            folder = nearest_folder(path)
             if self.level_at(folder) is Level.WRITABLE or os.path.realpath(folder) != folder:
                 self._add(path)
         for path in list(self._missing):
@@ -222,7 +217,7 @@ class Layout:
         real = os.path.realpath(folder)
         if real not in self._may.data_folders and not is_kernels(real):
             self._sealed.add(real)
-            for entry in _entries(real):
+            for entry in entries(real):
                 self._add_existing(entry)
             self._restrict(folder, Level.READ_ONLY)
 
@@ -244,7 +239,7 @@ class Layout:
                 self.pinned.update(folders_above(path))
 
     def _add_new_folder(self, path: str) -> None:
-        folder = _nearest_folder(path)
+        folder = nearest_folder(path)
         is_needed = self.level_at(folder) is not Level.WRITABLE and os.access(folder, os.W_OK)
         if is_needed and os.path.realpath(path) == path and self._may.level(path) is Level.WRITABLE:
             self.new_folders.add(path)
@@ -267,17 +262,3 @@ class Layout:
 
     def _set(self, path: str, level: Level) -> None:
         self.levels[path] = min(level, self.levels.get(path, level))
-
-
-def _entries(folder: str) -> list[str]:
-    readable = os.path.isdir(folder) and os.access(folder, os.R_OK)
-    paths = (os.path.join(folder, name) for name in (os.listdir(folder) if readable else ()))
-    return [path for path in paths if exists(path)]
-
-
-def _nearest_folder(path: str) -> str:
-    return next(filter(exists, folders_above(path)), "/")
-
-
-def _first_step(path: str, folder: str) -> str:
-    return os.path.relpath(path, folder).partition("/")[0]

@@ -40,8 +40,7 @@ class Permissions:
         self.changes = [action for action in paths if action.kind != "read"]
         self._reads = [action for action in paths if action.kind == "read"]
         # Programs need the system's folders, so a default that refuses reading hides only these.
-        own = (context.home, context.workspace, *context.temp_folders)
-        self.data_folders = [*_USERS_FOLDERS, *filter(None, own)]
+        self.data_folders = [*_USERS_FOLDERS, context.home, *self.places.tops, *self.places.temp]
 
     def runs_git(self) -> bool:
         return any(

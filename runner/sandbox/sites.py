@@ -1,4 +1,4 @@
-"""Where on disk a path pattern can apply."""
+"""Where on disk a path pattern can apply, and what lies around such a path."""
 
 import glob
 import os
@@ -8,6 +8,11 @@ from functools import lru_cache
 
 from approvals.policy.locations import is_within
 from approvals.policy.patterns import Places, anchors_of, parse_pattern
+from approvals.runner.sandbox.placeholders import exists
+
+# The parts of a git folder that decide which code git runs.
+_GIT_CONTROLS = ("config", "hooks")
+_WORKTREE_CONTROLS = ("config.worktree", "worktrees/*/commondir", "worktrees/*/config.worktree")
 
 
 def paths_of(text: str, places: Places) -> Iterator[str]:
@@ -55,6 +60,35 @@ def links_on_the_way(path: str) -> set[str]:
                 links.add(link)
                 pending.append(os.path.join(folder, os.readlink(link)))
     return links
+
+
+def entries(folder: str) -> list[str]:
+    readable = os.path.isdir(folder) and os.access(folder, os.R_OK)
+    paths = (os.path.join(folder, name) for name in (os.listdir(folder) if readable else ()))
+    return [path for path in paths if exists(path)]
+
+
+def nearest_folder(path: str) -> str:
+    return next(filter(exists, folders_above(path)), "/")
+
+
+def first_step(path: str, folder: str) -> str:
+    return os.path.relpath(path, folder).partition("/")[0]
+
+
+def git_folders_in(folder: str) -> Iterator[str]:
+    """A git folder, and those of its submodules."""
+    yield folder
+    for parent, children, files in os.walk(f"{folder}/modules"):
+        if "HEAD" in files:
+            children.clear()
+            yield from git_folders_in(parent)
+
+
+def git_controls(folder: str) -> Iterator[str]:
+    yield from (f"{folder}/{name}" for name in _GIT_CONTROLS)
+    for name in _WORKTREE_CONTROLS:
+        yield from glob.glob(f"{glob.escape(folder)}/{name}")
 
 
 def is_kernels(path: str) -> bool:

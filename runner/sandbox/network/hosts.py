@@ -37,7 +37,7 @@ class HostFilter:
 
     def __init__(self, reach: Reach, record: Callable[[Connection], None]) -> None:
         self._reach, self._record = reach, record
-        self._own = [*reach.listed, *(endpoint for endpoint, _ in reach.approved)]
+        self._own = [*reach.listed, *(each.endpoint for each in reach.approved)]
         self._recorded: set[Connection] = set()
         self._lock = Lock()
 
@@ -62,11 +62,13 @@ class HostFilter:
 
     def _judge(self, to: Destination) -> Connection:
         decision, against = self._reach.judge(to)
-        for endpoint, answered in self._reach.approved:
-            if endpoint.matches(to.host, to.port) and set(against) <= set(answered):
-                return Connection(to, True, "the call names it")
+        if any(each.covers(to, against) for each in self._reach.approved):
+            return Connection(to, True, "the call names it")
         if against:
-            return Connection(to, False, f"the rule `{against[0].entry.id}` is against it")
+            why = f" ({against[0].why})" if against[0].why else ""
+            return Connection(
+                to, False, f"the rule `{against[0].rule.entry.id}` is against it{why}"
+            )
         for endpoint, rule in self._reach.listed.items():
             if endpoint.matches(to.host, to.port):
                 return Connection(to, True, f"the rule `{rule.entry.id}` lists it")
@@ -82,7 +84,8 @@ class HostFilter:
         for name in names:
             is_refusable = name != to.host and any(each.names(name) for each in self._reach.refused)
             if is_refusable and (against := self._reach.judge(to._replace(host=name)).against):
-                return Connection(to, False, f"the rule `{against[0].entry.id}` is against {name}")
+                cause = f"the rule `{against[0].rule.entry.id}` is against {name}"
+                return Connection(to, False, cause)
         if is_public(address) or any(self._is_named(to._replace(host=name)) for name in names):
             return None
         fix = _listing(str(Endpoint(str(address), to.port)))

@@ -1,5 +1,6 @@
 """Asks the engine how much of the network one allowed call has."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,10 +11,13 @@ from approvals.policy.outcome import Outcome
 from approvals.rules.decide import Judgement, judge
 from approvals.rules.effects.actions import NameAction
 from approvals.rules.effects.analysis import Analysis
+from approvals.rules.judging.judge import Verdict
 from approvals.rules.judging.rule_sets import names_audience
+from approvals.rules.judging.rulebook import Refusal
 from approvals.rules.model.decision import Decision
 
 _ANY_HOST = ("*",)
+_HTTP, _HTTPS = 80, 443
 
 
 class Destination(NamedTuple):
@@ -28,16 +32,32 @@ class Destination(NamedTuple):
 
 
 class Judged(NamedTuple):
-    """`against` are the refusing rules that a connection meets."""
+    """`against` are the refusing rules that a connection meets, or may meet."""
 
     decision: Decision
-    against: list[Rule]
+    against: list[Refusal]
+
+
+class Approved(NamedTuple):
+    """A connection of the call's own. A person has `answered` these rules for it.
+
+    It has `methods` if a rule's conditions allowed it.
+    """
+
+    endpoint: Endpoint
+    methods: list[str] | None
+    answered: list[Rule]
+
+    def covers(self, to: Destination, against: list[Refusal]) -> bool:
+        fits = not (self.methods and to.method) or to.method in map(str.upper, self.methods or ())
+        asks = all(r.outcome is Outcome.NEEDS_APPROVAL and r.rule in self.answered for r in against)
+        return self.endpoint.matches(to.host, to.port) and fits and asks
 
 
 class Reach:
     """`listed` are the hosts that rules give the call's commands, each with its rule.
 
-    `approved` are those that the call names itself, with the rules that a person answered for it.
+    `approved` are those that the call names itself.
     `allowed` and `refused` are the patterns of `connect` rules and grants.
     """
 
@@ -64,11 +84,7 @@ class Reach:
             if rule.layer == "system" or "connect" not in audience.system_denies
             for text in (rule.entry.network if isinstance(rule.entry.network, list) else _ANY_HOST)
         }
-        self.approved = [
-            (Endpoint(action.name), self._rules.refusing(action))
-            for action in actions
-            if isinstance(action, NameAction) and action.name
-        ]
+        self.approved = [each for verdict in judgement.verdicts for each in self._approved(verdict)]
         self.allowed: list[Endpoint] = []
         self.refused: list[Endpoint] = []
         for rule in contents(judgement.policy).rules:
@@ -86,4 +102,16 @@ class Reach:
         )
         # Yolo answers for what a call shows, and nobody is shown these connections.
         decision = judge(analysis, call.policy, replace(call.context, yolo=False)).decision
-        return Judged(decision, self._rules.refusing(action))
+        return Judged(decision, self._rules.against(action))
+
+    def _approved(self, verdict: Verdict) -> Iterator[Approved]:
+        action, rule, facts = verdict.action, verdict.rule, self._rules.facts
+        if not (isinstance(action, NameAction) and action.name):
+            return
+        has_conditions = rule and (rule.entry.when or rule.entry.unless)
+        methods = facts.of(action, "method") if has_conditions else None
+        ports = {int(port) for port in facts.of(action, "port") or () if port.isdecimal()}
+        if _HTTP in ports and not has_conditions:
+            ports.add(_HTTPS)  # Where most servers redirect to.
+        for port in ports or [None]:
+            yield Approved(Endpoint(action.name, port), methods, self._rules.refusing(action))

@@ -75,6 +75,31 @@ def test_a_host_that_a_person_was_asked_about_is_reached(shell, get):
     assert not shell.possible(get("other.test"), after=get("named.test"))
 
 
+def test_a_method_condition_that_allows_opens_no_tunnel(shell, server, get):
+    when = f"{{method: GET, port: {server.port}}}"
+    rule = f"{{id: docs, outcome: allow, connect: named.test, when: {when}}}"
+    shell.add_policy(f"{STRICT}rules: [{rule}, {LOOPBACK}]")
+    plain, post, tunnel = (get("named.test", options) for options in ("", "-d a", "--proxytunnel"))
+    assert shell.possible(plain, post, tunnel) == [plain]
+    assert shell.possible(plain, post, tunnel, after=plain) == [plain, tunnel]
+
+
+def test_a_method_condition_that_refuses_closes_the_tunnel(shell, get):
+    rule = "{id: never, outcome: deny, connect: named.test, when: {method: POST}}"
+    shell.add_policy(giving("[named.test, localhost]", rule))
+    plain, post, tunnel = (get("named.test", options) for options in ("", "-d a", "--proxytunnel"))
+    assert shell.possible(plain, post, tunnel) == [plain]
+    assert "method is not known" in shell.notices[-1].message
+    # A person's yes to a method that was not known is no yes to one that is denied.
+    assert shell.possible(post, after=get("named.test", '-X "$(uname | sed s/.*/GET/)"')) == []
+
+
+def test_the_calls_own_host_is_reached_on_its_port_alone(shell, serve, get):
+    shell.add_policy(STRICT)
+    second = f"curl -f http://localhost:{serve().port}/"
+    assert shell.possible(get("localhost"), second, after=get("localhost")) == [get("localhost")]
+
+
 def test_a_name_that_leads_to_this_machine_needs_the_address_named(shell, server, get):
     shell.add_policy(giving("named.test", "{id: all, outcome: allow, connect: '*'}"))
     assert not shell.possible(get("named.test"))

@@ -216,6 +216,16 @@ def test_rules_and_grants_open_paths_outside(shell, machine):
     )
 
 
+def test_a_further_folder_is_treated_like_the_workspace(shell, machine):
+    put(machine.home, "library/a/.env", "library/a/file")
+    shell.policies = ()
+    shell.check(
+        can=["echo x >> ~/library/a/file"],
+        cannot=["cat ~/library/a/.env", "echo x > ~/library/approvals.yaml"],
+        folders=(str(machine.home / "library"),),
+    )
+
+
 def test_an_audience_that_may_not_read_outside_sees_no_home(shell, machine):
     put(machine.home, "tools/file")
     shell.add_policy("rules: [{id: a, outcome: allow, audiences: team, read: ~/tools/}]")

@@ -59,14 +59,14 @@ def test_a_link_on_the_way_is_set_aside_and_not_followed(shell, machine):
 
 
 def test_a_call_that_is_killed_is_still_cleared_up_after(shell, machine):
-    script = shell.script(f"echo ready; read; {PLANT}; echo planted; read")
+    script = shell.script('echo ready; read name; echo x > "$name"; echo planted; read')
     before = files_of(machine.project).keys()
     command = ["approvals", "exec", "--sandbox", "--policy", "coding", script]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, text=True, bufsize=1, **pipes) as process:
         process.stdout.readline()
         (machine.project / "approvals.yaml").rmdir()
-        process.stdin.write("\n")
+        process.stdin.write("approvals.yaml\n")
         process.stdout.readline()
         process.kill()
         wait_until(lambda: not (machine.project / ".github").exists())

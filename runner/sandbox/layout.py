@@ -185,12 +185,18 @@ class Layout:
         self._restrict(state, Level.HIDDEN)
 
     def _protect_missing(self) -> None:
-        for path in self._unjudged:
+        for path in sorted(self._unjudged):
+            self._fill_gaps()
+            if not self.gaps.isdisjoint(folders_above(path)):
+                continue  # A placeholder above it protects it already.
             folder = nearest_folder(path)
             if self.level_at(folder) is Level.WRITABLE or os.path.realpath(folder) != folder:
                 self._add(path)
-        for path in list(self._missing):
-            self._fill_gap(path)
+        self._fill_gaps()
+
+    def _fill_gaps(self) -> None:
+        while self._missing:
+            self._fill_gap(self._missing.pop())
 
     def _fill_gap(self, path: str) -> None:
         """Takes the first missing name on the way to a path, so that it cannot be created."""

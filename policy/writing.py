@@ -16,10 +16,13 @@ def policy_text(
     heading: Sequence[str],
     rules: Iterable[tuple[Sequence[str], Fields]],
     tests: Sequence[Fields] = (),
+    folders: Sequence[str] = (),
 ) -> str:
     """`rules` holds each rule's comment lines, and its fields."""
     blocks = [_comment(lines, "  ") + _item(fields) for lines, fields in rules]
     text = f"{_comment(heading, '')}version: {VERSION}\n"
+    if folders:
+        text += "\nfolders:\n" + "".join(map(_item, dict.fromkeys(folders)))
     if blocks:
         text += "\nrules:\n" + "\n".join(blocks)
     if tests:
@@ -38,9 +41,9 @@ def _comment(lines: Iterable[str], indent: str) -> str:
     return "".join(f"{indent}# {part}".rstrip() + "\n" for part in wrapped)
 
 
-def _item(fields: Fields) -> str:
+def _item(fields: Fields | str) -> str:
     yaml, stream = YAML(pure=True), io.StringIO()
     yaml.indent(sequence=4, offset=2)
     yaml.width = 4096
-    yaml.dump([dict(fields)], stream)
+    yaml.dump([fields if isinstance(fields, str) else dict(fields)], stream)
     return stream.getvalue()

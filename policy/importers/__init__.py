@@ -1,14 +1,31 @@
 """Converts other agents' permission files into a policy. docs/import.md is the manual."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from approvals.policy import jsonc
 from approvals.policy.documents import read_text
 from approvals.policy.errors import PolicyError
-from approvals.policy.importers import claude, codex, gemini
+from approvals.policy.importers import claude, codex, gemini, opencode
 from approvals.policy.importers.conversion import Conversion
 
-_BY_SUFFIX = {".json": claude.convert, ".rules": codex.convert, ".toml": gemini.convert}
+
+def _convert_json(text: str, path: Path, into: Conversion) -> None:
+    try:
+        settings = jsonc.parse(text)
+    except json.JSONDecodeError as error:
+        raise PolicyError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from error
+    settings = settings if isinstance(settings, dict) else {}
+    (opencode if opencode.is_its_file(settings) else claude).convert(settings, path, into)
+
+
+_BY_SUFFIX = {
+    ".json": _convert_json,
+    ".jsonc": _convert_json,
+    ".rules": codex.convert,
+    ".toml": gemini.convert,
+}
 
 
 def import_files(paths: Sequence[Path]) -> Conversion:
@@ -19,8 +36,8 @@ def import_files(paths: Sequence[Path]) -> Conversion:
         convert = _BY_SUFFIX.get(path.suffix.lower())
         if convert is None:
             raise PolicyError(
-                f"{path}: expected a name that ends in .json (Claude Code), .rules (Codex) "
-                "or .toml (Gemini CLI)"
+                f"{path}: expected a name that ends in .json (Claude Code, OpenCode), "
+                ".rules (Codex) or .toml (Gemini CLI)"
             )
         try:
             convert(text, path, conversion)

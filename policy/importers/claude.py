@@ -1,20 +1,19 @@
 """Claude Code's `permissions`: lists of `Tool` or `Tool(specifier)`."""
 
-import json
 import re
-import shlex
 from fnmatch import fnmatchcase
-from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from approvals.policy.errors import PolicyError
-from approvals.policy.importers.conversion import Conversion, Key, Original
+from approvals.policy.importers.conversion import FETCHING, Conversion, Key, Original
+from approvals.policy.importers.wildcards import carry_command
 from approvals.policy.outcome import Outcome
-from approvals.policy.phrases import split_phrase
 
 _LISTS = {"deny": Outcome.DENY, "ask": Outcome.NEEDS_APPROVAL, "allow": Outcome.ALLOW}
 _RULE = re.compile(r"([^\s()]+)(?:\((.*)\))?", re.DOTALL)
 _SHELL_PARAMETER = re.compile(r"(description|timeout|run_in_background|dangerously\w+):(?!\*$)")
+_SYSTEM_NAMES = "bin dev etc home lib opt private srv tmp Users usr var".split()
 _JUDGED_BY_NAME = ("WebSearch", "Skill")
 _KEYS: dict[str, Key] = {
     "Bash": "command",
@@ -24,22 +23,31 @@ _KEYS: dict[str, Key] = {
 }
 
 
-def convert(text: str, path: Path, into: Conversion) -> None:
-    try:
-        settings = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise PolicyError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from error
-    permissions = settings.get("permissions") if isinstance(settings, dict) else None
+def convert(settings: dict[str, Any], path: Path, into: Conversion) -> None:
+    permissions = settings.get("permissions", {} if "sandbox" in settings else None)
     if not isinstance(permissions, dict):
         raise PolicyError(f"{path}: holds no `permissions` object")
-    for name, rules in permissions.items():
-        if name not in _LISTS:
+    for name, listed in permissions.items():
+        if name not in (*_LISTS, "additionalDirectories"):
             into.drop(Original(str(path), name, None), "it is a setting, not a list of rules")
-        elif not (isinstance(rules, list) and all(isinstance(rule, str) for rule in rules)):
+            continue
+        if not (isinstance(listed, list) and all(isinstance(each, str) for each in listed)):
             raise PolicyError(f"{path}: `permissions.{name}` must be a list of strings")
-        else:
-            for rule in rules:
-                _convert_rule(Original(str(path), rule, _LISTS[name]), path, into)
+        for text in listed:
+            if name in _LISTS:
+                _convert_rule(Original(str(path), text, _LISTS[name]), path, into)
+            else:
+                into.add_folder(Original(str(path), f"{name}: {text}", None), text)
+    for name in _settings_in(settings.get("sandbox"), "sandbox"):
+        is_refusal = re.search(r"\.den", name)
+        reason = "it binds only Claude Code's own sandbox; see `network` and `connect` for ours"
+        into.drop(Original(str(path), name, Outcome.DENY if is_refusal else None), reason)
+
+
+def _settings_in(value: object, name: str) -> list[str]:
+    if not isinstance(value, dict):
+        return [name] if isinstance(value, list) and value else []
+    return [each for key, inner in value.items() for each in _settings_in(inner, f"{name}.{key}")]
 
 
 def _convert_rule(rule: Original, file: Path, into: Conversion) -> None:
@@ -59,55 +67,17 @@ def _convert_rule(rule: Original, file: Path, into: Conversion) -> None:
 
 
 def _command(rule: Original, specifier: str, into: Conversion) -> None:
-    if specifier == "*":
-        reason = "no rule names every command: see the audience's `defaults` and `shell`"
-        return into.drop(rule, reason, "command")
     if _SHELL_PARAMETER.match(specifier):
         return into.drop(rule, "rules do not see the tool's parameters", "command")
-    prefix = re.sub(r"[: ]\*$", "", specifier)
-    program, space, rest = prefix.partition(" ")
-    try:
-        words = split_phrase(program.removesuffix("*") + space + rest)
-    except ValueError:
-        start = takewhile(lambda word: word.isalnum(), prefix.split())
-        reason = "it is not the plain words of one named program"
-        return into.drop(rule, reason, "command", start=list(start))
-    if "*" in prefix:
-        return _wildcard_command(rule, prefix, words, into)
-    if prefix == specifier:
-        reason = "it matches one exact command, and a phrase covers any further words too"
-        if not rule.refuses:
-            return into.drop(rule, reason)
-        into.tighten(rule, reason)
-    return into.carry_prefix(rule, words)
-
-
-def _wildcard_command(rule: Original, prefix: str, words: list[str], into: Conversion) -> None:
-    if not rule.refuses:
-        if prefix.index("*") < len(prefix) - 1 or prefix.count("*") > 1:
-            return into.drop(rule, "a phrase has no `*` before its end")
-        into.tighten(rule, "a final `*` stands for the rest of a name at most")
-        is_name = len(words) > 2 and not words[-1].startswith("-")
-        return into.carry_prefix(rule, words if is_name else shlex.split(prefix[:-1]))
-    spelled = [word for word in words if word != "*"]
-    if all(word == "*" or "*" not in word for word in prefix.split()):
-        into.tighten(rule, "the other words match wherever they stand")
-        return into.carry_prefix(rule, spelled)
-    start = (prefix.partition("*")[0] + "*").split()
-    reason = "a `*` in a word also matches other programs, subcommands and options there"
-    into.drop(rule, reason, "command", start=start)
-    plain = [w.replace("*", "") if w.startswith("-") or w[:-1].isalpha() else w for w in spelled]
-    return into.carry_prefix(rule, plain)
+    return carry_command(rule, re.sub(r":\*$", " *", specifier), into)
 
 
 def _host(rule: Original, specifier: str, into: Conversion) -> None:
     host = specifier.removeprefix("domain:")
     if host == specifier != "*":
         into.drop(rule, "it names no `domain:`", "connect")
-    elif rule.refuses:
-        into.carry(rule, "connect", host)
     else:
-        into.drop(rule, f"`connect: {host}` would allow uploads and ssh too; add it if you agree")
+        into.carry(rule, "connect", host, when={} if rule.refuses else FETCHING)
 
 
 def _paths(rule: Original, tool: str, pattern: str | None, file: Path, into: Conversion) -> None:
@@ -126,7 +96,7 @@ def _paths(rule: Original, tool: str, pattern: str | None, file: Path, into: Con
     if pattern.startswith("!"):
         return into.drop(rule, "it is an exception, not a pattern", key)
     anchored = _anchored(pattern, file, refusing=rule.refuses)
-    if len(anchored) > 1:
+    if len(anchored) > 1 and pattern.startswith("/"):
         reason = "`/` depends on where the file lies, and it is in no .claude folder"
         if not rule.refuses:
             return into.drop(rule, reason)
@@ -148,6 +118,14 @@ def _anchored(pattern: str, file: Path, *, refusing: bool) -> list[str]:
             return [of_user]
         return [pattern] if folder.name == ".claude" else [pattern, of_user]
     body = pattern.removeprefix("./")
+    # Below `/**/`, every folder could hold such a file, and none could be moved or deleted. A bare
+    # name spares them, but also matches outside, so it must not be that of a folder above.
+    first = body.removeprefix("**/").partition("/")[0]
+    if refusing and not any(
+        fnmatchcase(name, first) for name in (*Path.cwd().parts, *_SYSTEM_NAMES)
+    ):
+        bare = body.removeprefix("**/")
+        return [f"**/{bare}", f"/{bare}"]
     at_any_depth = refusing or "/" not in pattern.rstrip("/")
     return [f"/**/{body.removeprefix('**/')}" if at_any_depth else f"/{body}"]
 
@@ -163,6 +141,8 @@ def _tool(rule: Original, tool: str, specifier: str, into: Conversion) -> None:
     server, _, name = tool.removeprefix("mcp__").partition("__")
     if not rule.refuses and (re.search(r"[*?\[]", server + name.removesuffix("*")) or not server):
         return into.drop(rule, "Claude Code itself takes no such pattern in an allow rule")
+    if name and (parameter := re.fullmatch(r"(\w+):(.+)", specifier)):
+        return into.carry(rule, "tool", tool, when={f"input.{parameter[1]}": parameter[2].strip()})
     if specifier != "*":
         if not rule.refuses:
             return into.drop(rule, "rules do not see the tool's parameters")

@@ -1,17 +1,19 @@
 """Collects converted rules, and keeps two promises: no wider allow, and no silent loss."""
 
+import json
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from approvals.policy.catalog.entries import Program
+from approvals.policy.catalog.entries import Program, spellings_in
 from approvals.policy.catalog.lookup import Catalog, NameTable
 from approvals.policy.catalog.roles import WRAPPER_ROLES
 from approvals.policy.outcome import Outcome
-from approvals.policy.schema import RuleEntry
+from approvals.policy.schema import PolicyFile, RuleEntry
 from approvals.policy.validation import Invalid, build
 from approvals.policy.writing import Fields, policy_text
 
@@ -19,6 +21,7 @@ Key = Literal["command", "read", "write", "connect", "tool"]
 Fate = Literal["not_enforced", "left_out", "stricter"]
 
 EVERY_KEY: tuple[Key, ...] = ("command", "read", "write", "connect", "tool")
+FETCHING = {"method": ["GET", "HEAD"]}
 HEADINGS: dict[Fate, str] = {
     "not_enforced": "Refusals that are NOT fully enforced here",
     "left_out": "Left out",
@@ -56,10 +59,12 @@ class Note(NamedTuple):
         return rule | {"fate": self.fate, "message": self.reason}
 
 
-class _Clause(NamedTuple):
+@dataclass(frozen=True)
+class _Clause:
     original: Original
     key: Key
     value: str
+    settings: Fields = field(default_factory=dict)
 
 
 class Conversion:
@@ -68,8 +73,9 @@ class Conversion:
         self._clauses: list[_Clause] = []
         self._gaps: list[_Clause] = []
         self._catalog = Catalog({})
+        self.folders: list[str] = []
 
-    def carry(self, original: Original, key: Key, value: str) -> None:
+    def carry(self, original: Original, key: Key, value: str, **settings: object) -> None:
         if not value.isprintable():
             self.drop(original, "it holds an invisible character, such as a no-break space", key)
             return
@@ -78,11 +84,21 @@ class Conversion:
         except Invalid as error:
             self.drop(original, str(error), key)
         else:
-            self._clauses.append(_Clause(original, key, value))
+            self._clauses.append(
+                _Clause(original, key, value, {k: v for k, v in settings.items() if v})
+            )
 
-    def carry_prefix(self, original: Original, words: Sequence[str]) -> None:
+    def add_folder(self, original: Original, folder: str) -> None:
+        try:
+            self.folders += build(PolicyFile, {"folders": folder}).folders
+        except Invalid as error:
+            self.drop(original, str(error))
+
+    def carry_prefix(
+        self, original: Original, words: Sequence[str], *, exact: bool = False
+    ) -> None:
         """A rule on the commands that start with these words."""
-        if not original.refuses:
+        if not (original.refuses or exact):
             program, rest = self._entry(words)
             has_operand = any(not word.startswith("-") for word in rest)
             if "--" in rest or (program and program.options_first and has_operand):
@@ -91,7 +107,7 @@ class Conversion:
             if program and _wraps(program) and not has_operand:
                 reason = "allowing a wrapper does not allow what it runs: name those commands"
                 return self.drop(original, reason)
-        return self.carry(original, "command", " ".join(map(_quoted, words)))
+        return self.carry(original, "command", " ".join(map(_quoted, words)), exact=exact)
 
     def carry_literal_prefix(self, original: Original, words: Sequence[str]) -> None:
         """As `carry_prefix`, for a source in which `*` is a plain character."""
@@ -99,6 +115,22 @@ class Conversion:
             self.drop(original, "its `*` would become a wildcard")
         else:
             self.carry_prefix(original, words)
+
+    def spellings_of(self, words: Sequence[str]) -> list[list[str]] | None:
+        """Refusing phrases that leave no gap, if the catalog can tell what each `*` stands for."""
+        program, rest = self._entry(words)
+        readings: list[list[str]] = [[]]
+        for word in words:
+            choices = [word]
+            if "*" in word:
+                is_operand = program and word in rest and not program.subcommands
+                choices = [word] if is_operand and re.fullmatch(r"\*?[^*-][^*]*\*?", word) else []
+            if program and re.fullmatch(r"-[\w-]+\*", word):
+                choices = sorted(
+                    {word[:-1], *(o for o in _options(program) if fnmatchcase(o, word))}
+                )
+            readings = [[*start, each] for start in readings for each in choices]
+        return readings if 0 < len(readings) <= 100 else None
 
     def tighten(self, original: Original, reason: str) -> None:
         self.notes.append(Note(original, "stricter", reason))
@@ -129,17 +161,19 @@ class Conversion:
         self._clauses, self.notes = kept, list(dict.fromkeys(self.notes))
 
     def rules(self) -> list[Fields]:
-        """One rule for each outcome, key and message."""
-        values: dict[tuple[str, Key, str], dict[str, None]] = {}
-        for original, key, value in self._clauses:
-            values.setdefault((str(original.outcome), key, original.message), {})[value] = None
+        """One rule for each outcome, key, message and settings."""
+        values: dict[tuple[str, Key, str, str], dict[str, None]] = {}
+        for clause in self._clauses:
+            original, settings = clause.original, json.dumps(clause.settings)
+            alike = (str(original.outcome), clause.key, original.message, settings)
+            values.setdefault(alike, {})[clause.value] = None
         rules: list[Fields] = []
         uses = Counter[str]()
-        for (outcome, key, message), listed in values.items():
+        for (outcome, key, message, written), listed in values.items():
             name = f"imported-{outcome.replace('_', '-')}-{key}"
             uses[name] += 1
             name += f"-{uses[name]}" if uses[name] > 1 else ""
-            fields = {"id": name, "outcome": outcome, key: list(listed)}
+            fields = {"id": name, "outcome": outcome, key: list(listed), **json.loads(written)}
             rules.append(fields | ({"message": message} if message else {}))
         return rules
 
@@ -151,7 +185,7 @@ class Conversion:
 
     def text(self) -> str:
         heading = ["Written by `approvals policy import`. Review it before use.", *self.report()]
-        return policy_text(heading, [((), rule) for rule in self.rules()])
+        return policy_text(heading, [((), rule) for rule in self.rules()], folders=self.folders)
 
     def _entry(self, words: Sequence[str]) -> tuple[Program | None, Sequence[str]]:
         """The catalog's entry for the innermost subcommand, and the words after it."""
@@ -161,6 +195,12 @@ class Conversion:
             program, rest = found[1], rest[1:]
             found = NameTable(program.subcommands.items()).find(rest[0]) if rest else None
         return program, rest
+
+
+def _options(program: Program) -> Iterator[str]:
+    yield from spellings_in(" ".join([program.flags, *program.options]))
+    for subcommand in program.subcommands.values():
+        yield from _options(subcommand)
 
 
 def _wraps(program: Program) -> bool:
@@ -177,9 +217,15 @@ def _overlap(refusal: _Clause, allow: _Clause) -> bool:
     if refusal.key != allow.key:
         return False
     if refusal.key == "command":
+        if allow.settings and len(shlex.split(allow.value)) < len(shlex.split(refusal.value)):
+            return False  # An exact command has no further words.
         pairs = zip(shlex.split(refusal.value), shlex.split(allow.value), strict=False)
         return all(_could_be_same(*pair) for pair in pairs)
-    return refusal.key != "tool" or not refusal.value or _could_be_same(refusal.value, allow.value)
+    return (
+        refusal.key not in ("tool", "connect")
+        or not refusal.value
+        or _could_be_same(refusal.value, allow.value)
+    )
 
 
 def _could_be_same(one: str, other: str) -> bool:

@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from approvals.policy.errors import PolicyError
 from approvals.policy.importers.conversion import EVERY_KEY, Conversion, Key, Original
+from approvals.policy.importers.wildcards import as_wildcards, carry_command, carry_path
 from approvals.policy.outcome import Outcome
 from approvals.policy.phrases import split_phrase
 from approvals.policy.schema import Names
@@ -68,7 +69,7 @@ def _convert_rule(where: str, rule: _Rule, into: Conversion) -> None:
     for tool in rule.tool_name or [_SHELL if is_shell else "*"]:
         for prefix in rule.command_prefix or [""]:
             detail = prefix or rule.command_regex or rule.args_pattern
-            text = f"{rule.mcp_name}/" * bool(rule.mcp_name) + tool + f"({detail})" * bool(detail)
+            text = "/".join(filter(None, [rule.mcp_name, tool])) + (f"({detail})" if detail else "")
             outcome = _OUTCOMES[rule.decision]
             original = Original(where, text, outcome, rule.deny_message, rule.priority)
             if conditions and not original.refuses:
@@ -84,7 +85,24 @@ def _convert_rule(where: str, rule: _Rule, into: Conversion) -> None:
                 into.tighten(original, f"what is carried over holds regardless of {conditions}")
 
 
+def _argument(rule: _Rule) -> tuple[str | None, list[str]]:
+    """The one argument that a simple pattern is about, and the texts that it may have."""
+    regex = rule.args_pattern or ""
+    if rule.command_regex and not regex:
+        regex = '"command":"' + rule.command_regex.removeprefix("^")
+    found = re.fullmatch(r'"(\w+)"(?:\\s\*)?:(?:\\s\*)?"(.+?)("?)', regex)
+    patterns = as_wildcards(found[2]) if found else None
+    if not (found and patterns) or any('"' in pattern for pattern in patterns):
+        return None, []
+    return found[1], [each if found[3] else each.rstrip("*") + "*" for each in patterns]
+
+
 def _command(original: Original, rule: _Rule, prefix: str, into: Conversion) -> None:
+    key, patterns = _argument(rule)
+    if key == "command" and not prefix:
+        for pattern in patterns:
+            carry_command(original, re.sub(r"(?<=\w) ?\*$", " *", pattern), into)
+        return None
     if rule.command_regex or rule.args_pattern:
         literal = _WHOLE_WORDS.fullmatch(rule.command_regex or "")
         start = literal[1].split() if literal else []
@@ -102,9 +120,11 @@ def _command(original: Original, rule: _Rule, prefix: str, into: Conversion) -> 
 
 
 def _mcp_tool(original: Original, rule: _Rule, tool: str, into: Conversion) -> None:
-    if rule.args_pattern or rule.command_prefix or rule.command_regex:
+    key, patterns = _argument(rule)
+    when = {f"input.{key}": patterns} if key and rule.args_pattern else {}
+    if not when and (rule.args_pattern or rule.command_prefix or rule.command_regex):
         if not original.refuses:
-            return into.drop(original, "rules do not see the tool's arguments")
+            return into.drop(original, "its pattern is not one on the text of one argument")
         into.tighten(original, "it holds whatever the tool's arguments are")
     if rule.mcp_name:
         name = f"{rule.mcp_name}__{tool.removeprefix(f'mcp_{rule.mcp_name}_')}"
@@ -113,7 +133,7 @@ def _mcp_tool(original: Original, rule: _Rule, tool: str, into: Conversion) -> N
         name = tool.removeprefix("mcp_").replace("_", "_*").replace("**", "*")
     else:
         name = tool.removeprefix("mcp_").replace("_", "__", 1)
-    return into.carry(original, "tool", f"mcp__{name}")
+    return into.carry(original, "tool", f"mcp__{name}", when=when)
 
 
 def _built_in_tool(original: Original, rule: _Rule, tool: str, into: Conversion) -> None:
@@ -123,6 +143,9 @@ def _built_in_tool(original: Original, rule: _Rule, tool: str, into: Conversion)
     elif key is None:
         keys = EVERY_KEY if "*" in tool else ()
         into.drop(original, "no rule here stands for this tool", *keys)
+    elif key != "connect" and (argument := _argument(rule))[0] in ("file_path", "dir_path"):
+        for pattern in argument[1]:
+            carry_path(original, key, pattern, into)
     elif rule.args_pattern or rule.command_prefix or rule.command_regex:
         into.drop(original, f"a regular expression is no `{key}` pattern", key)
     elif original.refuses:

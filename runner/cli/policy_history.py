@@ -66,7 +66,8 @@ def import_rules(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE", help="Claude Code's .json, Codex's .rules or Gemini CLI's .toml."
+            metavar="FILE",
+            help="Claude Code's or OpenCode's .json, Codex's .rules or Gemini's .toml.",
         ),
     ],
     output: history_options.Output = None,
@@ -82,7 +83,14 @@ def import_rules(
         history_options.write_policy(output, text, yes=yes)
     if as_json:
         notes = [note.to_dict() for note in conversion.notes]
-        print_json({"policy": text, "rules": conversion.rules(), "notes": notes})
+        print_json(
+            {
+                "policy": text,
+                "rules": conversion.rules(),
+                "folders": conversion.folders,
+                "notes": notes,
+            }
+        )
         return
     if output:
         say("\n".join([*conversion.report(), f"Wrote {output}."]))

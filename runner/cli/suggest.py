@@ -21,7 +21,7 @@ from approvals.runner.history.reading import History
 from approvals.runner.history.replay import Replay
 from approvals.runner.history.suggest.drafts import draft_text
 from approvals.runner.history.suggest.learning import Advice, advise
-from approvals.runner.history.suggest.needs import PRESET
+from approvals.runner.history.suggest.needs import FURTHER_PRESETS, PRESET
 from approvals.runner.history.suggest.proposals import Suggestion
 from approvals.runner.reports.runs import tally
 from approvals.runner.store import SavedGrant
@@ -113,7 +113,10 @@ def _document(advice: Advice, catalog: Catalog) -> dict[str, Any]:
         "outcomes": tally(advice.outcomes),
         "removed": advice.removed,
         "suggestions": suggestions,
-        "preset": {"name": PRESET, "removed": advice.removed_by_preset},
+        "preset": {"name": PRESET, "removed": advice.removed_by_presets[PRESET]},
+        "further_presets": [
+            {"name": name, "removed": advice.removed_by_presets[name]} for name in FURTHER_PRESETS
+        ],
         "left": {barrier.name.lower(): count for barrier, count in advice.left.most_common()},
     }
 
@@ -130,9 +133,12 @@ def _print_advice(advice: Advice, catalog: Catalog) -> None:
             say(f"  seen: {example}")
         print()
     say(_summary(advice))
-    if by_preset := advice.removed_by_preset:
+    if by_preset := advice.removed_by_presets[PRESET]:
         verdict = "would do: it removes" if by_preset >= advice.removed else "alone would remove"
         say(f"The `{PRESET}` preset {verdict} {by_preset:,}, though it opens more.")
+    for name in FURTHER_PRESETS:
+        if more := advice.removed_by_presets[name]:
+            say(f"With `{PRESET}`, the `{name}` preset would remove {more:,} more.")
     if advice.left:
         say("\nPrompts that stay:")
     for barrier, count in advice.left.most_common():

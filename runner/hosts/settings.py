@@ -7,13 +7,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from approvals.policy import jsonc
 from approvals.runner.errors import Failure
 
 Settings = dict[str, Any]
-
-_STRING = r'("(?:[^"\\]|\\.)*")'
-_COMMENT = rf"(?s){_STRING}|//[^\n]*|/\*.*?\*/"
-_LAST_COMMA = rf"{_STRING}|,(?=\s*[\]}}])"
 
 
 class BadSettings(Failure):
@@ -23,7 +20,7 @@ class BadSettings(Failure):
 def read_settings(path: Path) -> Settings:
     """Empty for a missing file. Raises BadSettings."""
     try:
-        settings = _parse(read_text(path))
+        settings = jsonc.parse(read_text(path))
     except json.JSONDecodeError as error:
         raise BadSettings(f"{path}:{error.lineno}: not JSON: {error.msg}") from error
     if not (isinstance(settings, dict) and isinstance(settings.get("hooks", {}), dict)):
@@ -62,7 +59,7 @@ def at(settings: Any, *keys: str) -> Any:
 def names_in(path: Path, *keys: str) -> list[str]:
     """The keys or texts that a file holds there. A broken file has none, for its host as for us."""
     try:
-        found = at(_parse(read_as_a_host_would(path)), *keys)
+        found = at(jsonc.parse(read_as_a_host_would(path)), *keys)
     except ValueError:
         return []
     return [str(name) for name in found] if isinstance(found, dict | list) else []
@@ -71,7 +68,7 @@ def names_in(path: Path, *keys: str) -> list[str]:
 def save_settings(path: Path, settings: Settings, by_hand: str) -> None:
     """Keeps the file's indentation and line endings. Raises BadSettings."""
     old = read_text(path)
-    if _without_comments(old) != old:
+    if jsonc.without_comments(old) != old:
         raise BadSettings(f"{path} has comments, which would be lost. Delete them, or {by_hand}")
     indent = re.search(r"^[ \t]+(?=\")", old, re.MULTILINE)
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
@@ -100,12 +97,3 @@ def delete(path: Path) -> bool:
     existed = path.exists()
     path.unlink(missing_ok=True)
     return existed
-
-
-def _parse(text: str) -> Any:
-    text = re.sub(_LAST_COMMA, r"\1", _without_comments(text))
-    return json.loads(text) if text.strip() else {}
-
-
-def _without_comments(text: str) -> str:
-    return re.sub(_COMMENT, lambda found: found[1] or "\n" * found[0].count("\n"), text)

@@ -56,6 +56,9 @@ def gemini(machine):
         ("Bash(npm run test*)", "npm run test:unit", "npm run lint"),
         ("Bash(python -m pytest:*)", "python -m pytest -q", "python -c 'import x'"),
         ("Bash(make *)", "timeout 5 make", "make && ./deploy.sh"),
+        ("Bash(npm install)", "npm i", "npm install left-pad"),
+        ("Bash(~/bin/tool sync)", "~/bin/tool sync", "~/bin/tool sync --all"),
+        ("WebFetch(domain:a.example)", "curl https://a.example", "curl -d x https://a.example"),
         ("Edit(src/**)", "echo > src/a/b.py", "echo > docs/src/a.py"),
         ("Edit(./notes.md)", "echo > notes.md", "echo > docs/notes.md"),
         ("Edit(*.md)", "echo > docs/a.md", "echo > /tmp/a.md"),
@@ -76,10 +79,10 @@ def test_claude_allows(claude, rule, allowed, not_allowed):
 @pytest.mark.parametrize(
     "rule",
     [
-        *("Bash(npm test)", "Bash", "Bash(*)", "Bash(git * main)", "Bash(* --version)"),
+        *("Bash", "Bash(*)", "Bash(git * main)", "Bash(* --version)"),
         *("Bash(make && make test:*)", "Bash(git checkout -- *)", "Bash(timeout:*)"),
-        *("Bash(docker run --rm alpine *)", "Write(src/**)", "WebFetch(domain:example.com)"),
-        *("mcp__*", "mcp__git__log(path:a)", "Agent(Explore)", "Edit(../x)", "Bash(oops"),
+        *("Bash(docker run --rm alpine *)", "Write(src/**)"),
+        *("mcp__*", "Agent(Explore)", "Edit(../x)", "Bash(oops"),
     ],
 )
 def test_an_allow_that_would_be_wider_or_idle_is_listed(claude, rule):
@@ -92,9 +95,9 @@ def test_an_allow_that_would_be_wider_or_idle_is_listed(claude, rule):
     ("rule", "denied", "fates"),
     [
         ("Bash(git push:*)", "git push origin", set()),
-        ("Bash(git push)", "git push", {"stricter"}),
+        ("Bash(git push)", "git push", set()),
         ("Bash(git push * --force)", "git push origin --force", {"stricter"}),
-        ("Bash(git push --force*)", "git push --force", {"not_enforced"}),
+        ("Bash(git push --force*)", "git push --force-with-lease", {"stricter"}),
         ("Bash(curl*)", "curl example.com", {"not_enforced"}),
         ("Bash(rm -rf /var/*)", "rm -rf /var/www", {"not_enforced"}),
         ("Read(secrets/**)", "cat src/secrets/a", set()),
@@ -103,13 +106,67 @@ def test_an_allow_that_would_be_wider_or_idle_is_listed(claude, rule):
         ("WebFetch(domain:*.Example.com)", "curl https://a.b.example.com", set()),
         ("WebFetch", "curl https://example.com", set()),
         ("mcp__*", Call("mcp__git__log"), set()),
-        ("mcp__git__log(path:a)", Call("mcp__git__log"), {"stricter"}),
+        ("mcp__git__log(path:a)", Call("mcp__git__log", {"path": "a"}), set()),
         ("WebSearch", Call("WebSearch"), set()),
     ],
 )
 def test_claude_denies(claude, rule, denied, fates):
     imported = claude(deny=[rule])
     assert (imported.outcome(denied), imported.fates) == (DENY, fates)
+
+
+@pytest.mark.parametrize(
+    "command", ["rm -rf dist", "mv src lib", "cp -r src src2", "rm -rf /tmp/build", "git push"]
+)
+def test_common_denies_stop_nothing_else(claude, command):
+    denies = ["Read(./.env)", "Read(./secrets/**)", "Bash(rm -rf /*)", "Bash(git push --force*)"]
+    imported = claude(allow=["Bash(git push:*)"], deny=denies)
+    assert imported.outcome(command) == (ALLOW if command == "git push" else ASK)
+    assert imported.outcome("cat docs/secrets/a") == imported.outcome("mv secrets b") == DENY
+
+
+def test_further_folders_are_carried_and_sandbox_lists_are_noted(machine):
+    settings = {
+        "permissions": {"allow": ["Edit"], "additionalDirectories": ["../lib"]},
+        "sandbox": {"enabled": True, "network": {"allowedDomains": ["a.example"]}},
+    }
+    imported = Imported(machine.temp / "settings.json", json.dumps(settings))
+    assert imported.outcome("touch ../lib/a") == ALLOW
+    assert "sandbox.network.allowedDomains" in imported.conversion.text()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        """{"permission": { // Comments are allowed.
+        "bash": {"*": "ask", "git *": "allow", "git push *": "deny"},
+        "edit": {"docs/*": "allow"}, "read": {"*.secret": "deny"}}}""",
+        """{"permissions": [{"action": "shell", "resource": "git *", "effect": "allow"},
+        {"action": "shell", "resource": "git push *", "effect": "deny"},
+        {"action": "edit", "resource": "docs/*", "effect": "allow"},
+        {"action": "read", "resource": "*.secret", "effect": "deny"}]}""",
+    ],
+)
+def test_opencode(machine, settings):
+    imported = Imported(machine.temp / "opencode.json", settings)
+    calls = ["git fetch", "git push", "touch docs/a/b", "touch src/a", "cat src/a.secret", "ls"]
+    assert list(map(imported.outcome, calls)) == [ALLOW, DENY, ALLOW, ASK, DENY, ALLOW]
+
+
+def test_geminis_simple_patterns(gemini):
+    imported = gemini(
+        {"commandRegex": "git (fetch|pull)", "decision": "allow"},
+        {"toolName": "read_file", "argsPattern": r'"file_path":".*\.secret"', "decision": "deny"},
+        {
+            "mcpName": "hub",
+            "toolName": "note",
+            "argsPattern": '"owner":"acme"',
+            "decision": "allow",
+        },
+    )
+    notes = [Call("mcp__hub__note", {"owner": owner}) for owner in ("acme", "acme2")]
+    calls = ["git pull origin", "git push", "cat a.secret", *notes]
+    assert list(map(imported.outcome, calls)) == [ALLOW, ASK, DENY, ALLOW, ASK]
 
 
 def test_deny_beats_ask_beats_allow(claude):
@@ -130,9 +187,7 @@ def test_a_slash_is_anchored_by_where_the_settings_lie(claude, machine):
     assert stray.outcome("cat docs/a") == stray.outcome("cat ~/.claude/docs/a") == DENY
 
 
-@pytest.mark.parametrize(
-    "deny", ["Bash(git * --force*)", "Bash(git push | *)", "Bash(git pu*)", "Bash(gi*)"]
-)
+@pytest.mark.parametrize("deny", ["Bash(git push | *)", "Bash(git pu*)", "Bash(gi*)"])
 def test_an_allow_is_withheld_when_the_deny_that_limited_it_is_lost(claude, deny):
     imported = claude(allow=["Bash(git push:*)", "Bash(make:*)"], deny=[deny])
     assert (imported.outcome("git push"), imported.outcome("make")) == (ASK, ALLOW)
@@ -224,7 +279,7 @@ def test_gemini_priorities_never_widen(gemini, refusal, outcome, fates):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("a.json", '{\n"permissions": {,}}', "a.json:2: not valid JSON"),
+        ("a.json", '{\n"permissions": {:}}', "a.json:2: not valid JSON"),
         ("a.json", '{"permissions": {"deny": "Bash"}}', "must be a list of strings"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.rules", "\nprefix_rule(", "a.rules:2: not valid Starlark"),

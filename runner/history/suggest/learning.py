@@ -18,7 +18,7 @@ from approvals.runner.history.entries import Entry
 from approvals.runner.history.replay import Replay
 from approvals.runner.history.suggest.choosing import Demand, choose
 from approvals.runner.history.suggest.drafts import with_rules
-from approvals.runner.history.suggest.needs import PRESET, Barrier, needs_of
+from approvals.runner.history.suggest.needs import FURTHER_PRESETS, PRESET, Barrier, needs_of
 from approvals.runner.history.suggest.proposals import Scope, Suggestion
 
 _MOST_EXAMPLES = 3
@@ -34,7 +34,7 @@ class Advice:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     suggestions: list[Suggestion] = field(default_factory=list)
     removed: int = 0
-    removed_by_preset: int = 0
+    removed_by_presets: Counter[str] = field(default_factory=Counter)
     left: Counter[Barrier] = field(default_factory=Counter)
 
 
@@ -72,15 +72,22 @@ def advise(
 
 def _count(advice: Advice, prompts: Iterable[Entry], replay: Replay, as_grants: bool) -> None:
     suggestions = advice.suggestions
-    terms = replace(replay.terms, policies=(*replay.terms.policies, PRESET))
-    under_preset = Replay(terms, replay.resolver)
+    under_presets = {
+        name: Replay(
+            replace(replay.terms, policies=(*replay.terms.policies, PRESET, name)), replay.resolver
+        )
+        for name in (PRESET, *FURTHER_PRESETS)
+    }
     amended = cache(lambda policy: with_rules(policy, suggestions))
     granted = cache(lambda scope, saved: saved + _grants(suggestions, scope))
     for entry in prompts:
         setting = replay.setting_of(entry)
         policy, context = setting.policy, setting.context
-        judgement = judge_call(entry.call, under_preset.setting_of(entry).policy, context)
-        advice.removed_by_preset += judgement.decision.allowed
+        judgement = judge_call(entry.call, policy, context)
+        for name, under in under_presets.items():
+            if judgement.again(under.setting_of(entry).policy).decision.allowed:
+                advice.removed_by_presets[name] += 1
+                break
         if as_grants:
             context = replace(context, grants=granted(_scope(setting), context.grants))
         else:

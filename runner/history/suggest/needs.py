@@ -25,6 +25,7 @@ from approvals.rules.review.broad_grants import is_too_broad_to_propose
 from approvals.runner.masking import MASK, phrase_holds_secret
 
 PRESET = "coding"
+FURTHER_PRESETS = ("pull-requests", "local-dev")
 _FLAGS_THEN_SUBCOMMAND = re.compile(r"(?:--[a-z][a-z-]* ){1,2}[a-z][a-z-]*(?= |$)")
 
 

@@ -1,0 +1,102 @@
+"""Converts patterns in which `*` is any text, blanks and slashes included."""
+
+import re
+import shlex
+from itertools import takewhile
+from pathlib import Path
+
+from approvals.policy.importers.conversion import Conversion, Key, Original
+from approvals.policy.phrases import split_phrase
+
+_MOST_ALTERNATIVES = 100
+_REGEX_PIECE = re.compile(
+    r"""(?P<any>(?:\.|\[\^\\?"\])[*+]\??) | (?P<blank>(?:\\s|[ ])\+?)
+    | \((?:\?:)?(?P<group>[\w |./-]+)\)
+      | \\(?P<escaped>[./"=:,-]) | (?P<plain>[\w./"=:,@~-])""",
+    re.VERBOSE,
+)
+
+
+def carry_command(rule: Original, pattern: str, into: Conversion) -> None:
+    """With no `*`, the pattern is one exact command. A final ` *` also matches no further word."""
+    if pattern == "*":
+        reason = "no rule names every command: see the audience's `defaults` and `shell`"
+        return into.drop(rule, reason, "command")
+    prefix = pattern.removesuffix(" *")
+    program, space, rest = prefix.partition(" ")
+    try:
+        words = split_phrase(program.removesuffix("*") + space + rest)
+    except ValueError:
+        start = takewhile(lambda word: word.isalnum(), prefix.split())
+        reason = "it is not the plain words of one named program"
+        return into.drop(rule, reason, "command", start=list(start))
+    # A command is judged after the shell has expanded it.
+    words = [re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), word) for word in words]
+    if "*" not in prefix:
+        return into.carry_prefix(rule, words, exact=prefix == pattern)
+    if rule.refuses:
+        return _refusal_with_wildcards(rule, prefix, words, into)
+    if prefix.index("*") < len(prefix) - 1 or prefix.count("*") > 1:
+        return into.drop(rule, "a phrase has no `*` before its end")
+    into.tighten(rule, "a final `*` stands for the rest of a name at most")
+    is_name = len(words) > 2 and not words[-1].startswith("-")
+    return into.carry_prefix(rule, words if is_name else shlex.split(prefix[:-1]))
+
+
+def carry_path(rule: Original, key: Key, pattern: str, into: Conversion) -> None:
+    """For a path relative to the workspace, an absolute one, or one that starts with `*`."""
+    *folders, name = pattern.split("/")
+    if any("*" in folder for folder in folders[1:]) or "?" in pattern or "*" in name[1:-1]:
+        return into.drop(rule, "its `*` spans folders in a way that a path pattern cannot", key)
+    if pattern == "*":
+        return into.carry(rule, key, "//" if rule.refuses else "/")
+    name = "**" if name == "*" else f"**/{name}" if name.startswith("*") and folders else name
+    path = "/".join([*folders, name])
+    if pattern.startswith("*"):
+        path = re.sub(r"^\*/", "**/", path) if folders else path
+        return into.carry(rule, key, path if rule.refuses else f"/**/{path.removeprefix('**/')}")
+    return into.carry(rule, key, path if path.startswith("~/") else f"/{path}")
+
+
+def as_wildcards(regex: str) -> list[str] | None:
+    """The patterns that a simple regular expression stands for: text, `.*` and `(a|b)`."""
+    patterns, position = [""], 0
+    while position < len(regex):
+        if not (piece := _REGEX_PIECE.match(regex, position)):
+            return None
+        text = (
+            "*" if piece["any"] else " " if piece["blank"] else piece["escaped"] or piece["plain"]
+        )
+        choices = piece["group"].split("|") if piece["group"] else [text]
+        patterns, position = [start + each for start in patterns for each in choices], piece.end()
+        if len(patterns) > _MOST_ALTERNATIVES:
+            return None
+    return patterns
+
+
+def _refusal_with_wildcards(
+    rule: Original, prefix: str, words: list[str], into: Conversion
+) -> None:
+    spelled = [word for word in words if word != "*"]
+    wild = [word for word in prefix.split() if "*" in word and word != "*"]
+    start = (prefix.partition("*")[0] + "*").split()
+    if wild == [prefix.split()[-1]] and re.fullmatch(r"[^*]*/\*", wild[0]):
+        into.drop(
+            rule,
+            "a final `/*` is read as the shell's glob, so not as deeper paths",
+            "command",
+            start=start,
+        )
+        return into.carry_prefix(rule, spelled, exact=True)
+    readings = into.spellings_of(spelled) if "*" not in prefix.split()[0] else None
+    if readings is not None:
+        into.tighten(rule, "the other words match wherever they stand")
+    else:
+        reason = "a `*` in a word also matches other programs, subcommands and options there"
+        into.drop(rule, reason, "command", start=start)
+        readings = [
+            [w.replace("*", "") if w.startswith("-") or w[:-1].isalpha() else w for w in spelled]
+        ]
+    for reading in readings:
+        into.carry_prefix(rule, reading)
+    return None

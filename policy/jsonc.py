@@ -1,0 +1,19 @@
+"""JSON as agents' settings files hold it: with comments, and commas after the last item."""
+
+import json
+import re
+from typing import Any
+
+_STRING = r'("(?:[^"\\]|\\.)*")'
+_COMMENT = rf"(?s){_STRING}|//[^\n]*|/\*.*?\*/"
+_LAST_COMMA = rf"{_STRING}|,(?=\s*[\]}}])"
+
+
+def parse(text: str) -> Any:
+    """A blank file holds no settings. Raises JSONDecodeError, with the line of the fault."""
+    text = re.sub(_LAST_COMMA, r"\1", without_comments(text))
+    return json.loads(text) if text.strip() else {}
+
+
+def without_comments(text: str) -> str:
+    return re.sub(_COMMENT, lambda found: found[1] or "\n" * found[0].count("\n"), text)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from approvals.policy.catalog.entries import Program, spellings_in
 from approvals.policy.catalog.lookup import Catalog, NameTable

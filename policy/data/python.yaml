@@ -10,13 +10,14 @@ syntax: >
 # These may be imported. Nothing in one is harmless unless it is listed below.
 modules: >
   ast base64 binascii bisect collections copy csv datetime decimal difflib fnmatch fractions
-  functools glob hashlib heapq html io itertools json math operator os os.path pathlib pprint random
-  re shlex statistics string struct sys textwrap time tomllib unicodedata urllib urllib.parse yaml
+  functools glob hashlib heapq html io itertools json math operator os os.path pathlib platform pprint
+  random re secrets shlex statistics string struct sys textwrap time tomllib unicodedata urllib
+  urllib.parse uuid yaml
 
 # These may be passed around freely. Whatever they return has only harmless `attributes`.
 values: >
   __name__ abs all any ascii bin bool bytearray bytes callable chr complex dict dir divmod enumerate
-  exit filter float format frozenset hasattr hash hex int isinstance iter len list map max min next
+  exit filter float format frozenset hasattr hash hex id int isinstance iter len list map max min next
   oct ord pow print quit range repr reversed round set slice sorted str sum tuple zip
   Exception ArithmeticError AssertionError AttributeError BrokenPipeError EOFError FileExistsError
   FileNotFoundError ImportError IndexError IOError IsADirectoryError KeyboardInterrupt KeyError
@@ -55,6 +56,7 @@ values: >
   unicodedata.normalize urllib.parse.parse_qs urllib.parse.parse_qsl urllib.parse.quote
   urllib.parse.quote_plus urllib.parse.unquote urllib.parse.unquote_plus urllib.parse.urlencode
   urllib.parse.urljoin urllib.parse.urlparse urllib.parse.urlsplit
+  platform.python_version platform.system secrets.token_hex secrets.token_urlsafe uuid.UUID uuid.uuid4
   yaml.YAMLError yaml.dump yaml.safe_dump yaml.safe_load yaml.safe_load_all
 
 # These may only be called, and do nothing.

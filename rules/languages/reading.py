@@ -73,7 +73,7 @@ class Shows:
 
 @dataclass(frozen=True)
 class FindsFiles:
-    """It `Executes` if one of them is a link, which could lead out of the folder."""
+    """Other steps stand for any of them by a path that is `below` the folder."""
 
     folder: str
     named: str

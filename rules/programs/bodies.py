@@ -14,12 +14,12 @@ from approvals.rules.commands.command import Command
 from approvals.rules.effects.analysis import Body
 from approvals.rules.effects.site import Shell, Site
 from approvals.rules.effects.state import State
-from approvals.rules.languages import language
 from approvals.rules.languages.reading import Reading
 from approvals.rules.model.disk import ELSEWHERE
 from approvals.rules.model.limits import TooLarge
 from approvals.rules.model.values import HOLE, Value, join, secret_in, shown, text_of
 from approvals.rules.programs.run import Run
+from approvals.rules.programs.steps import read_code
 
 Follow = Callable[[Run, Reading], None]
 
@@ -43,7 +43,7 @@ def script_file(
             site = Site(run.site.state.moved_to(run.cwd), run.site.text, None, run.site.forks)
             run.shell.run_child_shell(text, (path, *words), site, is_zsh=program == "zsh")
         elif found:
-            follow(run, language(found).read([text]))
+            follow(run, read_code(run, found, [text], words))
 
     for text in written_texts(run, real, name):
         if not run.collector.within:

@@ -71,6 +71,8 @@ def _spelled_out(words: Sequence[Value], stdin: Value | None) -> str | None:
             text = " ".join(rest) + "\n"
         case ["printf", "%s\\n", *rest]:
             text = "".join(f"{line}\n" for line in rest)
+        case ["printf", "%s", *rest]:
+            text = "".join(rest)
         case ["printf", form] if not set("%\\") & set(lines := form.replace("\\n", "\n")):
             text = lines
         case _:

@@ -52,6 +52,8 @@ def _send(run: Run, text: Value, selectors: Sequence[str]) -> None:
 
 def _send_file(run: Run, path: Value, selectors: Sequence[str]) -> None:
     """Only its verdict is taken from a file, so no message can quote it."""
+    if run.site.forks:
+        run.collector.changes.begin_race()
     real = run.locate(path)
     saved = run.disk.text(real) if real else None
     written = run.collector.call_changes.contents_of(real) if real else set()

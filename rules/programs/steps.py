@@ -1,11 +1,7 @@
 """Turns the steps that a reader found into a command's actions."""
 
-import re
-import sys
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
-from approvals.policy.catalog.names import is_listed
 from approvals.policy.catalog.roles import Risk, Role
 from approvals.rules.commands.verbs import verb_of
 from approvals.rules.effects.actions import Action
@@ -30,17 +26,18 @@ from approvals.rules.languages.reading import (
 )
 from approvals.rules.model.urls import address_of_url
 from approvals.rules.model.values import ANYTHING, HOLE, Value, bounded_by, secret_in, text_of
+from approvals.rules.programs.folders import shadowing_module, touch_found
 from approvals.rules.programs.run import Run
 from approvals.rules.programs.wrappers import substitute
-
-_MOST_SEARCHED = 20_000
-_MODULE_FILE = re.compile(r"(\w+)(?:\.[\w-]+)?\.(?:py[cwo]?|so|pyd)")
 
 
 def follow(run: Run, reading: Reading) -> None:
     cwd = run.cwd
+    searches = [step for step in reading.steps if isinstance(step, FindsFiles)]
     for step in reading.steps:
         _take(run, step)
+        if searches and isinstance(step, Touches):
+            touch_found(run, step, searches)
     run.cwd = cwd
     run.printed = reading.prints or run.printed
 
@@ -87,14 +84,13 @@ def _take(run: Run, step: Step) -> None:
             run.cwd = run.locate(folder)
         case Connects(url, removes) if (to := address_of_url(url)).host:
             risk: Risk | None = "data-loss" if removes else None
+            to = to._replace(method="DELETE") if removes else to
             run.own.append(run.collector.add_connection(to, run.site.text, run.command, risk))
         case Shows(secret):
             run.runs_code(verb_of_code(run), f"it prints {secret}")
             run.secret = run.collector.note_secret(run.own[-1])
-        case FindsFiles() if not run.why_executes and _may_find_link(run, step):
-            run.executes(f"a file that it finds in `{step.folder}` may be a link")
         case ImportsPython() if not run.why_executes:
-            if name := _shadowing_module(run):
+            if name := shadowing_module(run):
                 run.executes(f"Python could import {name} in place of its own module")
 
 
@@ -113,32 +109,3 @@ def _run_on_each(run: Run, step: RunsOnEach) -> None:
         state = state.moved_to(None)
     if words := substitute(step.words, "{}", item):
         run.secret = run.secret or secret_in([run.shell.run_wrapped(words, _site(run, state))])
-
-
-def _may_find_link(run: Run, search: FindsFiles) -> bool:
-    folder = run.locate(search.folder)
-    if folder is None:
-        return True
-    entries = run.disk.below(folder) if search.is_deep else run.disk.entries(folder).values()
-    return any(
-        count == _MOST_SEARCHED or (entry.is_symlink() and fnmatchcase(entry.name, search.named))
-        for count, entry in enumerate(entries)
-    )
-
-
-def _shadowing_module(run: Run) -> str | None:
-    """Any module counts, since those that the code names import others, as a traceback does."""
-    folder = run.locate(".")
-    written = run.collector.changes.names_in(folder) if folder else {HOLE}
-    if folder is None or HOLE in written:
-        return "a file that we cannot see"
-    for name in (*run.disk.entries(folder), *sorted(written)):
-        file = _MODULE_FILE.fullmatch(name)
-        module = file[1] if file else name
-        if is_listed("optional_modules", module, "python.yaml"):
-            return f"`{name}`"
-        if module in sys.stdlib_module_names or is_listed("other_modules", module, "python.yaml"):
-            inside = () if file else run.disk.entries(f"{folder}/{name}")
-            if file or name in written or any(each.startswith("__init__.") for each in inside):
-                return f"`{name}`"
-    return None

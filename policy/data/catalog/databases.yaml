@@ -30,7 +30,10 @@ psql pgcli:
     -o|--output: {'\|(.*)': shell, '.*': write}
   operands: [*database, text]
   input: *psql
+  forms:
+    - {when: -l, unless: -c -f -v, effect: query}
   examples:
+    - psql -l => query psql
     - psql -h example.com -c 'SELECT 1' app => query psql, connect example.com
     - psql postgresql://example.com/app -f a.sql -o out => execute psql, connect example.com, read a.sql, write out
     - psql 'host=example.com dbname=app' => execute psql, connect example.com

@@ -64,7 +64,7 @@ class Program:
 
     def name(self, node: Node | None) -> str:
         """Such as `fs.readFile` for `require("node:fs").readFileSync`. Empty if it has none."""
-        self.work.spend(1)
+        self.work.spend(4)
         return _SYNONYMS.sub("", self._name(node)) if node else ""
 
     def _name(self, node: Node) -> str:
@@ -89,7 +89,7 @@ class Program:
     def values(self, node: Node | None) -> list[Value]:
         """The strings that it may be."""
         found = list(islice(self._values(node), _MOST_VALUES)) if node else []
-        self.work.spend(len(found) + 1)
+        self.work.spend(len(found) + 4)
         return [each for each in found if len(text_of(each)) <= MAX_PATH] or [ANYTHING]
 
     def combinations(self, nodes: list[Node]) -> list[tuple[Value, ...]]:

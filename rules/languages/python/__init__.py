@@ -69,5 +69,9 @@ def _steps(evaluator: Evaluator) -> Iterator[Step]:
             yield Executes(f"its Python code uses `{word}`")
         if isinstance(node, ast.Call):
             yield from steps_of(node, evaluator)
+            match node:
+                case ast.Call(ast.Name("exec" | "eval"), [ast.Constant(str(code)), *_]):
+                    evaluator.tree.work.spend(len(code))
+                    yield from _read(code, evaluator.start)
             if secret := secret_shown(node, evaluator):
                 yield Shows(secret)

@@ -6,8 +6,15 @@ from itertools import islice, product
 
 from approvals.policy.catalog.names import is_listed
 from approvals.rules.languages.interpreted import USES, path_steps, query_steps
-from approvals.rules.languages.python.evaluate import Evaluator, has_star, search_of
-from approvals.rules.languages.python.things import Named, PathObject, Row, Things, text_in
+from approvals.rules.languages.python.evaluate import Evaluator, has_star
+from approvals.rules.languages.python.things import (
+    Named,
+    PathObject,
+    Row,
+    Things,
+    search_of,
+    text_in,
+)
 from approvals.rules.languages.reading import (
     Connects,
     Executes,

@@ -2,34 +2,35 @@
 
 import ast
 import builtins
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 
 from approvals.rules.languages.interpreted import with_holes
 from approvals.rules.languages.python.things import (
+    MOST_THINGS,
     UNKNOWN,
     Named,
     PathObject,
     Row,
     Thing,
     Things,
+    found_by,
     item_at,
     items_of,
+    made_from_text,
     result_of,
+    sum_of,
     text_in,
 )
 from approvals.rules.languages.python.tree import Tree
 from approvals.rules.languages.reading import Start
 from approvals.rules.model.limits import MAX_PATH
-from approvals.rules.model.values import ANYTHING, Unresolved, join, text_of
+from approvals.rules.model.values import ANYTHING, join, text_of
 
-_MOST_THINGS = 200
 # Those of Python 2 and of `site` too, since we do not know which interpreter will run.
 _BUILTINS = {*dir(builtins), *"file execfile reload input help license credits exit quit".split()}
 _REORDERING = ("sorted", "list", "tuple", "set", "reversed")
 _ONLY_LOOKING = (*_REORDERING, "enumerate", "len", "print")
-_SEARCH = re.compile(r"(?P<root>[^*?\[]*/)?(?P<deep>\*\*/)?(?P<name>(?!\.\.|\*\*)[^/]+)")
 
 
 class Evaluator:
@@ -54,7 +55,7 @@ class Evaluator:
             thing
             for count, thing in enumerate(distinct)
             if isinstance(thing, Named)
-            or (count < _MOST_THINGS and len(text_of(text_in(thing))) <= MAX_PATH)
+            or (count < MOST_THINGS and len(text_of(text_in(thing))) <= MAX_PATH)
         ]
         return kept if len(kept) == len(distinct) else [*kept, ANYTHING]
 
@@ -73,7 +74,7 @@ class Evaluator:
             case ast.FormattedValue(value, -1, None):
                 return map(text_in, self.things(value))
             case ast.BinOp(left, ast.Add(), right):
-                return self._each([left, right], lambda things: _sum(*things))
+                return self._each([left, right], lambda things: sum_of(*things))
             case ast.BinOp(left, ast.Div(), right):
                 return self._applied("path.joinpath", [left, right])
             case ast.IfExp(_, one, other):
@@ -94,7 +95,7 @@ class Evaluator:
 
     def _each(self, nodes: list[ast.expr], make: Callable[[Things], Thing]) -> Iterator[Thing]:
         choices = product(*map(self.things, nodes))
-        for choice in islice(choices, _MOST_THINGS):
+        for choice in islice(choices, MOST_THINGS):
             self.tree.work.spend(len(choice))
             yield make(choice)
         if next(choices, None):
@@ -141,8 +142,10 @@ class Evaluator:
         if name in (*_REORDERING, "enumerate") and arguments:
             items: Things = items_of(self.things(arguments[0]))
             return [Row([[Row([UNKNOWN, items])] if name == "enumerate" else items], True, False)]
+        if name in ("__import__", "importlib.import_module", "shlex.split") and len(arguments) == 1:
+            return [made_from_text(name, each) for each in self.things(arguments[0])]
         if name in ("glob.glob", "glob.iglob") and arguments:
-            return [_found(".", text_in(each), False) for each in self.things(arguments[0])]
+            return [found_by(".", text_in(each), False) for each in self.things(arguments[0])]
         return self._applied(name, arguments) if name else UNKNOWN
 
     def _method(self, name: str, things: Things) -> Thing:
@@ -150,9 +153,9 @@ class Evaluator:
             case Row(pairs=Row() as pairs), "items", []:
                 return pairs
             case PathObject(root), "glob" | "rglob", [str(pattern)]:
-                return _found(root, f"**/{pattern}" if name == "rglob" else pattern, True)
+                return found_by(root, f"**/{pattern}" if name == "rglob" else pattern, True)
             case PathObject(root), "iterdir", []:
-                return _found(root, "*", True)
+                return found_by(root, "*", True)
             case PathObject(), _, _:
                 return result_of(f"path.{name}", things, self.start)
             case str(text), "split" | "splitlines", []:
@@ -246,23 +249,3 @@ class Evaluator:
 
 def has_star(nodes: Iterable[ast.AST]) -> bool:
     return any(isinstance(node, ast.Starred) for node in nodes)
-
-
-def _sum(left: Thing, right: Thing) -> Thing:
-    if isinstance(left, Row) and isinstance(right, Row) and len(left.places) < _MOST_THINGS:
-        return Row([*left.places, *right.places], True, left.is_ordered and right.is_ordered)
-    return join([text_in(left), text_in(right)])
-
-
-def search_of(root: Thing, pattern: Thing) -> Unresolved:
-    """The paths that a glob finds. A wildcard for a folder could lead through any link."""
-    found = _SEARCH.fullmatch(pattern) if isinstance(pattern, str) else None
-    if not found or not isinstance(root, str):
-        return ANYTHING
-    folder = text_of(text_in(result_of("pathlib.Path", [root, found["root"] or "."], Start())))
-    return Unresolved(below=(folder,), named=found["name"])
-
-
-def _found(root: Thing, pattern: Thing, as_objects: bool) -> Row:
-    each = search_of(root, pattern)
-    return Row([[PathObject(each) if as_objects else each]], True, False)

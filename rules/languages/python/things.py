@@ -1,13 +1,15 @@
 """What an expression may be, and the operations on paths that can be worked out in advance."""
 
 import posixpath
+import re
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from approvals.rules.languages.reading import Start
 from approvals.rules.model.limits import MAX_PATH
-from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, text_of
+from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, join, text_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,9 @@ Things = Sequence[Thing]
 
 UNKNOWN: Things = (ANYTHING,)
 PATH_CLASSES = ("pathlib.Path", "pathlib.PosixPath", "pathlib.PurePath", "pathlib.PurePosixPath")
+MOST_THINGS = 200
 
+_SEARCH = re.compile(r"(?P<root>[^*?\[]*/)?(?P<deep>\*\*/)?(?P<name>(?!\.\.|\*\*)[^/]+)")
 _ON_TEXT: dict[str, Callable[..., str]] = {
     **{f"os.path.{f}": getattr(posixpath, f) for f in ("dirname", "basename", "normpath")},
     **{f"str.{f}": getattr(str, f) for f in ("strip", "rstrip", "lower", "replace")},
@@ -105,6 +109,37 @@ def result_of(function: str, arguments: Things, start: Start) -> Thing:
         case _ if function in PATH_CLASSES or function == "path.joinpath":
             return _path(values)
     return ANYTHING if HOLE in "".join(texts) else _worked_out(function, texts)
+
+
+def sum_of(left: Thing, right: Thing) -> Thing:
+    if isinstance(left, Row) and isinstance(right, Row) and len(left.places) < MOST_THINGS:
+        return Row([*left.places, *right.places], True, left.is_ordered and right.is_ordered)
+    return join([text_in(left), text_in(right)])
+
+
+def made_from_text(function: str, text: Thing) -> Thing:
+    if not isinstance(text, str):
+        return ANYTHING
+    if function != "shlex.split":
+        return Named(text.partition(".")[0] if function == "__import__" else text)
+    try:
+        return Row([[word] for word in shlex.split(text)], True)
+    except ValueError:
+        return ANYTHING
+
+
+def search_of(root: Thing, pattern: Thing) -> Unresolved:
+    """The paths that a glob finds. A wildcard for a folder could lead through any link."""
+    found = _SEARCH.fullmatch(pattern) if isinstance(pattern, str) else None
+    if not found or not isinstance(root, str):
+        return ANYTHING
+    folder = text_of(text_in(result_of("pathlib.Path", [root, found["root"] or "."], Start())))
+    return Unresolved(below=(folder,), named=found["name"])
+
+
+def found_by(root: Thing, pattern: Thing, as_objects: bool) -> Row:
+    each = search_of(root, pattern)
+    return Row([[PathObject(each) if as_objects else each]], True, False)
 
 
 def _worked_out(function: str, texts: list[str]) -> Thing:

@@ -109,7 +109,7 @@ UNLISTED = [
     "from pathlib import Path; (Path('keys').resolve().parent / 'a').read_text()",
     "import glob\nfor f in glob.glob('*/id*'): open(f)",
     "from pathlib import Path\nfor p in Path().rglob('docs/*'): p.read_text()",
-    "import glob\nfor f in glob.glob('key?'): open(f)",
+    "from pathlib import Path\nfor p in Path().iterdir(): p.read_text()",
     "import os; os.chdir('src')",
     # Text that an interpreter may read otherwise.
     "# coding: utf-7\nprint(1)",
@@ -126,6 +126,9 @@ def test_anything_else_stays_an_execute(judge, code):
 
 SEEN = {
     "import numpy; open('a', 'w')": "write a",
+    "__import__('os').remove('a')": "delete a",
+    "exec(\"open('a')\")": "read a",
+    "import shlex, subprocess; subprocess.run(shlex.split('cat \"a b\"'))": "read a b",
     "o = open; o('a')": "read a",
     "from shutil import rmtree as r; r('src')": "destroy python3 shutil.rmtree, delete src",
     "import shutil; shutil.copy('a', 'b')": "read a, write b",
@@ -184,6 +187,7 @@ def test_a_secret_is_still_one_after_passing_through_python(judge):
         "ipython -c 1",
         'cd "$ELSEWHERE" && python3 -c 1',
         "echo 1 > re.py; python3 -c 'import json'",
+        "python3 -c 'import json' & echo 1 > re.py",
         "python3 -c \"open('re.py', 'w'); import json\"",
         "python3 -c \"print('$TEXT')\"",
     ],
@@ -202,6 +206,23 @@ def test_an_interpreter_that_may_run_other_code_is_an_execute(judge, command):
 )
 def test_a_file_in_the_folder_can_shadow_any_module(judge, file, shadows):
     assert (RUNS in effects_of(judge, python("import json"), files={file: ""})) == shadows
+
+
+@pytest.mark.parametrize(
+    ("pattern", "use", "outcome"),
+    [
+        ("*.md", "write_text('')", "allow"),
+        (".en?", "read_text()", "deny"),
+        ("**/*.key", "read_text()", "deny"),
+        ("**/*.key", "stat()", "allow"),
+        ("key?", "read_text()", "hard_deny"),
+        ("*.db", "write_text('')", "needs_approval"),
+        ("*.md", "unlink()", "needs_approval"),
+    ],
+)
+def test_each_file_that_a_glob_finds_is_judged(judge, pattern, use, outcome):
+    code = f"from pathlib import Path\n[p.{use} for p in Path().glob({pattern!r})]"
+    assert judge(python(code), files={"src/a.key": "k", "a.db": "d"}, yolo=True).outcome == outcome
 
 
 def test_arguments_are_followed_into_the_code(judge):

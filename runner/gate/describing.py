@@ -28,13 +28,12 @@ def describe(ruling: Ruling, setting: Setting, caller: Caller) -> Asked:
         raise ValueError(f"the call is over the limit of {MOST_CHARACTERS:,} characters")
     plain = json.loads(given)
     masked = mask_within(plain)
-    secrets = CallSecrets(ruling.call)
-    effects = secrets.masked(ruling.decision).effects
+    effects = CallSecrets(ruling.call).masked(ruling.decision).effects
     at_issue = (e for e in effects if e.outcome is Outcome.NEEDS_APPROVAL)
     grants = [
         FixGrant(phrase=grant.phrase, folder=grant.folder)
         for grant in ruling.lifted_by
-        if grant.folder and not (phrase_holds_secret(grant.phrase) or secrets.are_in(grant.phrase))
+        if grant.folder and not phrase_holds_secret(grant.phrase)
     ]
     sources = contents(setting.policy).sources
     return Asked(

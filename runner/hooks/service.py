@@ -18,6 +18,8 @@ STALL_SECONDS = 5
 _CHECK_SECONDS = 1
 _ANSWER_SECONDS = 10
 _MOST_CLIENTS = 128
+# Each call looks at every other file, so the packages that no call loads are left out.
+_NEVER_LOADED = ("agent", "cli", "history", "importers", "mcp", "reports", "sandbox")
 
 Status = dict[str, Any]
 
@@ -150,7 +152,9 @@ def _installed_files() -> Iterator[str]:
     """Our code and data, and the data folders, since a new file there counts as well."""
     root = Path(__file__).parents[2]
     for package in ("policy", "rules", "runner"):
-        yield from map(str, (root / package).rglob("*.py"))
+        for path in (root / package).rglob("*.py"):
+            if path.relative_to(root / package).parts[0] not in _NEVER_LOADED:
+                yield str(path)
         yield from map(str, (root / package).glob("data/**/*"))
 
 

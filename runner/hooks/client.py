@@ -4,7 +4,6 @@ A host starts this for every call, so it imports only what the interpreter has a
 """
 
 import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
-import gc
 import os
 import sys
 import time
@@ -80,6 +79,7 @@ def _is_well(path: str) -> bool:
 
 def _decide_here(request: Request, environ: dict[str, str], deadline: float) -> Reply:
     """On another thread, since a signal cannot interrupt one that waits for the store."""
+    import gc
     from queue import Empty, SimpleQueue
     from threading import Thread
 

@@ -104,8 +104,11 @@ def _decide_here(request: Request, environ: dict[str, str], deadline: float) -> 
     try:
         return replies.get(timeout=max(0, deadline - time.monotonic()))
     except Empty:
+        # Being late, a second try only records the refusal. The service does so even if we exit.
+        if reply := _ask_service(request, environ, deadline):
+            return reply
         sys.setswitchinterval(channel.SWITCH_SECONDS)
-        Thread(target=attempt).start()  # Being late, it only records the refusal.
+        Thread(target=attempt).start()
         return replies.get()
 
 

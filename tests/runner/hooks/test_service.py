@@ -205,12 +205,13 @@ def test_without_a_service_the_deadline_holds_while_the_store_is_locked(machine,
     assert hook.finish(client)[0] == "block" and len(audit(hook.env)) == 1
 
 
-def test_without_a_service_a_call_that_takes_too_long_is_recorded_as_refused(hook):
-    hook.env["APPROVALS_IDLE_SECONDS"] = "0"
+@pytest.mark.parametrize("idle", ["60", "0"], ids=["service", "alone"])
+def test_a_long_script_that_takes_too_long_is_recorded_as_refused(hook, idle):
+    hook.env["APPROVALS_IDLE_SECONDS"] = idle
     endless = "import time, approvals.runner.gate.pipeline as p\n"
     endless += "p.rule_on = lambda *_: time.sleep(1000)"
-    hook.program = client_with(f"{endless}\nclient.RECORDING_SECONDS = 19.5")
-    assert hook("ls") == "deny"
+    hook.program = client_with(f"{endless}\nclient.RECORDING_SECONDS = 18")
+    assert hook("ls\n" * 4000) == "deny"
     assert [record["reason"] for record in audit(hook.env)] == ["timed_out"]
 
 

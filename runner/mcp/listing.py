@@ -7,13 +7,16 @@ from dataclasses import replace
 from mcp.types import JSONRPCResponse
 
 from approvals.policy.catalog.roles import Risk
+from approvals.policy.errors import PolicyError
+from approvals.policy.model import Policy, contents
 from approvals.policy.outcome import Outcome
+from approvals.rules.decide import decide
 from approvals.rules.model.call import Call
 from approvals.runner.gate.pipeline import Pipeline
-from approvals.runner.gate.ruling import rule_on
 from approvals.runner.mcp import wire
 from approvals.runner.mcp.names import claimed_risk, tool_name
 from approvals.runner.mcp.peers import Server
+from approvals.runner.store import StoreError
 
 LIST = "tools/list"
 _SECONDS_TO_LIST = 30
@@ -29,8 +32,7 @@ class Listing:
         self._current.clear()
 
     async def shown(self, page: wire.Json) -> wire.Json:
-        tools = self._learn(page)
-        kept = await asyncio.to_thread(lambda: [t for t in tools if self._is_usable(t["name"])])
+        kept = await asyncio.to_thread(self._usable, self._learn(page))
         scope = {"cacheScope": "private"} if "cacheScope" in page else {}
         return page | scope | {"tools": kept}
 
@@ -69,11 +71,25 @@ class Listing:
             self._current.add(name)
         return tools
 
-    def _is_usable(self, tool: str) -> bool:
-        terms = replace(self._pipeline.terms, unattended=False)
-        ruling = rule_on(Call(tool_name(self._name, tool)), terms, self._pipeline.resolver)
-        is_denied = any(
-            effect.kind == "tool" and effect.outcome >= Outcome.DENY
-            for effect in ruling.decision.effects
-        )
-        return not (is_denied or self.is_ambiguous(tool))
+    def _usable(self, tools: list[wire.Json]) -> list[wire.Json]:
+        try:
+            setting = self._pipeline.resolver.resolve(self._pipeline.terms)
+        except (PolicyError, StoreError):
+            return tools  # Each call will say what is broken.
+        policy, context = _at_best(setting.policy), replace(setting.context, unattended=False)
+
+        def is_denied(tool: str) -> bool:
+            effects = decide(Call(tool_name(self._name, tool)), policy, context).effects
+            return any(each.kind == "tool" and each.outcome >= Outcome.DENY for each in effects)
+
+        return [t for t in tools if not (is_denied(t["name"]) or self.is_ambiguous(t["name"]))]
+
+
+def _at_best(policy: Policy) -> Policy:
+    """As it is for a call whose input meets every condition in its favour."""
+    rules = tuple(
+        replace(rule, entry=replace(rule.entry, when={}, unless={}))
+        for rule in contents(policy).rules
+        if rule.entry.outcome is Outcome.ALLOW or not (rule.entry.when or rule.entry.unless)
+    )
+    return Policy(policy.digest, replace(contents(policy), rules=rules, if_trusted=None))

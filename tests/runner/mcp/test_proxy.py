@@ -15,9 +15,12 @@ from support.agent_runs import wait_until
 NOTES = ["--name", "notes", "--", sys.executable, mcp_servers.__file__]
 POLICY = """
 version: 1
+tools: {mcp__git__git_show: {revision: read}}
 rules:
   - {id: look, outcome: allow, tool: [mcp__git__git_status, mcp__notes__l*, mcp__notes__ti*]}
   - {id: no-commits, outcome: deny, tool: mcp__git__git_commit, message: Leave that to me.}
+  - {id: files, outcome: deny, tool: mcp__git__git_add, unless: {input.repo_path: "*/project"}}
+  - {id: show, outcome: allow, tool: mcp__git__git_show}
 """
 ENVELOPE = {
     types.PROTOCOL_VERSION_META_KEY: "2026-07-28",
@@ -64,6 +67,9 @@ def test_a_person_is_asked_about_calls_to_the_real_git_server(machine, era):
             assert "Untracked files" in text(await session.call_tool("git_status", repo))
             denied = await session.call_tool("git_commit", repo | {"message": "x"})
             assert denied.is_error and "Leave that to me." in text(denied)
+            assert "env-files" in text(
+                await session.call_tool("git_show", repo | {"revision": ".env"})
+            )
             assert "The user refused" in text(await session.call_tool(*add))
             assert "approvals approve" in text(await session.call_tool(*add))
             assert subprocess.check_output(["git", "ls-files"]) == b""
@@ -73,7 +79,7 @@ def test_a_person_is_asked_about_calls_to_the_real_git_server(machine, era):
     assert subprocess.check_output(["git", "ls-files"]) == b"README.md\n"
     assert "mcp__git__git_add" in questions[0] and "README.md" in questions[0]
     assert reasons() == [
-        *("allowed", "denied_by_rule", "denied_by_person"),
+        *("allowed", "denied_by_rule", "denied_by_rule", "denied_by_person"),
         *("approval_required_unattended", "approved_by_person"),
     ]
 
@@ -159,7 +165,7 @@ def test_a_yes_is_good_for_one_call_once_and_a_dead_server_is_an_error(machine):
         yes = accepting(send(call("touch", {"path": "c"})))
         deny = "  - {id: late, outcome: deny, tool: mcp__notes__touch}\n"
         (machine.state / "policy.yaml").write_text(POLICY + deny)
-        assert send(call("touch", {"path": "c"}, **yes))["result"]["isError"]
+        assert "`late`" in str(send(call("touch", {"path": "c"}, **yes))["result"])
 
         assert "`notes` is not available" in send(call("die", {}))["error"]["message"]
         assert proxy.wait() == 1

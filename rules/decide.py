@@ -8,6 +8,7 @@ from approvals.policy.errors import nearest
 from approvals.policy.grants import Grant
 from approvals.policy.model import DEFAULT_AUDIENCE, Audience, Policy, contents
 from approvals.policy.outcome import Outcome
+from approvals.policy.strictness import looser_part
 from approvals.rules.analyse import InvalidCall, analyse, fault_of
 from approvals.rules.effects.analysis import Analysis, Fault
 from approvals.rules.judging.bodies import verdicts_on_bodies
@@ -77,9 +78,17 @@ def audience_of(policy: Policy, name: str | None) -> Audience:
     name = name or locked or DEFAULT_AUDIENCE
     if name not in merged.audiences:
         raise InvalidCall(f"there is no audience `{name}`{nearest(name, list(merged.audiences))}")
+    audience = merged.audiences[name]
     if locked and name != locked:
-        raise InvalidCall(f"the system policy allows only the audience `{locked}`")
-    return merged.audiences[name]
+        only = (
+            f"the system policy allows only the audience `{locked}`, and stricter ones based on it"
+        )
+        base = merged.audiences[locked]
+        if locked not in audience.lineage or not audience.system_denies >= base.system_denies:
+            raise InvalidCall(only)
+        if looser := looser_part(audience, base, policy):
+            raise InvalidCall(f"{only}; `{name}` is looser in {looser}")
+    return audience
 
 
 def _judge(analysis: Analysis, policy: Policy, context: Context) -> Judgement:

@@ -109,6 +109,6 @@ def _bound_by(entry: RuleEntry, policy: Policy, context: Context) -> list[Contex
     return [
         replace(context, audience=name)
         for name, audience in merged.audiences.items()
-        if merged.lock.audience in (None, name)
+        if merged.lock.audience in (None, *audience.lineage)
         and (not entry.audiences or set(entry.audiences) & set(audience.lineage))
     ]

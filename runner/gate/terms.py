@@ -108,6 +108,9 @@ class Resolver:
 
     def _grants_for(self, setting: Setting, terms: Terms) -> tuple[Grant, ...]:
         store, workspace = setting.store, setting.context.workspace
+        locked = contents(setting.policy).lock.audience
+        if store.database.is_shared and locked not in (None, setting.audience):
+            return terms.allow  # Anyone could give an audience a name that has been granted more.
         scope = (setting.audience, workspace, setting.repository, terms.allow)
         key = (store.location, store.revision(), scope)
         if kept := self._grants.get(key):

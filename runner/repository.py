@@ -9,6 +9,8 @@ from approvals.policy.locations import git_work_tree
 from approvals.rules.model.disk import Disk
 from approvals.rules.model.repository import repository_at
 
+_MOST_CLONES_OF_CLONES = 8
+
 
 def identity_of(workspace: str, *, shared: bool) -> str:
     """In a `shared` store that is the `origin` remote, which is the same on every machine."""
@@ -20,8 +22,27 @@ def identity_of(workspace: str, *, shared: bool) -> str:
         below = workspace.removeprefix(top)
         if shared and (origin := _origin(git_folder / "config")):
             return origin + below
-        place = str(git_folder.parent if git_folder.name == ".git" else git_folder) + below
+        place = str(_place(git_folder)) + below
     return f"{os.uname().nodename}:{place}" if shared else place
+
+
+def project_of(workspace: str) -> str:
+    """The same for all clones of a repository: its host's name for it, or else a path from `/`."""
+    top = git_work_tree(workspace)
+    git_folder = common_folder(Path(top)) if top else None
+    if top is None or git_folder is None:
+        return workspace
+    below = workspace.removeprefix(top)
+    for _ in range(_MOST_CLONES_OF_CLONES):
+        source = Path(_origin_url(git_folder / "config").removeprefix("file://"))
+        if not source.is_absolute():
+            break
+        git_folder = common_folder(source.resolve()) or source.resolve()
+    return (_origin(git_folder / "config") or str(_place(git_folder))) + below
+
+
+def _place(git_folder: Path) -> Path:
+    return git_folder.parent if git_folder.name == ".git" else git_folder
 
 
 def common_folder(top: Path) -> Path | None:
@@ -31,17 +52,21 @@ def common_folder(top: Path) -> Path | None:
 
 
 def _origin(config: Path) -> str | None:
-    return _read_origin(config, config.stat().st_mtime_ns) if config.is_file() else None
-
-
-@lru_cache(maxsize=64)
-def _read_origin(config: Path, _changed_at: int) -> str | None:
     """`host/owner/name`, alike for the HTTPS and SSH spellings, and with no credentials."""
-    import subprocess
-
-    command = ["git", "config", "--file", os.fspath(config), "--get", "remote.origin.url"]
-    url = subprocess.run(command, capture_output=True, text=True, cwd="/").stdout.strip()
+    url = _origin_url(config)
     found = re.fullmatch(
         r"(?:\w+://)?(?:[^/]*@)?([\w-][\w.-]*)(?::\d+/|[:/])/*(.+?)(?:\.git)?/*", url
     )
     return f"{found[1].lower()}/{found[2]}" if found and ":" in url else None
+
+
+def _origin_url(config: Path) -> str:
+    return _read_origin(config, config.stat().st_mtime_ns) if config.is_file() else ""
+
+
+@lru_cache(maxsize=64)
+def _read_origin(config: Path, _changed_at: int) -> str:
+    import subprocess
+
+    command = ["git", "config", "--file", os.fspath(config), "--get", "remote.origin.url"]
+    return subprocess.run(command, capture_output=True, text=True, cwd="/").stdout.strip()

@@ -34,15 +34,30 @@ class Bounds:
             self._journal.notice(f"{_WARNING_SHARE:.0%} of the ${limit} limit is spent")
 
     def check_spend(self) -> None:
+        self._check_tokens()
         spent, limit = self._journal.cost, self._plan.max_spend
         if limit is None or not self._costs:
             return
         if spent is None:
             message = "the provider did not report its usage, so --max-spend cannot be kept"
-            raise RunFailure("model", "unpriced", message)
+            raise RunFailure("infra", "unpriced", message)
         if spent > limit:
             message = f"the run has cost ${spent:.4f}, past its limit of ${limit} (--max-spend)"
             raise RunFailure("model", "spend_limit", message)
+
+    def _check_tokens(self) -> None:
+        limit, journal = self._plan.max_tokens, self._journal
+        if limit is None:
+            return
+        if journal.is_unmetered:
+            message = "the provider did not report its usage, so --max-tokens cannot be kept"
+            raise RunFailure("infra", "unpriced", message)
+        used = journal.tokens["input_tokens"] + journal.tokens["output_tokens"]
+        if used > limit:
+            message = (
+                f"the run has used {used:,} tokens, past its limit of {limit:,} (--max-tokens)"
+            )
+            raise RunFailure("model", "token_limit", message)
 
     def check_repeats(self, attempt: Attempt) -> None:
         """A call may fail again after any that worked, as tests do between edits."""

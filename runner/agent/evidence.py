@@ -33,6 +33,7 @@ def audited(
         allow=[excerpt(grant.phrase) for grant in terms.allow],
         yolo=terms.yolo,
         ci=current_job(terms.environ),
+        verify=plan.verify and excerpt(plan.verify),
     )
     store.policies.add(setting.policy)
     store.audit.add(start)

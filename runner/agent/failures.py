@@ -9,7 +9,7 @@ Category = Literal["model", "infra"]
 
 
 class RunFailure(Failure):
-    """`model` lays it to the model or its provider; `infra` to anything on this side."""
+    """`model` lays it to the model; `infra` to anything else, its provider included."""
 
     def __init__(self, category: Category, kind: str, message: str) -> None:
         super().__init__(message)

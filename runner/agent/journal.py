@@ -35,6 +35,29 @@ class Attempt:
     result: str = ""
     exit_code: int | None = None
     seconds: float = 0
+    to_paste: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One reply of the model. `tool_calls` are the ids of those that it asked for."""
+
+    parent: str | None
+    text: str
+    tool_calls: list[str]
+    usage: dict[str, int]
+    cost_usd: float | None
+    seconds: float
+    first_token_seconds: float | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """One run of the `--verify` command."""
+
+    exit_code: int
+    output: str
+    seconds: float
 
 
 @dataclass
@@ -49,7 +72,10 @@ class Journal:
     response: str | None = None
     failure: RunFailure | None = None
     attempts: list[Attempt] = field(default_factory=list)
+    replies: list[Step] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
     steps: int = 0
+    is_unmetered: bool = False
     tokens: Counter[str] = field(default_factory=Counter)
     cost: Decimal | None = None
     model_seconds: float = 0
@@ -88,6 +114,10 @@ class Journal:
     def ended(self, attempt: Attempt) -> None:
         self.emit(_ENDINGS.get(attempt.status, "tool-error"), **self._whole(attempt))
 
+    def checked(self, check: Check) -> None:
+        self.checks.append(check)
+        self.emit("verify", **vars(check))
+
     def close(self) -> None:
         document = self.to_dict()
         if document["error"]:
@@ -102,13 +132,18 @@ class Journal:
             "model": self.model,
             "response": self.response,
             "tool_calls": [self._whole(attempt) for attempt in self.attempts],
-            "denials": [self._described(each, "input", "decision") for each in self.denials],
+            "denials": [
+                self._described(each, "input", "decision", "to_paste") for each in self.denials
+            ],
+            "steps": [vars(step) for step in self.replies],
+            "verify": [vars(check) for check in self.checks],
             "usage": {"steps": self.steps, **{name: self.tokens[name] for name in TOKEN_COUNTS}},
             "cost_usd": None if self.cost is None else float(self.cost),
             "timings": {
                 "started_at": self._started_at,
                 "total_seconds": round(time.monotonic() - self._started, 3),
                 "model_seconds": round(self.model_seconds, 3),
+                "first_token_seconds": next((s.first_token_seconds for s in self.replies), None),
                 "tool_seconds": round(sum(a.seconds for a in self.attempts if a.tool != "task"), 3),
             },
             "error": failure
@@ -129,5 +164,6 @@ class Journal:
             values["decision"] = secrets.masked(attempt.decision).to_dict()
             if attempt.status == "denied":
                 values["result"] = secrets.mask(attempt.result)
+                values["to_paste"] = attempt.to_paste and secrets.mask(attempt.to_paste)
         shown = {key: values[key] for key in ("id", "parent", "tool", *keys)}
         return dict(self.secrets.hide_within(shown))

@@ -36,6 +36,9 @@ class Plan:
     latest: bool
     max_steps: int
     max_spend: Decimal | None
+    max_tokens: int | None = None
+    context_window: int | None = None
+    verify: str | None = None
     wait: timedelta | None = None
 
     def wants(self, tool: str) -> bool:

@@ -1,5 +1,6 @@
 """Talks to the model. pydantic-ai carries the messages; it is never given a tool to run."""
 
+import asyncio
 import os
 import time
 from collections.abc import Iterable
@@ -15,25 +16,12 @@ from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
 
 from approvals.runner.agent.failures import RunFailure, misconfigured
-from approvals.runner.agent.journal import TOKEN_COUNTS, Journal
+from approvals.runner.agent.journal import TOKEN_COUNTS, Journal, Step
 from approvals.runner.agent.plan import Plan
+from approvals.runner.agent.provider_errors import failure_of, may_pass
 from approvals.runner.agent.tools.tool import Tool
 
-# The first that fits names the failure.
-_KINDS = (
-    (exceptions.ModelContextWindowExceededError, "context_overflow"),
-    ((exceptions.ModelRateLimitError, exceptions.ModelQuotaExceededError), "rate_limit"),
-    ((exceptions.ModelTimeoutError, exceptions.ModelRequestTimeout), "timeout"),
-    (exceptions.ModelAuthenticationError, "authentication"),
-    ((exceptions.ModelRequestRejectedError, exceptions.ContentFilterError), "rejected"),
-    (exceptions.UnexpectedModelBehavior, "bad_response"),
-    (exceptions.ModelAPIError, "outage"),
-)
-_UNFINISHED = {
-    "length": ("output_limit", "the reply was cut off at the model's limit"),
-    "content_filter": ("rejected", "the provider withheld the reply"),
-    "error": ("outage", "the provider failed during the reply"),
-}
+_SECONDS_BEFORE_RETRIES = (0.5, 2)
 
 
 @dataclass(frozen=True)
@@ -58,23 +46,52 @@ class Provider:
                 for t in tools
             ],
         )
-        # Anthropic caches the prompt only when asked to.
-        settings = ModelSettings(cache=True) if self.model.system == "anthropic" else None
-        started = time.monotonic()
+        pauses, started = iter(_SECONDS_BEFORE_RETRIES), time.monotonic()
         try:
-            async with model_request_stream(
-                self.model, history, model_settings=settings, model_request_parameters=parameters
-            ) as stream:
-                async for event in stream:
-                    self._tell(event, parent)
-                response = stream.get()
-        except exceptions.AgentRunError as error:
-            kind = next((kind for types, kind in _KINDS if isinstance(error, types)), "outage")
-            raise RunFailure("model", kind, str(error)) from error
+            while True:
+                try:
+                    return await self._stream(history, parameters, parent)
+                except exceptions.AgentRunError as error:
+                    failure = failure_of(error)
+                    if not (may_pass(error) and (pause := next(pauses, None))):
+                        raise failure from error
+                self.journal.notice(f"a reply broke off, and is asked for again: {failure}")
+                await asyncio.sleep(pause)
         finally:
             self.journal.model_seconds += time.monotonic() - started
-        if not self.scripted:
-            self.journal.tokens.update({n: getattr(response.usage, n) for n in TOKEN_COUNTS})
+
+    async def _stream(
+        self,
+        history: list[messages.ModelMessage],
+        parameters: ModelRequestParameters,
+        parent: str | None,
+    ) -> messages.ModelResponse:
+        # Anthropic caches the prompt only when asked to.
+        settings = ModelSettings(cache=True) if self.model.system == "anthropic" else None
+        started, first_token = time.monotonic(), None
+        async with model_request_stream(
+            self.model, history, model_settings=settings, model_request_parameters=parameters
+        ) as stream:
+            async for event in stream:
+                first_token = first_token or round(time.monotonic() - started, 3)
+                self._tell(event, parent)
+            response = stream.get()
+        if self.scripted:
+            response = replace(response, usage=RequestUsage())
+        else:
+            self.journal.is_unmetered |= not response.usage.input_tokens
+        cost = self.price(response)
+        step = Step(
+            parent=parent,
+            text=response.text or "",
+            tool_calls=[call.tool_call_id for call in response.tool_calls],
+            usage={name: getattr(response.usage, name) for name in TOKEN_COUNTS},
+            cost_usd=None if cost is None else float(cost),
+            seconds=round(time.monotonic() - started, 3),
+            first_token_seconds=first_token,
+        )
+        self.journal.replies.append(step)
+        self.journal.tokens.update(step.usage)
         return response
 
     def price(self, response: messages.ModelResponse) -> Decimal | None:
@@ -100,14 +117,6 @@ class Provider:
                 self.journal.emit("reasoning", text=thought, parent=parent)
 
 
-def require_whole(response: messages.ModelResponse) -> None:
-    """No call of a reply that was cut short is run, even if it looks complete."""
-    if unfinished := _UNFINISHED.get(response.finish_reason or ""):
-        raise RunFailure("model", *unfinished)
-    if response.state != "complete":
-        raise RunFailure("model", "outage", "the stream ended before the reply did")
-
-
 def open_provider(plan: Plan, journal: Journal) -> Provider:
     provider_name, _, name = plan.model.partition(":")
     if provider_name == "script":
@@ -126,8 +135,8 @@ def open_provider(plan: Plan, journal: Journal) -> Provider:
         provider_url=model.base_url,
     )
     if plan.max_spend and provider.price(sample) is None:
-        message = f"no price is known for `{plan.model}`, so --max-spend cannot be kept"
-        raise RunFailure("model", "unpriced", message)
+        message = f"no price is known for `{plan.model}`: use --max-tokens, not --max-spend"
+        raise RunFailure("infra", "unpriced", message)
     return provider
 
 

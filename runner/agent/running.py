@@ -1,6 +1,7 @@
 """Puts a run together from its plan and terms, and takes it down again."""
 
-from contextlib import AsyncExitStack, closing
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, closing, contextmanager
 from dataclasses import replace
 from fnmatch import filter as matching
 
@@ -11,16 +12,23 @@ from approvals.rules.decide import audience_of
 from approvals.runner.agent.answers import collect_answers
 from approvals.runner.agent.bounds import Bounds
 from approvals.runner.agent.evidence import audited
-from approvals.runner.agent.failures import misconfigured
+from approvals.runner.agent.failures import RunFailure, misconfigured
 from approvals.runner.agent.journal import Journal
 from approvals.runner.agent.loop import Agent
 from approvals.runner.agent.plan import Plan
 from approvals.runner.agent.provider import open_provider
-from approvals.runner.agent.sessions import Memory, require_no_wider, session_to_resume
+from approvals.runner.agent.sessions import (
+    Memory,
+    require_no_wider,
+    require_same_project,
+    session_to_resume,
+)
 from approvals.runner.agent.tools import fetch, files, search, shell
 from approvals.runner.agent.tools.mcp_config import read_servers
 from approvals.runner.agent.tools.tool import Tool
 from approvals.runner.agent.tools.toolbox import Toolbox
+from approvals.runner.agent.verifying import Verifier
+from approvals.runner.agent.window import Window
 from approvals.runner.gate.asking import Ask, Caller, new_run_id, waiting_notice
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.terms import Resolver, Setting, Terms
@@ -45,17 +53,20 @@ async def run_agent(plan: Plan, terms: Terms, journal: Journal, ask: Ask | None)
         setting = resolver.resolve(gate_terms)
         audience = _audience(setting)
         if earlier:
+            require_same_project(earlier, setting, journal)
             require_no_wider(earlier, audience, setting.policy)
         name = earlier.name if earlier else plan.resume or new_run_id()
         journal.session_id, journal.audience = name, audience.name
         stack.enter_context(audited(name, plan, gate_terms, setting, journal))
         memory = Memory(name, earlier, setting, plan, journal)
+        stack.push(memory.close)
 
         provider = open_provider(plan, journal)
         await stack.enter_async_context(provider.model)
         cwd = setting.context.cwd
         tools = [*_BUILT_IN, *await _mcp_tools(plan, terms, cwd, journal, stack)]
-        _require_known(plan, [*(tool.name for tool in tools), "task"])
+        known = [*(tool.name for tool in tools), "task"]
+        _require_known(plan, known)
         offered = {tool.name: tool for tool in tools if _is_offered(tool.name, plan, audience)}
         caller = Caller(
             "run",
@@ -69,13 +80,30 @@ async def run_agent(plan: Plan, terms: Terms, journal: Journal, ask: Ask | None)
         )
         risks = {tool.name: tool.risk for tool in tools if tool.risk}
         pipeline = Pipeline(caller, gate_terms, resolver).with_tool_risks(risks)
-        toolbox = Toolbox(offered, pipeline, journal)
-        agent = Agent(provider, toolbox, Bounds(plan, journal), cwd, memory.save)
+        window = Window(plan.context_window or provider.model.context_window)
+        toolbox = Toolbox(offered, known, window, pipeline, journal)
+        verifier = Verifier(plan.verify, pipeline, journal) if plan.verify else None
+        if verifier:
+            verifier.ruling()  # Before anything is spent.
+        agent = Agent(provider, toolbox, Bounds(plan, journal), cwd, memory.save, verifier)
         if _is_offered("task", plan, audience):
             agent = agent.with_task_tool()
         notes, approved = collect_answers(name, setting)
         prompt = "\n\n".join([*notes, plan.prompt])
-        journal.response = await agent.turn(memory.history, prompt, approved)
+        with _failing_verification(journal):
+            journal.response = await agent.turn(memory.history, prompt, approved)
+
+
+@contextmanager
+def _failing_verification(journal: Journal) -> Iterator[None]:
+    """A run that reaches a limit while its check fails has failed that check."""
+    try:
+        yield
+    except RunFailure as failure:
+        if not (journal.checks and failure.kind in ("step_limit", "spend_limit", "token_limit")):
+            raise
+        message = f"--verify exited {journal.checks[-1].exit_code}, and {failure}"
+        raise RunFailure("model", "verify_failed", message) from failure
 
 
 def _audience(setting: Setting) -> Audience:

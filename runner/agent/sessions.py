@@ -1,22 +1,27 @@
-"""Keeps a run's history in the store, and resumes it without widening its audience."""
+"""Keeps a run's history in the store, and resumes it in the same project, and no wider."""
 
+import os
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic_ai import messages
 
 from approvals.policy.model import Audience, Policy, contents
-from approvals.policy.outcome import Outcome
-from approvals.policy.schema import CONFINEMENT_LOOSEST_FIRST
+from approvals.policy.strictness import looser_part
 from approvals.runner.agent.failures import RunFailure
 from approvals.runner.agent.journal import Journal
 from approvals.runner.agent.plan import Plan
 from approvals.runner.gate.terms import Setting
-from approvals.runner.store import Session
+from approvals.runner.repository import project_of
+from approvals.runner.store import Session, SessionConflict, SessionSummary, StoreError
+from approvals.runner.terminal import abridged
 
-_YOLO_LOOSEST_FIRST = ("everything", "defaults", "never")
+_WIDEST_TITLE = 60
+_MESSAGE = TypeAdapter[messages.ModelMessage](
+    messages.ModelMessage, config=ConfigDict(ser_json_bytes="base64")
+)
 
 
 class Memory:
@@ -25,32 +30,42 @@ class Memory:
     def __init__(
         self, name: str, earlier: Session | None, setting: Setting, plan: Plan, journal: Journal
     ) -> None:
+        workspace = setting.context.workspace
+        first_line = journal.secrets.hide(plan.prompt).strip().partition("\n")[0]
         about: dict[str, Any] = {
             "audience": setting.audience,
-            "workspace": setting.context.workspace,
+            "workspace": workspace,
+            "project": _project(setting),
             "model": plan.model,
+            "title": (earlier and earlier.title) or abridged(first_line, _WIDEST_TITLE),
+            "status": "unfinished",
         }
-        self._session = replace(earlier, **about) if earlier else Session(name=name, **about)
+        self._session = replace(earlier, **about) if earlier else SessionSummary(name=name, **about)
         self._earlier_denials = self._session.denials
         self._store, self._journal = setting.store, journal
-        self._hide = cache(journal.secrets.hide)
-        try:
-            self.history = messages.ModelMessagesTypeAdapter.validate_json(
-                self._session.history or "[]"
-            )
-        except ValidationError as error:
-            message = f"the session `{name}` cannot be read: use another name"
-            raise RunFailure("infra", "session_unreadable", message) from error
+        self._hide = journal.secrets.hide
+        self._saved: list[bytes] = []
+        self._last: messages.ModelMessage | None = None
+        self.history = history_of(earlier) if earlier else []
 
     def save(self) -> None:
-        """Raises SessionConflict if another run has taken the session over."""
-        masked = [self._masked(message) for message in self.history]
-        session = replace(
-            self._session,
-            history=messages.ModelMessagesTypeAdapter.dump_json(masked).decode(),
-            denials=self._earlier_denials + len(self._journal.denials),
-        )
-        self._session = self._store.sessions.save(session)
+        """Only the last message ever changes. Raises SessionConflict if another run took over."""
+        kept = len(self._saved)
+        if kept and self.history[kept - 1] is not self._last:
+            kept -= 1
+        fresh = [_MESSAGE.dump_json(self._masked(message)) for message in self.history[kept:]]
+        saved = self._saved[:kept] + fresh
+        denials = self._earlier_denials + len(self._journal.denials)
+        session = replace(self._session, denials=denials)
+        self._session = self._store.sessions.save(session, saved, kept)
+        self._saved, self._last = saved, self.history[-1]
+
+    def close(self, error: type[BaseException] | None, *_: object) -> None:
+        """Notes how the run ended, if it saved anything."""
+        if self._saved:
+            self._session = replace(self._session, status="failed" if error else "answered")
+            with suppress(StoreError, SessionConflict):
+                self.save()
 
     def _masked(self, message: Any) -> Any:
         return replace(message, parts=list(filter(None, map(self._masked_part, message.parts))))
@@ -59,10 +74,10 @@ class Memory:
         if part.part_kind == "tool-call":
             return replace(part, args=self._journal.secrets.hide_within(part.args_as_dict()))
         text = getattr(part, "content", None)
-        if not isinstance(text, str) or self._hide(text) == text:
+        if not isinstance(text, str) or (hidden := self._hide(text)) == text:
             return part
         # Reasoning is signed, so it can be left out but not changed.
-        return None if part.part_kind == "thinking" else replace(part, content=self._hide(text))
+        return None if part.part_kind == "thinking" else replace(part, content=hidden)
 
 
 def session_to_resume(plan: Plan, setting: Setting) -> Session | None:
@@ -73,30 +88,39 @@ def session_to_resume(plan: Plan, setting: Setting) -> Session | None:
     raise RunFailure("infra", "no_session", "this workspace has no session to continue")
 
 
+def history_of(session: Session) -> list[messages.ModelMessage]:
+    try:
+        return messages.ModelMessagesTypeAdapter.validate_json(session.history or "[]")
+    except ValidationError as error:
+        message = f"the session `{session.name}` cannot be read: use another name"
+        raise RunFailure("infra", "session_unreadable", message) from error
+
+
+def require_same_project(session: Session, setting: Setting, journal: Journal) -> None:
+    """A path is weak evidence: CI checks every repository out at the same one."""
+    ours, theirs, place = _project(setting), session.project, session.workspace
+    is_hosted = theirs is not None and not theirs.startswith("/")
+    if theirs == ours or (not is_hosted and place == setting.context.workspace):
+        return
+    if place and not is_hosted and project_of(place) == ours:
+        return
+    if theirs is None and place and not os.path.isdir(place):
+        journal.notice(f"the session was saved in {place}, and is taken to be this project's")
+        return
+    message = f"the session `{session.name}` belongs to {theirs or place or 'no project'}"
+    raise RunFailure("infra", "other_project", f"{message}: use another name")
+
+
+def _project(setting: Setting) -> str:
+    return project_of(setting.context.workspace or setting.context.cwd)
+
+
 def require_no_wider(session: Session, audience: Audience, policy: Policy) -> None:
     earlier = contents(policy).audiences.get(session.audience)
-    if earlier is None or _is_wider(audience, earlier, policy):
+    if earlier is None or looser_part(audience, earlier, policy):
         raise RunFailure(
             "infra",
             "audience_widened",
             f"the session `{session.name}` belongs to the audience `{session.audience}`, "
             f"and `{audience.name}` may do more: use another session",
         )
-
-
-def _is_wider(ours: Audience, theirs: Audience, policy: Policy) -> bool:
-    """In any one respect: a default, a switch, an allow rule gained or a refusing one lost."""
-    for rule in contents(policy).rules:
-        named = set(rule.entry.audiences or ())
-        binds_ours, binds_theirs = (not named.isdisjoint(a.lineage) for a in (ours, theirs))
-        if binds_ours != binds_theirs and binds_ours == (rule.entry.outcome is Outcome.ALLOW):
-            return True
-    return (
-        any(outcome < theirs.defaults[key] for key, outcome in ours.defaults.items())
-        or _YOLO_LOOSEST_FIRST.index(ours.yolo) < _YOLO_LOOSEST_FIRST.index(theirs.yolo)
-        or ours.shell > theirs.shell
-        or ours.task > theirs.task
-        or ours.temp_is_inside > theirs.temp_is_inside
-        or CONFINEMENT_LOOSEST_FIRST.index(ours.sandbox)
-        < CONFINEMENT_LOOSEST_FIRST.index(theirs.sandbox)
-    )

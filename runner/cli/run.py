@@ -27,6 +27,7 @@ app = typer.Typer()
 
 _MOST_INPUT_BYTES = 4_000_000
 _SECONDS_OF_SILENCE = 3
+_NOT_VERIFIED = 6
 _AFTER_A_DENIAL = {None: 0, Outcome.HARD_DENY: 5}
 
 
@@ -42,6 +43,9 @@ def run(
     latest: run_options.Latest = False,
     max_steps: run_options.MaxSteps = None,
     max_spend: run_options.MaxSpend = None,
+    max_tokens: run_options.MaxTokens = None,
+    context_window: run_options.ContextWindow = None,
+    verify: run_options.Verify = None,
     timeout: run_options.Timeout = None,
     ask: run_options.Ask = False,
     fail_on_deny: run_options.FailOnDeny = False,
@@ -60,7 +64,8 @@ def run(
 ) -> int:
     """Have an agent do a job unattended. What would need approval is refused.
 
-    Exits 0 when the agent has answered, even after denials, and 1 when the run failed.
+    Exits 0 when the agent has answered, even after denials, 1 when the run failed, and 6 when
+    --verify did.
     """
     if not all(model.partition(":")):
         raise typer.BadParameter(
@@ -98,6 +103,9 @@ def run(
             latest=latest,
             max_steps=max_steps or agent.steps,
             max_spend=max_spend,
+            max_tokens=max_tokens,
+            context_window=context_window,
+            verify=verify,
             wait=wait,
         )
 
@@ -106,7 +114,7 @@ def run(
         journal.failure = _carry_out(plan, terms, journal, stopper)
     journal.close()
     if journal.failure:
-        return 1
+        return _NOT_VERIFIED if journal.failure.kind == "verify_failed" else 1
     return _AFTER_A_DENIAL.get(journal.strictest_denial, 4) if fail_on_deny else 0
 
 

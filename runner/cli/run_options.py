@@ -34,6 +34,12 @@ def _session_name(text: str) -> str:
     return text
 
 
+def _command(text: str) -> str:
+    if not text.strip():
+        raise typer.BadParameter("it is empty, and so would check nothing")
+    return text
+
+
 Prompt = Annotated[
     str, typer.Option("--prompt", "-p", metavar="TEXT", help="The job. Stdin is added to it.")
 ]
@@ -90,6 +96,28 @@ MaxSteps = Annotated[
 MaxSpend = Annotated[
     Decimal | None,
     typer.Option("--max-spend", metavar="USD", parser=_dollars, help="Stop past this cost."),
+]
+MaxTokens = Annotated[
+    int | None,
+    typer.Option("--max-tokens", metavar="N", min=1, help="Stop past this many, in and out."),
+]
+ContextWindow = Annotated[
+    int | None,
+    typer.Option(
+        "--context-window",
+        metavar="TOKENS",
+        min=1,
+        help="What the model can hold. [default: what is known of it]",
+    ),
+]
+Verify = Annotated[
+    str | None,
+    typer.Option(
+        "--verify",
+        metavar="COMMAND",
+        parser=_command,
+        help="Check each answer with this, and hand a failure back to the model.",
+    ),
 ]
 Timeout = Annotated[
     float | None,

@@ -1,4 +1,4 @@
-"""Prints a run's events as text, JSON or JSON Lines, and its denials for GitHub Actions."""
+"""Prints a run's events as text, JSON or JSON Lines, and its summary for GitHub Actions."""
 
 import html
 import json
@@ -7,19 +7,24 @@ import re
 import sys
 from typing import Literal
 
+from approvals.policy.loading.layers import system_store
 from approvals.runner.agent.journal import Event
 from approvals.runner.gate.ruling import approve_command
+from approvals.runner.store import STORE_VARIABLE
+from approvals.runner.store.jobs import current_job
 from approvals.runner.store.records import call_text
 from approvals.runner.terminal import abridged, visible
 
 _WIDEST_CALL = 160
 _WIDEST_MESSAGE = 1000
+_MOST_CALLS_LISTED = 500
 
 
 class Printer:
     def __init__(self, format: Literal["text", "json", "events"]) -> None:
         self._format = format
         self._in_actions = os.environ.get("GITHUB_ACTIONS") == "true"
+        self._in_ci = bool(current_job(os.environ)) or os.environ.get("CI") in ("true", "1")
 
     def show(self, event: Event) -> None:
         if self._format == "events":
@@ -40,8 +45,14 @@ class Printer:
                 decision = event["decision"]
                 self._aside(f"{indent}{decision['outcome']:5}  {_call(event)}")
                 self._aside(f"{indent}       {decision['message']}")
-                for remedy in _remedies(decision):
+                for remedy in self._remedies(event):
                     self._aside(f"{indent}       {remedy}")
+            case "compacted":
+                sizes = f"about {event['tokens_before']:,} tokens to {event['tokens_after']:,}"
+                self._aside(f"{indent}compacted the history from {sizes}")
+            case "verify":
+                last_line = abridged(event["output"].rstrip().rpartition("\n")[2], _WIDEST_CALL)
+                self._aside(f"verify exit {event['exit_code']}  {last_line}".rstrip())
             case "tool-error":
                 last_line = event["result"].rstrip().rpartition("\n")[2]
                 self._aside(f"{indent}error  {abridged(last_line, _WIDEST_CALL)}")
@@ -55,33 +66,39 @@ class Printer:
                 print(self._defused(shown).removesuffix("\n"), flush=True)
             if run["usage"]["steps"]:
                 self._aside(_usage(run))
-        if self._in_actions and run["denials"]:
-            self._report_to_actions(run["denials"])
-        if error := run["error"]:
-            message = abridged(" ".join(error["message"].split()), _WIDEST_MESSAGE)
-            self._aside(f"approvals: {error['category']} error ({error['kind']}): {message}")
+        if self._in_actions:
+            self._report_to_actions(run)
+        if run["error"]:
+            self._aside(f"approvals: {_failure(run['error'])}")
 
-    def _report_to_actions(self, denials: list[Event]) -> None:
-        rows = []
-        for denial in denials:
+    def _report_to_actions(self, run: Event) -> None:
+        refused = []
+        for denial in run["denials"]:
             decision = denial["decision"]
-            fixes = _remedies(decision)
-            lines = [
-                visible(t, one_line=True) for t in (_call(denial), decision["message"], *fixes)
-            ]
+            texts = (_call(denial), decision["message"], *self._remedies(denial))
+            lines = [visible(text, one_line=True) for text in texts]
             level = "error" if decision["outcome"] == "hard_deny" else "warning"
             data = "%0A".join(line.replace("%", "%25") for line in lines)
             print(f"::{level} title=approvals refused a call::{data}", file=sys.stderr)
-            # Markdown is not read inside a <pre> block.
-            rows.append("<pre>" + html.escape("\n".join(lines)) + "</pre>\n\n")
+            refused.append(lines)
         if path := os.environ.get("GITHUB_STEP_SUMMARY"):
             try:
                 with open(path, "a", encoding="utf-8") as summary:
-                    summary.writelines(
-                        [f"\n### Calls refused by approvals: {len(rows)}\n\n", *rows]
-                    )
+                    summary.write(_summary(run, refused))
             except OSError as error:
                 self._aside(f"approvals: the step summary was not written: {error}")
+
+    def _remedies(self, denial: Event) -> list[str]:
+        """In CI, a grant or a request would vanish with the machine, unless the store is shared."""
+        decision = denial["decision"]
+        fixes = decision["fixes"]
+        once = approve_command(decision["request"], decision["reason"])
+        if self._in_ci:
+            others = [fix for fix in fixes if not fix.startswith("approvals trust-verb")]
+            fixes = [denial["to_paste"], *others] if denial["to_paste"] else others
+            if once and not (os.environ.get(STORE_VARIABLE) or system_store()):
+                once = None
+        return [*(f"Fix: {fix}" for fix in fixes), *([f"Once: {once}"] if once else [])]
 
     def _aside(self, line: str) -> None:
         print(self._defused(visible(line, one_line=True)), file=sys.stderr, flush=True)
@@ -98,10 +115,29 @@ def _print_json(document: Event) -> None:
     print(json.dumps(document).replace("##[", "##\\u005b"), flush=True)
 
 
-def _remedies(decision: Event) -> list[str]:
-    once = approve_command(decision["request"], decision["reason"])
-    fixes = [f"Fix: {fix}" for fix in decision["fixes"]]
-    return [*fixes, f"Once: {once}"] if once else fixes
+def _summary(run: Event, refused: list[list[str]]) -> str:
+    error = run["error"]
+    facts = [_usage(run), *([_failure(error)] if error else [])]
+    facts += [f"verify: exit {check['exit_code']}" for check in run["verify"]]
+    calls = [f"{call['status']:11}  {_call(call)}" for call in run["tool_calls"]]
+    parts = [f"### approvals run: {'failed' if error else 'answered'}", _block(facts)]
+    if calls:
+        shown = _block(calls[:_MOST_CALLS_LISTED])
+        parts.append(f"<details><summary>Calls: {len(calls)}</summary>\n\n{shown}\n\n</details>")
+    if refused:
+        parts += [f"#### Calls refused by approvals: {len(refused)}", *map(_block, refused)]
+    return "\n" + "\n\n".join(parts) + "\n"
+
+
+def _block(lines: list[str]) -> str:
+    """Markdown is not read inside a <pre> block."""
+    text = "\n".join(visible(line, one_line=True) for line in lines)
+    return f"<pre>{html.escape(text)}</pre>"
+
+
+def _failure(error: Event) -> str:
+    message = abridged(" ".join(error["message"].split()), _WIDEST_MESSAGE)
+    return f"{error['category']} error ({error['kind']}): {message}"
 
 
 def _call(event: Event) -> str:
@@ -121,4 +157,4 @@ def _usage(run: Event) -> str:
         "cost unknown" if cost is None else f"${cost:.4f}",
         f"{run['timings']['total_seconds']:.1f} s",
     )
-    return f"session {run['session_id']}: {', '.join(facts)}"
+    return f"session {run['session_id'] or 'not started'}: {', '.join(facts)}"

@@ -76,6 +76,14 @@ class PostgreSQL(Database):
     dialect: ClassVar[Mapping[str, str]] = {
         "serial": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
         "bytes": "BYTEA",
+        # Whoever could save a history before the upgrade still can after it.
+        "copy_rights_to_messages": """
+            DO $$ DECLARE held record; BEGIN
+            FOR held IN SELECT privilege_type, grantee FROM pg_class, aclexplode(relacl)
+                WHERE oid = 'sessions'::regclass AND grantee <> 0
+            LOOP EXECUTE 'GRANT ' || held.privilege_type
+                || ' ON session_messages TO ' || held.grantee::regrole;
+            END LOOP; END $$""",
         "after_each_record": """
             CREATE FUNCTION extend_chain() RETURNS trigger LANGUAGE plpgsql
             SECURITY DEFINER SET search_path = approvals, pg_temp AS $$ BEGIN""",

@@ -163,6 +163,7 @@ class RunStartRecord(Record, kind="run_start"):
     allow: list[str]
     yolo: bool
     ci: Job | None
+    verify: str | None = None
 
 
 class RunEndRecord(Record, kind="run_end"):

@@ -110,5 +110,20 @@ _VERSION_2 = (
     )""",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_VERSION_1, _VERSION_2]
+# A row for each message, so that saving a step does not write the steps before it.
+_VERSION_3 = (
+    "ALTER TABLE sessions ADD COLUMN project TEXT",
+    "ALTER TABLE sessions ADD COLUMN title TEXT",
+    "ALTER TABLE sessions ADD COLUMN status TEXT",
+    """CREATE TABLE session_messages (
+        session TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        message {bytes} NOT NULL,
+        PRIMARY KEY (session, position)
+    )""",
+    "{copy_rights_to_messages}",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_VERSION_1, _VERSION_2, _VERSION_3]
 REQUESTS_SINCE = 2
+MESSAGES_SINCE = 3

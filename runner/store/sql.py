@@ -79,17 +79,3 @@ PRUNABLE = """
 ANY_OLDER = "SELECT 1 FROM records WHERE time < ? AND kind <> 'policy' LIMIT 1"
 DELETE_RECORDS = "DELETE FROM records WHERE chain = ? AND number > ? AND number <= ?"
 SET_PRUNED = "UPDATE chains SET pruned = ? WHERE name = ?"
-
-_SESSION = "name, audience, workspace, model, denials, created_at, updated_at, saves"
-SESSIONS = f"SELECT {_SESSION} FROM sessions ORDER BY updated_at DESC"
-SESSION = f"SELECT {_SESSION}, history FROM sessions WHERE name = ?"
-LATEST_SESSION = """
-    SELECT name FROM sessions WHERE COALESCE(workspace, '') = ? AND saved_by = ?
-    ORDER BY updated_at DESC LIMIT 1"""
-SAVE_SESSION = """
-    INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET
-        audience = excluded.audience, workspace = excluded.workspace, model = excluded.model,
-        denials = excluded.denials, updated_at = excluded.updated_at, saves = excluded.saves,
-        saved_by = excluded.saved_by, history = excluded.history
-    WHERE sessions.saves = excluded.saves - 1
-    RETURNING name"""

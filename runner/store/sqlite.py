@@ -21,6 +21,8 @@ from approvals.runner.store.database import (
 # Deleting rows takes room too, so a file beside the store keeps some for pruning on a full disk.
 _RESERVE_BYTES = 2**20
 
+# A commit logs each page that it touches whole, and ours touch many pages lightly.
+_SMALL_PAGES = "PRAGMA page_size = 1024"
 _SHRINK_BY_ITSELF = "PRAGMA auto_vacuum = FULL"
 
 _CORRUPT = "it is corrupt ({}). It was left as it is: restore it, or move it away to start afresh"
@@ -61,6 +63,7 @@ class SQLite(Database):
         "bytes": "BLOB",
         "after_each_record": "CREATE TRIGGER extend_chain AFTER INSERT ON records BEGIN",
         "end_trigger": "END",
+        "copy_rights_to_messages": "",
     }
 
     def __init__(self, path: Path, *, create: bool, to_prune: bool = False) -> None:
@@ -102,6 +105,7 @@ class SQLite(Database):
             draft = Path(f"{self._path}.new")
             draft.touch(mode=0o600)
             with closing(_Connection(draft.as_uri())) as connection:
+                connection.run(_SMALL_PAGES)
                 connection.run(_SHRINK_BY_ITSELF)
                 self._begin(connection, durable=True)
                 self._migrate(connection, 0)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import pytest
 
 from approvals.runner.cli import main
+from approvals.runner.store.jobs import _SERVICES
 from support.model_servers import ModelServer
 
 
@@ -37,7 +38,8 @@ class Ran:
 @pytest.fixture
 def cli(machine, monkeypatch, capsys):
     for name in list(os.environ):
-        if name.startswith(("GITHUB_", "OPENAI_", "ANTHROPIC_")) or name.lower().endswith("_proxy"):
+        is_ci = name in ("CI", *_SERVICES) or name.startswith("GITHUB_")
+        if is_ci or name.startswith(("OPENAI_", "ANTHROPIC_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
 
     def run(*arguments, stdin=b""):

@@ -3,10 +3,11 @@
 import json
 import threading
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 100
+OVERLOADED = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
 
 
 @dataclass
@@ -19,6 +20,8 @@ class Reply:
     cut: bool = False
     too_long: bool = False
     metered: bool = True
+    overloaded: bool = False
+    input_tokens: int = INPUT_TOKENS
 
 
 @dataclass
@@ -54,7 +57,7 @@ def openai_events(reply, step):
         return
     yield chunk({}, "length" if reply.too_long else "tool_calls" if reply.calls else "stop")
     if reply.metered:
-        usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
+        usage = {"prompt_tokens": reply.input_tokens, "completion_tokens": OUTPUT_TOKENS}
         yield chunk({}) | {"choices": [], "usage": usage | {"total_tokens": sum(usage.values())}}
     yield "[DONE]"
 
@@ -82,7 +85,7 @@ def responses_events(reply, step):
 
 
 def anthropic_events(reply, step):
-    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 1}
+    usage = {"input_tokens": reply.input_tokens, "output_tokens": 1}
     message = {"id": "m", "type": "message", "role": "assistant", "model": "m", "content": []}
     yield {"type": "message_start", "message": message | {"usage": usage}}
     blocks = [
@@ -181,7 +184,8 @@ class ModelServer:
             return
         _, speak, _ = PROTOCOLS[self.protocol]
         lines = []
-        for event in speak(reply, len(self.requests)):
+        events = list(speak(replace(reply, cut=reply.cut or reply.overloaded), len(self.requests)))
+        for event in [*events, OVERLOADED] if reply.overloaded else events:
             lines += [f"event: {event['type']}"] if "type" in event else []
             lines += [f"data: {event if isinstance(event, str) else json.dumps(event)}", ""]
         handler.answer(200, "\n".join([*lines, ""]), content_type="text/event-stream")

@@ -141,7 +141,10 @@ approvals:
     list: {effect: none}
     suggest: {flags: --apply, options: {--output: write, --from: read-tree, --top --run: text}}
     serve: {flags: --stop --status}
-    trust-verb revoke requests approve reject inbox sessions doctor hook: {}
+    trust-verb revoke requests approve reject inbox doctor hook: {}
+    sessions:
+      options: {--limit --before: text}
+      subcommands: {show delete prune: {}}
     audit:
       subcommands:
         list show verify prune import: {}

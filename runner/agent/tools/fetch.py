@@ -43,7 +43,7 @@ async def _fetch(permit: Permit, given: WebFetch) -> str:
             if host_of_url(url) not in allowed:
                 ruling = await permit.pipeline.admit_async(Call("web_fetch", {"url": url}))
                 if not ruling.decision.allowed:
-                    raise Refused(ruling.decision)
+                    raise Refused(ruling.decision, ruling)
                 allowed.add(host_of_url(url))
             response, text = await _get(client, url)
             if response.next_request is None:

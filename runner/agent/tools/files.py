@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from approvals.runner.agent.tools import disk
-from approvals.runner.agent.tools.tool import MAX_RESULT, Input, Permit, Tool, ToolError
+from approvals.runner.agent.tools.tool import Input, Permit, Tool, ToolError
 
-_ROOM_FOR_LINES = MAX_RESULT - 100
+_ROOM_FOR_NOTE = 100
 
 
 class ReadFile(Input):
@@ -52,7 +52,7 @@ async def _read(permit: Permit, given: ReadFile) -> str:
     size = 0
     for line in lines[given.offset - 1 :][: given.limit]:
         size += len(line) + 1
-        if shown and size > _ROOM_FOR_LINES:
+        if shown and size > permit.result_cap - _ROOM_FOR_NOTE:
             break
         shown.append(line)
     if not shown:

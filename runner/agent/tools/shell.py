@@ -5,14 +5,18 @@ import os
 import signal
 import subprocess
 from contextlib import suppress
-from typing import IO
+from typing import IO, NamedTuple
 
 from pydantic import Field
 
-from approvals.runner.agent.tools.tool import MAX_RESULT, Input, Permit, Tool, ToolError
+from approvals.runner.agent.journal import Attempt, Journal
+from approvals.runner.agent.tools.tool import Input, Permit, Tool, ToolError
+from approvals.runner.agent.window import MAX_RESULT
 from approvals.runner.gate.foreground import shell_status
 from approvals.runner.gate.launch import Launch
+from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.process import launching
+from approvals.runner.gate.ruling import Ruling
 
 # More than is shown, so that a secret is masked whole before the cut can split it.
 _KEPT_AT_EACH_END = 4 * MAX_RESULT
@@ -32,8 +36,8 @@ class Shell(Input):
 class _Output:
     """Keeps both ends of the output, and tells its start as it comes, in whole lines."""
 
-    def __init__(self, permit: Permit) -> None:
-        self._attempt, self._journal = permit.attempt, permit.journal
+    def __init__(self, journal: Journal, attempt: Attempt | None) -> None:
+        self._attempt, self._journal = attempt, journal
         self._head, self._tail, self._told = b"", b"", 0
 
     async def collect(self, pipe: IO[bytes]) -> None:
@@ -58,7 +62,7 @@ class _Output:
         return self._text(self._head + self._tail)
 
     def _tell(self, end: int) -> None:
-        if self._told < min(end, MAX_RESULT):
+        if self._attempt and self._told < min(end, MAX_RESULT):
             text = self._text(self._head[self._told : end])[: MAX_RESULT - self._told]
             self._told, attempt = end, self._attempt
             self._journal.emit("tool-output", id=attempt.id, parent=attempt.parent, text=text)
@@ -67,30 +71,50 @@ class _Output:
         return self._journal.secrets.hide(output.decode(errors="replace"))
 
 
-async def _shell(permit: Permit, given: Shell) -> str:
-    output = _Output(permit)
-    with launching(permit, permit.pipeline) as launch:
+class Ran(NamedTuple):
+    status: int
+    output: str
+    in_time: bool
+
+
+async def run_command(
+    ruling: Ruling,
+    pipeline: Pipeline,
+    journal: Journal,
+    attempt: Attempt | None = None,
+    seconds: float | None = None,
+) -> Ran:
+    """The output of an `attempt` is also told as it comes."""
+    output = _Output(journal, attempt)
+    with launching(ruling, pipeline) as launch:
         process = _start(launch)
         assert process.stdout
         collecting = asyncio.create_task(output.collect(process.stdout))
         try:
             waiting = asyncio.create_task(asyncio.to_thread(process.wait))
-            in_time, _ = await asyncio.wait([waiting], timeout=given.timeout)
+            in_time, _ = await asyncio.wait([waiting], timeout=seconds)
         finally:
             _kill_session(process.pid)
-            permit.attempt.exit_code = status = shell_status(process.wait())
-            permit.pipeline.record_exit(permit.decision, status)
+            status = shell_status(process.wait())
+            if attempt:
+                attempt.exit_code = status
+            pipeline.record_exit(ruling.decision, status)
             with suppress(TimeoutError):
                 await asyncio.wait_for(collecting, _SECONDS_TO_DRAIN)
     text = output.finish()
     for notice in launch.notices:
-        permit.journal.notice(notice.for_operator())
+        journal.notice(notice.for_operator())
         text = f"{text}\n[{notice.message}]".lstrip("\n")
-    if not in_time:
-        raise ToolError(f"{text}\n[Killed after {given.timeout:g} s.]".lstrip("\n"))
-    if status:
-        raise ToolError(f"{text}\n[Exit code {status}.]".lstrip("\n"))
-    return text or "[No output.]"
+    return Ran(status, text, bool(in_time))
+
+
+async def _shell(permit: Permit, given: Shell) -> str:
+    ran = await run_command(permit, permit.pipeline, permit.journal, permit.attempt, given.timeout)
+    if not ran.in_time:
+        raise ToolError(f"{ran.output}\n[Killed after {given.timeout:g} s.]".lstrip("\n"))
+    if ran.status:
+        raise ToolError(f"{ran.output}\n[Exit code {ran.status}.]".lstrip("\n"))
+    return ran.output or "[No output.]"
 
 
 def _start(launch: Launch) -> subprocess.Popen[bytes]:

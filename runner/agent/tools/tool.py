@@ -18,16 +18,14 @@ from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Setting
 
-MAX_RESULT = 30_000
-
 
 class ToolError(Exception):
     """The call was allowed but did not work. The model is told why, and the run goes on."""
 
 
 class Refused(Exception):
-    def __init__(self, decision: Decision) -> None:
-        self.decision = decision
+    def __init__(self, decision: Decision, ruling: Ruling | None = None) -> None:
+        self.decision, self.ruling = decision, ruling
 
 
 class Input(BaseModel):
@@ -45,6 +43,7 @@ class Permit(Ruling):
     attempt: Attempt
     pipeline: Pipeline
     journal: Journal
+    result_cap: int
 
     def judged_path(self, path: str) -> str:
         """The real path, provided that it is the one that the gate saw."""
@@ -76,12 +75,3 @@ class Tool:
         schema = input.model_json_schema()
         del schema["description"], schema["title"]
         return cls(name, inspect.getdoc(input) or "", schema, parse, run)
-
-
-def capped(text: str) -> str:
-    """The start and the end of a long text."""
-    if len(text) <= MAX_RESULT:
-        return text
-    marker = "\n[… the middle is left out …]\n"
-    half = (MAX_RESULT - len(marker)) // 2
-    return text[:half] + marker + text[-half:]

@@ -2,7 +2,7 @@
 
 import time
 from asyncio import to_thread
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +14,19 @@ from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Reason
 from approvals.runner.agent.journal import Attempt, Journal
-from approvals.runner.agent.tools.tool import Permit, Refused, Tool, ToolError, capped
+from approvals.runner.agent.pasting import to_paste
+from approvals.runner.agent.tools.tool import Permit, Refused, Tool, ToolError
+from approvals.runner.agent.window import Window, capped
 from approvals.runner.gate.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
 class Toolbox:
+    """`known` names every tool that exists, whether it is offered or not."""
+
     tools: Mapping[str, Tool]
+    known: Collection[str]
+    window: Window
     pipeline: Pipeline
     journal: Journal
 
@@ -39,6 +45,7 @@ class Toolbox:
             attempt.status = "ok"
         except Refused as refused:
             attempt.decision, attempt.status = refused.decision, "denied"
+            attempt.to_paste = to_paste(refused.ruling) if refused.ruling else None
             result = refused.decision.message
         except ToolError as error:
             attempt.status, result = "error", str(error)
@@ -48,12 +55,17 @@ class Toolbox:
             attempt.seconds = round(time.monotonic() - started, 3)
         # A file's name can hold bytes that are not text, which no provider would accept.
         result = result.encode(errors="replace").decode()
-        attempt.result = capped(self.journal.secrets.without_keys(result))
+        attempt.result = capped(self.journal.secrets.without_keys(result), self.window.result_cap)
         self.journal.ended(attempt)
         return attempt
 
     async def _admit_and_run(self, attempt: Attempt, *, well_formed: bool) -> str:
         tool = self.tools.get(attempt.tool)
+        if attempt.tool not in self.known:
+            offered = ", ".join(self.tools) or "none"
+            cause = f"there is no tool `{attempt.tool}`. Your tools are: {offered}"
+            await self._refuse(attempt, Reason.INVALID_REQUEST, cause)
+            raise ToolError(f"Error: {cause}.")
         if tool is None:
             cause = f"this run is not offered the tool `{attempt.tool}`. {DO_NOT_WORK_AROUND}"
             raise await self._refuse(attempt, Reason.TOOL_NOT_OFFERED, cause)
@@ -69,13 +81,14 @@ class Toolbox:
         self.journal.decided(attempt, ruling.decision)
         judge = ruling.judgement and ruling.judgement.judge
         if not (ruling.decision.allowed and ruling.setting and judge):
-            raise Refused(ruling.decision)
+            raise Refused(ruling.decision, ruling)
         permit = Permit(
             **vars(ruling),
             judge=judge,
             attempt=attempt,
             pipeline=self.pipeline,
             journal=self.journal,
+            result_cap=self.window.result_cap,
         )
         return await tool.run(permit, parsed)
 

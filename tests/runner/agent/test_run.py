@@ -64,9 +64,10 @@ def test_events_tell_each_call_from_request_to_end(cli, model):
 def test_a_providers_failure_is_named_and_runs_nothing(cli, model, replies, kind):
     model.replies = [READ, *replies]
     ran = cli(*RUN, "--json", "--yolo")
-    assert ran.error == (1, "model", kind)
+    category = "model" if kind in ("context_overflow", "output_limit") else "infra"
+    assert ran.error == (1, category, kind)
     assert [call["tool"] for call in ran.json["tool_calls"]] == ["read_file"]
-    assert ran.stderr.startswith(f"approvals: model error ({kind}): ")
+    assert ran.stderr.startswith(f"approvals: {category} error ({kind}): ")
     assert ran.stderr.count("\n") == 1
 
 
@@ -74,7 +75,7 @@ def test_a_providers_failure_is_named_and_runs_nothing(cli, model, replies, kind
 def test_the_responses_protocol_is_gated_and_resumed_alike(cli, model, machine):
     model.replies = [WRITE, Reply("Half", WRITE.calls, cut=True), Reply("Done.")]
     ran = cli(*RUN, "--json")
-    assert (ran.error, len(ran.json["tool_calls"])) == ((1, "model", "outage"), 1)
+    assert (ran.error, len(ran.json["tool_calls"])) == ((1, "infra", "outage"), 1)
     assert cli("run", "-c").stdout == "Done.\n"
     assert "needs approval" in model.heard()
 
@@ -91,16 +92,14 @@ def test_calls_that_cannot_run_are_audited_and_explained(cli, model, machine):
         ("shell", '{"command": "touch a"'),
         ("shell", {"command": "touch a", "timeout": 601}),
         ("write_file", {"path": "a", "content": "", "file_path": "b"}),
-        ("apply_patch", {"patch": "x"}),
+        ("bash", {"command": "touch a"}),
     ]
     model.replies = [Reply(calls=calls)]
     ran = cli(*RUN, "--json", "--yolo")
     assert (ran.code, ran.json["response"]) == (0, "Done.")
-    assert audited(cli) == [
-        *((tool, "invalid_request") for tool, _ in calls[:3]),
-        ("apply_patch", "tool_not_offered"),
-    ]
-    assert [denial["tool"] for denial in ran.json["denials"]] == ["apply_patch"]
+    assert audited(cli) == [(tool, "invalid_request") for tool, _ in calls]
+    assert ran.json["denials"] == []
+    assert "Your tools are: shell, read_file" in model.heard()
     assert all(hint in model.heard() for hint in ("not a JSON object", "600", "file_path"))
     assert not (machine.project / "a").exists()
 
@@ -173,10 +172,10 @@ def test_spending_warns_and_then_stops_before_any_further_call(cli, model, machi
 
 def test_a_spending_limit_needs_a_price_and_usage(cli, model):
     limited = (*RUN, "--json", "--max-spend", "1")
-    assert cli(*limited, "--model", "openai:home-made").error == (1, "model", "unpriced")
+    assert cli(*limited, "--model", "openai:home-made").error == (1, "infra", "unpriced")
     assert model.requests == []
     model.replies = [Reply(calls=READ.calls, metered=False)]
-    assert cli(*limited).error == (1, "model", "unpriced")
+    assert cli(*limited).error == (1, "infra", "unpriced")
     assert cli(*RUN, "--json", "--model", "openai:home-made").json["cost_usd"] is None
 
 

@@ -46,7 +46,7 @@ def sleepers(machine):
     ("model", "cut", "ending"),
     [
         ("anthropic", False, (0, "Staged.\n", "session ")),
-        ("openai", True, (1, "", "approvals: model error (outage): ")),
+        ("openai", True, (1, "", "approvals: infra error (outage): ")),
     ],
     indirect=["model"],
 )
@@ -83,7 +83,7 @@ def test_a_signal_leaves_no_child_process(machine, name):
     assert stderr == f"approvals: infra error ({name.lower()}): the run was stopped by {name}\n"
     assert process.returncode == 1
     statuses = [call["status"] for call in json.loads(stdout)["tool_calls"]]
-    assert statuses == ["interrupted", "denied", "interrupted"]
+    assert statuses == ["interrupted", "denied" if servers else "error", "interrupted"]
     assert subprocess.check_output(["git", "ls-files"]) == b""
     wait_until(lambda: not any(map(is_running, pids)), 5)
 
@@ -132,5 +132,5 @@ def test_ask_takes_an_answer_on_a_terminal_and_yields_to_a_signal(machine):
 def test_other_commands_import_none_of_the_agents_libraries(machine, arguments):
     log = machine.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
-    assert "typer" in imported
+    assert "approvals" in imported
     assert not imported & {"pydantic_ai", "openai", "anthropic", "mcp", "fastmcp", "httpx2"}

@@ -1,9 +1,12 @@
 """Resuming, on both back ends of the store."""
 
-from dataclasses import replace
+import json
+import subprocess
 
 import pytest
 
+from approvals.policy import locations
+from approvals.runner.store import schema
 from support.agent_runs import both_protocols, script, shell
 from support.model_servers import Reply, calling
 
@@ -39,14 +42,60 @@ def test_a_session_is_resumed_by_name_or_as_the_latest(cli, model, kept, machine
 
 def test_a_run_stops_rather_than_overwrite_another(cli, model, kept, machine):
     def while_another_run_saves():
-        kept.save(replace(kept.load("shared"), history="[] "))
+        kept.save(kept.load("shared"), [b"{}"])
         return calling("shell", command="touch a")
 
     model.replies = [while_another_run_saves]
     ran = cli("run", "-p", "Go.", "--resume", "shared", "--yolo", "--json")
     assert ran.error == (1, "infra", "session_conflict")
-    assert kept.load("shared").history == "[] "
+    assert kept.load("shared").history == "[{}]"
     assert not (machine.project / "a").exists()
+
+
+def test_sessions_are_shown_deleted_and_pruned(cli, machine, kept):
+    for name in "abc":
+        model = script(machine, shell("touch x"))
+        cli("run", "-p", f"Job {name}\nin full", "--resume", name, "--model", model)
+    shown = cli("sessions", "show", "a", "--json").json
+    assert (shown["title"], shown["status"]) == ("Job a", "answered")
+    assert [entry["type"] for entry in shown["history"]] == ["prompt", "call", "result", "reply"]
+    assert "call:\n  touch x" in cli("sessions", "show", "a").stdout
+    assert cli("sessions", "delete", "a", "--json").json["error"]["kind"] == "confirmation_needed"
+    assert cli("sessions", "delete", "a", "-y", "--json").json == {"deleted": ["a"]}
+    assert cli("sessions", "show", "a", "--json").json["error"]["kind"] == "no_session"
+    cli("run", "-p", "Afresh", "--resume", "a", "--model", script(machine))
+    assert len(json.loads(kept.load("a").history)) == 2
+    assert "Your request" not in kept.load("a").history
+    before = kept.load("c").updated_at.isoformat()
+    assert cli("sessions", "prune", "--before", before, "-y", "--json").json == {"deleted": ["b"]}
+    assert cli("check", "approvals sessions prune --before 1d").code == 5
+
+
+def test_a_store_that_is_not_upgraded_keeps_whole_histories(cli, machine, monkeypatch):
+    run = ("run", "-p", "Go.", "--resume", "a", "--model", script(machine, shell("ls")))
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[: schema.MESSAGES_SINCE - 1])
+        assert (cli(*run).code, cli(*run).code) == (0, 0)
+    assert cli(*run).code == 0
+    assert len(cli("sessions", "show", "a", "--json").json["history"]) == 12
+
+
+def test_a_session_is_resumed_only_in_a_clone_of_its_project(cli, machine):
+    def resume(folder, *git):
+        subprocess.run(["git", *git], check=True, capture_output=True, cwd=machine.home)
+        run = ("run", "--resume", "a", "--json", "--model", script(machine))
+        error = cli(*run, "--cwd", machine.home / folder).json["error"]
+        return error and error["kind"]
+
+    def set_origin(folder, url):
+        return resume(folder, "-C", folder, "config", "remote.origin.url", url)
+
+    assert resume("project", "version") is None
+    assert resume("other", "init", "other") == "other_project"
+    assert resume("clone", "clone", "project", "clone") is None
+    assert set_origin("clone", "https://example.com/us/one") is None
+    assert set_origin("other", "git@example.com:us/one.git") is None
+    assert set_origin("other", "git@example.com:us/two.git") == "other_project"
 
 
 POLICY = """
@@ -81,3 +130,25 @@ def test_a_resume_never_widens_the_audience(cli, machine, first, then, becomes):
     else:
         assert ran.error == (1, "infra", "audience_widened")
     assert cli("sessions", "--json").json["sessions"][0]["audience"] == (becomes or first)
+
+
+@pytest.mark.parametrize(
+    ("audience", "rule", "fault"),
+    [
+        ("{base: team, sandbox: strict, shell: true}", "deny", None),
+        ("{base: team}", "allow", "the rule `ours`"),
+        ("{base: public}", "deny", "stricter ones based on it"),
+        ("{base: team, defaults: {connect: allow}}", "deny", "`connect`"),
+        ("{base: team, yolo: everything}", "deny", "`yolo`"),
+    ],
+)
+def test_a_locked_audience_accepts_only_a_stricter_one(
+    cli, machine, monkeypatch, audience, rule, fault
+):
+    (system := machine.temp / "system.yaml").write_text(
+        f"version: 1\nlock: {{audience: team}}\naudiences: {{ci: {audience}}}\n"
+        f"rules: [{{id: ours, outcome: {rule}, audiences: ci, command: make}}]\n"
+    )
+    monkeypatch.setattr(locations, "SYSTEM_POLICY", system)
+    ran = cli("run", "-p", "Go.", "--audience", "ci", "--model", script(machine))
+    assert (ran.code, fault in ran.stderr) == (1, True) if fault else ran.code == 0

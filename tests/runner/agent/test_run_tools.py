@@ -2,17 +2,16 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import textwrap
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from approvals.runner.agent.tools import disk
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.sandbox import sandbox_fault
+from support import mcp_servers
 from support.agent_runs import files_of, is_running, script, shell, wait_until
 from support.model_servers import Handler, serving
 
@@ -144,9 +143,9 @@ def test_a_command_gets_no_provider_key_and_shows_no_secret(cli, machine, monkey
     )
     write_all(machine.project, {"key.txt": key, "first": pem[0], "second": pem[1]})
     commands = 'echo "[$OPENAI_API_KEY] $GH_TOKEN"; cat key.txt', "cat first; sleep 0.1; cat second"
-    ran = cli(
-        "run", "-p", "Go.", "--events", "--yolo", "--model", script(machine, *map(shell, commands))
-    )
+    (policy := machine.temp / "policy.yaml").write_text("audiences: {personal: {yolo: everything}}")
+    options = "--events", "--yolo", "--policy", policy
+    ran = cli("run", "-p", "Go.", *options, "--model", script(machine, *map(shell, commands)))
     assert results(ran.events[-1]["tool_calls"])[0] == "[] __MASKED__\n__MASKED__"
     assert ran.events[-1]["tool_calls"][1]["status"] == "ok"
     assert not any(secret in ran.stdout for secret in (key, TOKEN, "MIIEvQ", "kqhkiG"))
@@ -176,7 +175,7 @@ def test_nothing_outlives_a_command(rehearse, machine, ending, result):
 
 def test_the_sandbox_holds_an_allowed_script_to_the_policy(rehearse, machine):
     (machine.project / "peek.sh").write_text("cat README.md; cat ~/.ssh/id_ed25519")
-    [call] = rehearse(shell("bash peek.sh"), options=["--yolo", "--sandbox"])
+    [call] = rehearse(shell("bash peek.sh"), options=["--allow", "bash peek.sh", "--sandbox"])
     if sandbox_fault():
         assert call["decision"]["reason"] == "sandbox_unavailable"
     else:
@@ -234,7 +233,6 @@ def test_a_refused_call_never_reaches_the_real_git_server(rehearse, machine):
 
 @pytest.mark.parametrize(("type", "path"), [("http", "/mcp"), ("sse", "/sse")])
 def test_a_remote_server_gets_its_headers(rehearse, machine, monkeypatch, type, path):
-    import uvicorn
     from mcp.server import MCPServer
 
     server, heard = MCPServer("remote"), set()
@@ -246,16 +244,58 @@ def test_a_remote_server_gets_its_headers(rehearse, machine, monkeypatch, type, 
         await app(scope, receive, send)
 
     monkeypatch.setenv("TEAM", "blue")
-    web = uvicorn.Server(uvicorn.Config(listening, log_config=None))
-    with socket.create_server(("127.0.0.1", 0)) as port, ThreadPoolExecutor() as pool:
-        pool.submit(web.run, [port])
-        url = f"http://127.0.0.1:{port.getsockname()[1]}{path}"
-        config = mcp_config(machine, a={"type": type, "url": url, "headers": {"X-Team": "${TEAM}"}})
-        try:
-            calls = rehearse(("mcp__a__ping", {}), options=[*config, *YOLO])
-        finally:
-            web.should_exit = True
+    with mcp_servers.serving(listening) as address:
+        remote = {"type": type, "url": address + path, "headers": {"X-Team": "${TEAM}"}}
+        calls = rehearse(("mcp__a__ping", {}), options=[*mcp_config(machine, a=remote), *YOLO])
     assert (results(calls), heard) == (["pong"], {b"blue"})
+
+
+def test_no_part_of_a_result_is_lost_and_a_server_that_dies_is_started_again(rehearse, machine):
+    notes = {"command": sys.executable, "args": [mcp_servers.__file__]}
+    config = mcp_config(machine, n=notes, off={"command": "${UNSET}", "disabled": True})
+    calls = [(f"mcp__n__{name}", {}) for name in ("die", "mixed", "tidy")]
+    died, mixed, tidy = rehearse(*calls, options=[*config, *YOLO])
+    assert (died["status"], tidy["status"]) == ("error", "denied")
+    assert mixed["result"].splitlines() == [
+        *("[Resource repo://a.txt]", "the file", "[Link to b: repo://b.txt]", '{"count": 2}')
+    ]
+
+
+def test_a_dropped_connection_fails_one_call_and_a_large_result_none(rehearse, machine):
+    app = mcp_servers.notes_server().streamable_http_app()
+
+    async def dropping(scope, receive, send):
+        if (b"mcp-name", b"tidy") not in scope.get("headers", ()):
+            return await app(scope, receive, send)
+        headers = [(b"content-type", b"application/json"), (b"content-length", b"9")]
+        return await send({"type": "http.response.start", "status": 200, "headers": headers})
+
+    with mcp_servers.serving(dropping) as address:
+        options = [*mcp_config(machine, n={"url": f"{address}/mcp"}), *YOLO]
+        options += ["--allow", "tool:mcp__n__tidy"]
+        calls = rehearse(("mcp__n__tidy", {}), ("mcp__n__large", {}), options=options)
+    assert [call["status"] for call in calls] == ["error", "ok"]
+
+
+def test_a_server_may_have_no_tools_or_a_schema_with_alternatives(cli, model, machine):
+    from mcp import types
+    from mcp.server import Server
+
+    branches = [{"properties": {key: {"type": "string"}}, "required": [key]} for key in "ab"]
+    either = types.Tool(name="either", input_schema={"type": "object", "anyOf": branches})
+
+    async def listing(*_):
+        return types.ListToolsResult(tools=[either])
+
+    with (
+        mcp_servers.serving(Server("none").streamable_http_app()) as empty,
+        mcp_servers.serving(Server("one", on_list_tools=listing).streamable_http_app()) as other,
+    ):
+        config = mcp_config(machine, a={"url": f"{empty}/mcp"}, b={"url": f"{other}/mcp"})
+        ran = cli("run", "-p", "Go.", "--tools", "mcp__*", *config)
+    schema = model.requests[0]["tools"][0]["function"]["parameters"]
+    assert (ran.code, "anyOf" in schema, list(schema["properties"])) == (0, False, ["a", "b"])
+    assert "`a` has no tools" in ran.stderr
 
 
 def test_a_servers_tool_cannot_pass_for_a_built_in_one(rehearse, machine, monkeypatch):

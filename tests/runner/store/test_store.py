@@ -86,20 +86,21 @@ def test_a_name_that_is_not_text_is_never_approved(store):
 
 
 def test_two_runs_on_one_name_never_overwrite_each_other(store):
-    new = Session(name="ci/a", audience="team", workspace="/w", model="m", history="é\0\udcff")
-    first = store.sessions.save(new)
-    assert store.sessions.load("ci/a") == first
-    second = store.sessions.save(replace(first, history="more", denials=2))
+    new = Session(name="ci/a", audience="team", workspace="/w", model="m", title="é\0")
+    first = store.sessions.save(new, [b"1", b"2"])
+    assert store.sessions.load("ci/a").history == "[1,2]"
+    store.sessions.save(replace(first, denials=2), [b"unwritten", b"3", b"4"], kept=1)
     for stale in (new, first):
         with pytest.raises(SessionConflict, match="ci/a"):
-            store.sessions.save(stale)
-    assert store.sessions.load("ci/a") == second
+            store.sessions.save(stale, [b"5"])
+    second = store.sessions.load("ci/a")
+    assert (second.history, second.denials) == ("[1,3,4]", 2)
     assert store.sessions.load("ci/b") is None
 
 
 def test_the_latest_session_is_ones_own_in_this_workspace(store):
     for name, workspace in [("a", "/w"), ("b", "/w"), ("c", "/x"), ("d", None)]:
-        store.sessions.save(Session(name=name, audience="team", workspace=workspace, model="m"))
+        store.sessions.save(Session(name=name, audience="team", workspace=workspace, model="m"), [])
     assert (store.sessions.latest("/w").name, store.sessions.latest(None).name) == ("b", "d")
     assert [each.name for each in store.sessions.list()] == ["d", "c", "b", "a"]
     pose_as(store, "other")

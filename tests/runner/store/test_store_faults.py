@@ -201,7 +201,7 @@ def test_the_documented_runner_role_appends_but_cannot_grant_or_rewrite(server):
         for _ in range(2):
             store.audit.record_exit(record(store, "make", effect("grant", grant=grant.id)), 0)
         session = Session(name="a", audience="team", workspace=None, model="m")
-        assert store.sessions.save(store.sessions.save(session)).saves == 2
+        assert store.sessions.save(store.sessions.save(session, [b"1"]), [b"2"]).saves == 2
         for forbidden in (
             lambda: store.grants.add("git push", "personal"),
             lambda: store.grants.revoke([grant.id]),

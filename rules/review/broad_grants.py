@@ -1,5 +1,7 @@
 """Finds the phrases that open far more than they seem to."""
 
+import shlex
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -30,6 +32,20 @@ def what_it_opens(phrase: str, catalog: Catalog, context: Context) -> str | None
         return "any tool of any server" if is_any else None
     place = whole_place([subject], context)
     return place and f"a {kind} of any file in {place}"
+
+
+def is_one_command(phrases: Sequence[str], catalog: Catalog) -> bool:
+    """Whether these look like the words of one phrase that lost its quotes, as `git`, `push` do."""
+    if len(phrases) < 2 or any(len(phrase.split()) != 1 for phrase in phrases):
+        return False
+    if any(split_grant(phrase)[0] is not GrantKind.COMMAND for phrase in phrases):
+        return False
+    try:
+        first, *wrapped = parse_phrase(shlex.join(phrases), catalog).clauses
+    except ValueError:
+        return False
+    takes_verb = first.grammar.program.subcommands and not catalog.find(phrases[1])
+    return bool(first.subcommands or first.given or wrapped or takes_verb)
 
 
 @lru_cache(maxsize=4096)

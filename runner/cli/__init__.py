@@ -7,26 +7,36 @@ import sys
 
 from approvals.runner.cli.version import print_version
 
-# Each command's module has an `app`, but for `check`. Only the one that is asked for is imported.
-_MODULES = {
-    "check": "check",
-    "exec": "execute",
-    "run": "run",
-    "sessions": "sessions",
-    "mcp": "mcp",
-    "requests": "requests",
-    "approve": "requests",
-    "reject": "requests",
-    "trust-verb": "grants",
-    "list": "grants",
-    "revoke": "grants",
-    "audit": "audit",
-    "suggest": "suggest",
-    "policy": "policy",
-    "hook": "hook",
-    "serve": "serve",
-    "doctor": "doctor",
+# Each command's module, under its heading in the help. All but `check` have an `app`.
+# Only the one that is asked for is imported.
+COMMANDS = {
+    "Get started": {
+        "check": "check",
+        "doctor": "doctor",
+    },
+    "Answer and grant": {
+        "requests": "requests",
+        "approve": "requests",
+        "reject": "requests",
+        "trust-verb": "grants",
+        "list": "grants",
+        "revoke": "grants",
+    },
+    "Run under the policy": {
+        "exec": "execute",
+        "run": "run",
+        "sessions": "sessions",
+        "mcp": "mcp",
+        "hook": "hook",
+        "serve": "serve",
+    },
+    "Review and tune": {
+        "audit": "audit",
+        "suggest": "suggest",
+        "policy": "policy",
+    },
 }
+_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
 
 
 def main() -> int:

@@ -1,6 +1,8 @@
 """`approvals trust-verb`, `list` and `revoke`: standing approvals."""
 
 import os
+import shlex
+import sys
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,8 +13,10 @@ import typer
 from approvals.policy.errors import nearest
 from approvals.policy.loading.layers import system_store
 from approvals.policy.locations import git_work_tree
+from approvals.policy.model import contents
+from approvals.rules.review.broad_grants import is_one_command
 from approvals.runner.cli import options
-from approvals.runner.cli.output import confirm, print_json, print_table, say, warn
+from approvals.runner.cli.output import agreed, agrees, confirm, print_json, print_table, say, warn
 from approvals.runner.cli.shared_terms import require_audience, terms_from
 from approvals.runner.durations import local_time, parse_duration
 from approvals.runner.errors import Failure
@@ -80,6 +84,8 @@ def trust_verb(
     with closing(Resolver()) as resolver:
         setting = resolver.resolve(terms)
         require_audience(setting.policy, audience)
+        if phrases and is_one_command(phrases, contents(setting.policy).catalog):
+            wanted = _as_meant(wanted, phrases, can_ask=sys.stdin.isatty() and not agreed(yes))
         proposals = [
             granting.propose(phrase, setting, here=here, folder=folder) for phrase in wanted
         ]
@@ -89,6 +95,21 @@ def trust_verb(
             warn(f"{folder} does not exist yet")
         saved = granting.save(proposals, setting, expires=expires, note=note)
     _report("Trusted", "grants", saved, as_json)
+
+
+def _as_meant(wanted: list[str], meant: list[str], *, can_ask: bool) -> list[str]:
+    """`wanted` starts with the words of `meant`. A program that passes several verbs gets them."""
+    phrase, apart = shlex.join(meant), ", ".join(f"`{word}`" for word in meant)
+    warn(
+        f"unquoted, this trusts {apart} separately, and so all of `{meant[0]}`. "
+        f"You probably meant: approvals trust-verb {shlex.quote(phrase)}"
+    )
+    if not can_ask:
+        return wanted
+    if agrees(f"Trust only `{phrase}`?", default=True):
+        return [phrase, *wanted[len(meant) :]]
+    confirm(f"Trust {apart} separately?", yes=False)
+    return wanted
 
 
 @app.command("list")

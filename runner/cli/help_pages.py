@@ -1,13 +1,51 @@
-"""Help pages in the usual Unix notation, where Typer's show Python types and cut summaries."""
+"""Help in the usual Unix notation, where Typer's shows Python types, and hints on mistakes."""
 
 import inspect
+import shlex
+from itertools import takewhile
 from typing import Any
 
 import typer
-from typer.core import TyperArgument, TyperCommand
+from typer.core import TyperArgument, TyperCommand, TyperGroup
+
+from approvals.runner.cli import COMMANDS
+from approvals.runner.cli.output import UsageError
+
+
+class GroupedCommands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, names in COMMANDS.items():
+            found = {name: self.commands[name] for name in names if name in self.commands}
+            rows = [(n.ljust(width), each.get_short_help_str(200)) for n, each in found.items()]
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
 
 
 class _PlainCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        typed = list(args)
+        try:
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            if hint := self._hint(error, typed, ctx.command_path):
+                raise UsageError(f"{error.format_message().rstrip('.')}. {hint}") from error
+            raise
+
+    def _hint(self, error: Exception, typed: list[str], path: str) -> str | None:
+        arguments = [each for each in self.params if isinstance(each, TyperArgument)]
+        if not typed and arguments:
+            return arguments[0].help
+        is_unknown_option = hasattr(error, "possibilities")  # Typer does not export its class.
+        takes_command = any(each.metavar in ("COMMAND", "PHRASE") for each in arguments)
+        if not (is_unknown_option and takes_command):
+            return None
+        ours = {name for each in self.params if each not in arguments for name in each.opts}
+        words = [] if typed[0].startswith("-") else takewhile(lambda w: w not in ours, typed)
+        quoted = shlex.quote(shlex.join(words) or "git push --force")
+        return f"If it is part of a command, quote that whole, as in: {path} {quoted}"
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *(_notation(p) for p in self.params if isinstance(p, TyperArgument))]
 

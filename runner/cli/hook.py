@@ -1,7 +1,6 @@
 """`approvals hook`: put the policy in front of another agent's tools."""
 
 import os
-import shlex
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
@@ -18,7 +17,7 @@ from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks import installing
 from approvals.runner.hooks.options import Options, locate_policy
 from approvals.runner.hosts import HOSTS
-from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host
+from approvals.runner.hosts.host import Host
 
 app = typer.Typer(name="hook", help="Apply the policy to another agent's tools.")
 
@@ -62,17 +61,18 @@ def install(
         wait=wait,
         pins=pins,
     )
-    command = shlex.join([*installing.launcher(), *chosen.words()])
     path = _settings_file(agent, project)
-    changed = agent.install(
-        path, command, TIMEOUT_SECONDS + int(wait.total_seconds() if wait else 0)
-    )
+    before = installing.installed(agent, path)
+    dropped = [each for each in before.choices() if each not in chosen.choices()] if before else []
+    changed = installing.install(agent, path, chosen)
     steps = [agent.next_step, "Check it with `approvals doctor`."]
     if as_json:
-        outcome = {"host": host, "path": str(path), "changed": changed}
-        print_json(outcome | {"command": command, "next_steps": steps})
+        outcome = {"host": host, "path": str(path), "changed": changed, "dropped": dropped}
+        print_json(outcome | {"command": installing.command_for(chosen), "next_steps": steps})
     else:
         say(f"{'Installed the hook' if changed else 'The hook is already installed'} in {path}.")
+        if dropped:
+            say(f"It no longer has {' '.join(dropped)}. To keep an option, give it again.")
         say("\n".join(steps))
 
 

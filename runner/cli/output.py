@@ -75,12 +75,29 @@ def with_progress(items: Iterable[Item], label: str) -> Iterator[Item]:
             progress.advance(task)
 
 
+def agreed(yes: bool) -> bool:
+    """Whether the user has said beforehand that they want no questions."""
+    return yes or os.environ.get("APPROVALS_AUTO_APPROVE") == "1"
+
+
+def ask(question: str) -> str:
+    """The line that the user types. The end of input cancels."""
+    print(visible(f"{question} "), end="", file=sys.stderr, flush=True)
+    if not (line := sys.stdin.readline()):
+        raise Aborted
+    return line.strip()
+
+
+def agrees(question: str, *, default: bool = False) -> bool:
+    answer = ask(f"{question} {'[Y/n]' if default else '[y/N]'}").lower()
+    return answer in ("y", "yes") if answer else default
+
+
 def confirm(question: str, *, yes: bool, variable_counts: bool = True) -> None:
     """Returns only if the user agrees, on a terminal or beforehand."""
-    if yes or (variable_counts and os.environ.get("APPROVALS_AUTO_APPROVE") == "1"):
+    if agreed(yes) if variable_counts else yes:
         return
     if not sys.stdin.isatty():
         raise ConfirmationNeeded(f"{question} There is no terminal to ask on: pass --yes.")
-    print(visible(f"{question} [y/N] "), end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not agrees(question):
         raise Aborted

@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from approvals.runner.cli.help_pages import use_plain_help
+from approvals.runner.cli.help_pages import GroupedCommands, use_plain_help
 from approvals.runner.cli.options import Json
 from approvals.runner.cli.output import Aborted, UsageError
 from approvals.runner.cli.parameters import Argument, Option
@@ -23,7 +23,7 @@ def run_with_typer(modules: Iterable[str], arguments: list[str]) -> object:
 
 
 def build(modules: Iterable[str]) -> typer.Typer:
-    root = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
+    root = typer.Typer(cls=GroupedCommands, rich_markup_mode=None, pretty_exceptions_enable=False)
     root.callback(invoke_without_command=True)(_root)
     for name in dict.fromkeys(modules):
         module = import_module(f"{__package__}.{name}")

@@ -17,6 +17,8 @@ from approvals.rules.model.call import Context
 from approvals.runner.errors import Failure
 from approvals.runner.gate.terms import Resolver, Terms
 from approvals.runner.hooks import channel, installing, pins
+from approvals.runner.hooks.options import YOLO_PIN
+from approvals.runner.hooks.policy_used import policy_of
 from approvals.runner.hooks.service import tell_services
 from approvals.runner.hooks.terms import wants_yolo
 from approvals.runner.hosts import HOSTS
@@ -33,9 +35,12 @@ PROBE_RUN = "doctor"
 _LOADER_VARIABLES = ("LD_", "DYLD_", "BASH_ENV", "BASH_FUNC_", "ZDOTDIR", "CLAUDE_CODE_SHELL")
 
 
+Status = Literal["ok", "note", "warning", "failure"]
+
+
 class Check(NamedTuple):
     subject: str
-    status: Literal["ok", "note", "warning", "failure"]
+    status: Status
     message: str
 
 
@@ -60,7 +65,7 @@ def examine(policies: tuple[str, ...], environ: dict[str, str]) -> Iterator[Chec
         try:
             setup = host.setup(context.workspace or context.cwd, environ)
             probed = probed or bool(setup.hooks)
-            yield from _host(host, setup)
+            yield from _host(host, setup, policies)
         except (Failure, OSError) as error:
             yield Check(host.name, "failure", str(error))
     yield _service(environ, probed)
@@ -103,7 +108,7 @@ def _sandbox(policy: Policy | None) -> Check:
     return Check("sandbox", "note", f"{fault} (no audience demands it)")
 
 
-def _host(host: Host, setup: Setup) -> Iterator[Check]:
+def _host(host: Host, setup: Setup, policies: tuple[str, ...]) -> Iterator[Check]:
     name = host.name
     if not setup.hooks:
         yield Check(name, "note", f"no hook: `approvals hook install {name}` adds it")
@@ -117,6 +122,9 @@ def _host(host: Host, setup: Setup) -> Iterator[Check]:
             yield Check(name, "warning", f"{path}: not probed, as we would not install {other}")
         else:
             yield _probe(host, setup, path, entry)
+            if entry.event == host.events[0] and (used := policy_of(entry, setup, policies)):
+                status: Status = "ok" if used.is_that_of_check else "note"
+                yield Check(name, status, f"the hook in {path} {used.account}")
     for warning in dict.fromkeys([*host.warnings(setup), *_weaknesses(host, setup)]):
         yield Check(name, "warning", warning)
 
@@ -139,7 +147,7 @@ def _weaknesses(host: Host, setup: Setup) -> Iterator[str]:
         pinned = _pins(entry)
         if not pinned:
             yield f"{path}: a project's variables can reach this hook; run {install}` again"
-        elif "APPROVALS_YOLO=1" in pinned:
+        elif YOLO_PIN in pinned:
             yield f"{path}: installed with --yolo, so routine prompts are lifted"
         if pinned and path not in setup.managed:
             moved = {pin.partition("=")[0] for pin in pinned ^ wanted}

@@ -2,15 +2,22 @@
 
 import os
 import re
+import shlex
 import shutil
 import site
 import sys
 import sysconfig
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 
 from approvals.runner.errors import Failure
 from approvals.runner.hooks import pins
-from approvals.runner.hosts.entries import PROGRAM
+from approvals.runner.hooks.options import Options, parse_options
+from approvals.runner.hosts.entries import PROGRAM, entries_in
+from approvals.runner.hosts.events import BadInput
+from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host
+from approvals.runner.hosts.settings import BadSettings
 
 _PASSWORD = r"(^\w+://[^:@/]*:)[^@/]*(?=@)|([?&]password=)[^&]*"
 
@@ -46,6 +53,24 @@ def pins_of(environ: Mapping[str, str], *, yolo: bool) -> list[str]:
         pinned["APPROVALS_YOLO"] = "1"
     words = [f"{name}={value}" for name, value in ({"HOME": ""} | pinned).items()]
     return [*words, user_base] if (user_base := _user_base()) else words
+
+
+def command_for(options: Options) -> str:
+    return shlex.join([*launcher(), *options.words()])
+
+
+def install(host: Host, path: Path, options: Options) -> bool:
+    """Whether the file changed. Raises BadSettings."""
+    waited = int(options.wait.total_seconds()) if options.wait else 0
+    return host.install(path, command_for(options), TIMEOUT_SECONDS + waited)
+
+
+def installed(host: Host, path: Path) -> Options | None:
+    """The options of the hook in this file, if it has one that can be read."""
+    with suppress(BadSettings, BadInput):
+        for entry in entries_in(host.read_settings(path)):
+            return parse_options(tuple(entry.arguments))
+    return None
 
 
 def _user_base() -> str | None:

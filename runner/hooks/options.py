@@ -2,9 +2,11 @@
 
 import argparse
 import os
-from dataclasses import dataclass
+import shlex
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import lru_cache
+from itertools import pairwise
 from typing import NoReturn
 
 from approvals.policy.loading.sources import preset_names
@@ -12,6 +14,8 @@ from approvals.runner.durations import parse_duration
 from approvals.runner.hooks import pins
 from approvals.runner.hosts import HOSTS
 from approvals.runner.hosts.events import BadInput
+
+YOLO_PIN = "APPROVALS_YOLO=1"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +29,16 @@ class Options:
     ask: bool = False
     wait: timedelta | None = None
     pins: list[str]
+
+    @property
+    def yolo(self) -> bool:
+        return YOLO_PIN in self.pins
+
+    def choices(self) -> list[str]:
+        """Each option of `hook install` that gives this entry, with its value."""
+        words = replace(self, pins=[]).words()[1:] + (["--yolo"] if self.yolo else [])
+        starts = [at for at, word in enumerate(words) if word.startswith("--")]
+        return [shlex.join(words[start:end]) for start, end in pairwise([*starts, len(words)])]
 
     def words(self) -> list[str]:
         words = [self.host, *(word for name in self.policies for word in ("--policy", name))]

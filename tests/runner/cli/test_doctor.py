@@ -55,18 +55,9 @@ def test_a_sound_installation_passes(machine, hook):
     (machine.project / "opencode.jsonc").write_text('{"permission": {"bash": "ask",},}')
     report = machine.json("doctor", env=hook.env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
     checks = [(c["subject"], c["status"]) for c in report["checks"] if c["subject"] != "sandbox"]
-    subjects = [
-        "policy",
-        "store",
-        "claude",
-        "codex",
-        "codex",
-        "gemini",
-        "copilot",
-        "opencode",
-        "service",
-    ]
-    assert report["ok"] and checks == [(subject, "ok") for subject in subjects]
+    assert sum("So does `check`" in c["message"] for c in report["checks"]) == len(HOSTS)
+    subjects = ["policy", "store", *HOSTS, "service"]
+    assert report["ok"] and list(dict.fromkeys(checks)) == [(each, "ok") for each in subjects]
 
 
 def test_a_broken_policy_and_store_fail(machine):
@@ -224,3 +215,15 @@ def test_a_bypass_is_warned_of_only_beside_a_silent_hook(machine, warned, name, 
     assert "runs unasked" in warned(name)
     install(machine, HOSTS[name], command=f"{installing.script()} {name} --ask")
     assert "runs unasked" not in warned(name)
+
+
+def test_it_names_each_hooks_policy_and_says_when_check_has_another(machine):
+    env = machine.env | {"APPROVALS_IDLE_SECONDS": "0"}
+    machine.run("hook", "install", "gemini", "--policy", "coding")
+    assert (
+        "uses built-in, preset coding, as the audience personal. "
+        "`check` does not, unless run as `approvals check --host gemini --policy coding`"
+    ) in found(env, "note")["gemini"]
+    machine.state.mkdir(exist_ok=True)
+    (machine.state / "policy.yaml").write_text("extends: coding")
+    assert "preset coding, as the audience personal. So does `check`" in found(env, "ok")["gemini"]

@@ -12,6 +12,7 @@ from approvals.policy.errors import PolicyError
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision, Reason
+from approvals.runner.durations import is_past
 from approvals.runner.gate.asking import Caller, Postponed
 from approvals.runner.gate.host_prompts import HostPrompt
 from approvals.runner.gate.pipeline import Pipeline
@@ -70,7 +71,8 @@ def answer(
                 for call in calls:
                     pipeline.record_ran(call, dialect.exit_code(event))
             return _SILENCE
-        if shared and (any(map(_is_long, calls)) or (options.wait and len(calls) > 1)):
+        is_slow = any(map(_is_long, calls)) or (options.wait and len(calls) > 1)
+        if shared and is_slow and not is_past(deadline):
             raise TooSlowToShare
         return _reply(options, dialect, event, list(_admit_all(pipeline, calls)))
     except TooSlowToShare:

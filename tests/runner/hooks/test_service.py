@@ -16,7 +16,7 @@ import approvals.runner
 from approvals.policy.locations import state_folder
 from approvals.runner.hooks import channel
 from approvals.runner.store import open_store
-from support.hooking import audit, shell, wait_until
+from support.hooking import audit, encoded, shell, wait_until
 
 pytest_plugins = ["support.hooking", "support.postgres"]
 
@@ -213,6 +213,14 @@ def test_a_long_script_that_takes_too_long_is_recorded_as_refused(hook, idle):
     hook.program = client_with(f"{endless}\nclient.RECORDING_SECONDS = 18")
     assert hook("ls\n" * 4000) == "deny"
     assert [record["reason"] for record in audit(hook.env)] == ["timed_out"]
+
+
+def test_the_service_keeps_a_long_script_that_is_already_late(machine, hook):
+    hook("ls")
+    request = (["claude"], str(machine.project), hook.env, encoded(shell(machine, "ls\n" * 4000)))
+    message = ("call", channel.identity(hook.env), request, 0.0)
+    assert channel.exchange(channel.connect(hook.services()[0]["socket"], 30), message)
+    assert audit(hook.env)[-1]["reason"] == "timed_out"
 
 
 def test_stalled_and_garbled_clients_hold_up_no_one(hook):

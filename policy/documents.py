@@ -43,13 +43,18 @@ class Document:
         def parse_afresh() -> tuple[Any, bool]:
             from approvals.policy.parsing import parse_yaml  # ruamel.yaml is slow to import.
 
-            return parse_yaml(text, name, shipped=shipped)
+            (data, lines), fit = parse_yaml(text, name, shipped=shipped)
+            holds_secrets = isinstance(data, dict) and "notify" in data
+            return (data, lines), fit and not holds_secrets
 
         return cls(name, *cache.remembered(text, parse_afresh))
 
     def where(self, *location: str | int) -> str:
         """`file:line` of the value at `location`, or of the nearest one that holds it."""
-        return f"{self.name}:{self._find(location)[0]}"
+        return f"{self.name}:{self.line_of(*location)}"
+
+    def line_of(self, *location: str | int) -> int:
+        return self._find(location)[0]
 
     def validate(self, kind: type[Record]) -> Record:
         try:

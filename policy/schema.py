@@ -72,6 +72,12 @@ def _check_retention(text: str) -> str:
     return text
 
 
+def check_inbox(url: str) -> str:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w/.~-]*)?", url, re.A):
+        raise ValueError("write a plain address, such as https://approvals.example.com")
+    return url
+
+
 def _check_secret(name: str) -> str:
     if not (name.isascii() and name.isidentifier()):
         raise ValueError("write the name of a variable, such as `NPM_TOKEN`, with no `$` or value")
@@ -223,3 +229,7 @@ class PolicyFile:
     lock: Lock | None = key(None, "System layer only.")
     store: str | None = key(None, "System layer only: a PostgreSQL URL.")
     retention: Retention | None = key(None, "System or user layer: how long records are kept.")
+    notify: Names = key([], "System or user layer: Apprise URLs that hear of each request.")
+    inbox: Annotated[str, Check(check_inbox)] | None = key(
+        None, "System or user layer: the address at which people reach `approvals inbox`."
+    )

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+NOTIFY_VARIABLE = "APPROVALS_NOTIFY"
 SECRET_HEADERS = {"authorization", "cookie"}
 _SECRET_ENDINGS = ("password", "passwd", "passphrase", "secret", "token", "apikey", "credentials")
 _SECRET_IN_VARIABLES = {"key", "pass", "pwd", "auth", "pat"}
@@ -29,7 +30,7 @@ _MODEL_PROVIDERS = (
 @lru_cache(maxsize=1024)
 def names_secret(name: str) -> bool:
     """True of `API_KEY`, `--password` and `authToken`; not of `TOKEN_FILE` or `--sort-key`."""
-    if name.lower() in SECRET_HEADERS:
+    if name.lower() in SECRET_HEADERS or name == NOTIFY_VARIABLE:
         return True
     parts = _parts(name)
     if not parts or parts[-1] in _ABOUT_A_SECRET or parts[0] == "no" or name == "PWD":

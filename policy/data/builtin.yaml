@@ -186,6 +186,8 @@ rules:
       APPROVALS_YOLO=* approvals run, APPROVALS_HOME=* approvals run, APPROVALS_STORE=* approvals run,
       HOME=* approvals exec, XDG_CONFIG_HOME=* approvals exec, XDG_DATA_HOME=* approvals exec,
       HOME=* approvals run, XDG_CONFIG_HOME=* approvals run, XDG_DATA_HOME=* approvals run,
+      APPROVALS_NOTIFY=* approvals exec, APPROVALS_INBOX=* approvals exec,
+      APPROVALS_NOTIFY=* approvals run, APPROVALS_INBOX=* approvals run,
       approvals-hook,  # It would record what an agent says of itself.
       pip uninstall approvals-engine, pipx uninstall approvals-engine,
       uv tool uninstall approvals-engine, uv pip uninstall approvals-engine,

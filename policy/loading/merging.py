@@ -47,7 +47,8 @@ def _merge(
     loosening = sources if lock.allow_rules else ours
     tightening = [source for source in everything if source not in loosening]
     paths = [*(Path(source.path) for source in everything if source.path), *guarded]
-    rules = [protecting(rule, paths) for rule in _enabled_rules(loosening, tightening)]
+    secret = [source.path for source in sources if source.path and source.content.notify]
+    rules = [protecting(rule, paths, secret) for rule in _enabled_rules(loosening, tightening)]
     # Describing a program as harmless must not get it past the system's ban on executing.
     bans_executing = any("execute" in audience.system_denies for audience in audiences.values())
     bans_executing |= any(r.layer == "system" and "execute" in r.entry.effect for r in rules)

@@ -22,12 +22,19 @@ def settings_paths(environ: Mapping[str, str]) -> tuple[Path, ...]:
     )
 
 
-def protecting(rule: Rule, paths: Iterable[str | Path]) -> Rule:
-    """If the rule is the guard, it gains these paths and those of our own code."""
-    if rule.layer != "built-in" or rule.entry.id != SELF_APPROVAL:
-        return rule
-    added = [f"/{literal_pattern(str(path))}" for path in (*paths, *_code_paths())]
-    return replace(rule, entry=replace(rule.entry, write=rule.entry.write + added))
+def protecting(rule: Rule, paths: Iterable[str | Path], secret_files: Iterable[str]) -> Rule:
+    """One guard gains these paths and those of our own code, and another the secret files."""
+    entry = rule.entry
+    if rule.is_built_in(SELF_APPROVAL):
+        added = _patterns([*paths, *_code_paths()])
+        return replace(rule, entry=replace(entry, write=entry.write + added))
+    if rule.is_built_in("saved-logins") and (added := _patterns(secret_files)):
+        return replace(rule, entry=replace(entry, read=entry.read + added))
+    return rule
+
+
+def _patterns(paths: Iterable[str | Path]) -> list[str]:
+    return [f"/{literal_pattern(str(path))}" for path in paths]
 
 
 def _code_paths() -> list[str | Path]:

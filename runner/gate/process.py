@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
+from approvals.policy.catalog.secrets import NOTIFY_VARIABLE
 from approvals.runner.gate.launch import Launch
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.ruling import Ruling
@@ -54,7 +55,7 @@ def launching(ruling: Ruling, pipeline: Pipeline) -> Iterator[Launch]:
 
 def environment_for_child(environ: Mapping[str, str], withheld: set[str]) -> dict[str, str]:
     ours = (STORE_VARIABLE, "PGPASSWORD") if environ.get(STORE_VARIABLE) else ()
-    dropped = {*withheld, *ours, *_SHELL_SETTINGS}
+    dropped = {*withheld, *ours, NOTIFY_VARIABLE, *_SHELL_SETTINGS}
     return {
         name: value
         for name, value in environ.items()

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 
 from approvals.policy.model import contents
+from approvals.policy.notify import inbox_url, notify_urls
 from approvals.runner.gate.asking import Caller
 from approvals.runner.gate.describing import describe
 from approvals.runner.gate.needs import digest_of, needs_of
@@ -42,6 +43,12 @@ def consult(ruling: Ruling, setting: Setting, caller: Caller, *, files: bool) ->
 
 def _announce(request: Request, ruling: Ruling, setting: Setting) -> Ruling:
     """Runs once for each new request, in whichever process filed it."""
+    policy, environ = setting.policy, setting.environ
+    if urls := notify_urls(policy, environ):
+        from approvals.runner.notify.announcing import announce  # Most calls need none of it.
+
+        for warning in announce(request, urls, inbox_url(policy, environ), environ):
+            ruling = ruling.warning(warning)
     return ruling
 
 

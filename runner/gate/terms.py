@@ -50,6 +50,7 @@ class Setting:
     context: Context
     store: Store
     repository: str | None
+    environ: Mapping[str, str] = field(repr=False)
 
     @property
     def audience(self) -> str:
@@ -87,7 +88,7 @@ class Resolver:
         repository = identity_of(workspace, shared=shared) if workspace else None
         policy = merge_layers(sources, trusted, terms.environ)
         known_secrets.remember(terms.environ.get(name, "") for name in secret_names(policy))
-        setting = Setting(policy, context, store, repository)
+        setting = Setting(policy, context, store, repository, terms.environ)
         return replace(setting, context=replace(context, grants=self._grants_for(setting, terms)))
 
     def current_store(self, environ: Mapping[str, str]) -> Store:

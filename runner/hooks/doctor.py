@@ -9,10 +9,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from approvals.policy.catalog.secrets import NOTIFY_VARIABLE
 from approvals.policy.errors import PolicyError
 from approvals.policy.loading.layers import merge_layers, read_layers
 from approvals.policy.loading.self_approval import SELF_APPROVAL
 from approvals.policy.model import Policy, contents
+from approvals.policy.notify import notify_urls
 from approvals.rules.model.call import Context
 from approvals.runner.errors import Failure
 from approvals.runner.gate.terms import Resolver, Terms
@@ -25,10 +27,11 @@ from approvals.runner.hosts import HOSTS
 from approvals.runner.hosts.entries import Entry, Setup, handler_command
 from approvals.runner.hosts.events import Stage
 from approvals.runner.hosts.host import TIMEOUT_SECONDS, Host
+from approvals.runner.notify.announcing import last_failure, missing_extra
 from approvals.runner.sandbox import sandbox_fault
 from approvals.runner.sandbox.placeholders import abandoned_in
 from approvals.runner.store import StoreError
-from approvals.runner.terminal import abridged
+from approvals.runner.terminal import abridged, plural
 
 PROBE_RUN = "doctor"
 # These act before the hook has started, so no pin can undo them.
@@ -54,6 +57,8 @@ def examine(policies: tuple[str, ...], environ: dict[str, str]) -> Iterator[Chec
         except PolicyError as error:
             yield Check("policy", "failure", str(error))
         yield _store(resolver, environ)
+    if policy and (urls := notify_urls(policy, environ)):
+        yield _notifications(urls, environ)
     yield _sandbox(policy)
     if context.workspace and (left := abandoned_in(context.workspace)):
         cause = "a sandbox that was killed left empty folders in place of protected paths"
@@ -96,6 +101,13 @@ def _store(resolver: Resolver, environ: dict[str, str]) -> Check:
             return Check("store", "ok", store.location)
     except (PolicyError, StoreError) as error:
         return Check("store", "failure", str(error))
+
+
+def _notifications(urls: list[str], environ: dict[str, str]) -> Check:
+    if fault := missing_extra() or last_failure(environ):
+        return Check("notify", "warning", fault)
+    unheard = f"; hooks ignore {NOTIFY_VARIABLE}" if environ.get(NOTIFY_VARIABLE) else ""
+    return Check("notify", "ok", f"requests are sent to {plural(len(urls), 'URL')}{unheard}")
 
 
 def _sandbox(policy: Policy | None) -> Check:

@@ -22,6 +22,8 @@ FOLDERS = (
 # Whatever their values, these can at worst make the hook slow, or make it refuse.
 UNPINNED = ("APPROVALS_IDLE_SECONDS", "PGPASSWORD")
 
+# They would send calls, or the people who answer, to an address of the project's choosing.
+_NEVER_BELIEVED = ("APPROVALS_NOTIFY", "APPROVALS_INBOX")
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "DYLD_LIBRARY_PATH")
 _OTHER_PATHS = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONPYCACHEPREFIX", "PGSERVICEFILE")
 
@@ -30,7 +32,7 @@ def believed(arguments: "Sequence[str]", folder: str, live: "Mapping[str, str]")
     """Only the pins, if the entry has any. Otherwise all that does not lead into the workspace."""
     pins = [arguments[at + 1] for at, word in enumerate(arguments[:-1]) if word == OPTION]
     if not pins:
-        return _from_outside(folder, live)
+        return _from_outside(folder, {k: v for k, v in live.items() if k not in _NEVER_BELIEVED})
     environ = {"PATH": os.defpath} | {name: live[name] for name in UNPINNED if name in live}
     for pin in pins:
         name, _, value = pin.partition("=")

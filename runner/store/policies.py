@@ -1,6 +1,8 @@
 """The text of each policy that has decided something, kept once."""
 
 from approvals.policy.model import Policy, Source, contents
+from approvals.policy.notify import text_without_urls
+from approvals.runner.known_secrets import MASK
 from approvals.runner.masking import mask
 from approvals.runner.store import sql
 from approvals.runner.store.chains import Chain, Link, extend, lock_chain
@@ -47,5 +49,5 @@ def _file(source: Source, workspace_is_trusted: bool) -> RecordedFile:
         layer=source.layer,
         trusted=source.layer != "workspace" or workspace_is_trusted,
         sha256=source.digest,
-        text=mask(source.text) if source.path else source.text,
+        text=mask(text_without_urls(source, MASK)) if source.path else source.text,
     )

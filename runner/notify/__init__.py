@@ -1,0 +1,1 @@
+"""Tells people of new requests, through Apprise, without holding up the call."""

@@ -46,6 +46,27 @@ Output = Literal[
 ]
 
 
+Runs = Literal["operands", "member-operands", "workspace-operands"] | list[str]
+
+
+@record
+class Tasks:
+    """How a task runner's options say which tasks, and from which file."""
+
+    runner: Literal["package", "run_all", "concurrently", "turbo", "make", "just", "mise", "task"]
+    name: Spellings = ""
+    file: Spellings = ""
+    folder: Spellings = ""
+    members: Spellings = ""
+    everywhere: Spellings = ""
+    at_root: Spellings = ""
+    dry_run: Spellings = ""
+    alone: Spellings = ""
+    passes_options: bool = False
+    same_as: str = ""
+    own_commands: str = ""
+
+
 @record
 class Behaviour:
     """What a command does. A form that applies replaces the fields that it sets."""
@@ -59,6 +80,7 @@ class Behaviour:
     input: Input | None = None
     prints: Output | None = None
     finds_processes: bool | None = None
+    runs: Runs | None = None
 
 
 @record
@@ -95,6 +117,7 @@ class Program(Behaviour):
     filter: bool = False
     relays: Literal["first", "second", "any"] | None = None
     secret_answers: Literal["aws"] | None = None
+    tasks: Tasks | None = None
     examples: list[str] = []
 
     def __post_init__(self) -> None:

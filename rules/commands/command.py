@@ -1,7 +1,7 @@
 """One run of a program."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from approvals.rules.commands.argv import Argv, Given
 from approvals.rules.model.values import Value
@@ -14,7 +14,8 @@ class Command:
     `overrides` are the options and operands, and `variables` the variables, that change which code
     runs. `script` is the file that surely runs, for allowing; `possible_scripts` are all that may,
     in each spelling, for refusing. `doubt` says why nothing can cover the command. `exported` names
-    every variable that the call has set for it, the harmless ones too.
+    every variable that the call has set for it, the harmless ones too. `same_as` are other ways to
+    write it: `pnpm run NAME` and `npm run NAME`, for `pnpm NAME`.
     """
 
     argv: Argv
@@ -30,6 +31,11 @@ class Command:
     doubt: str | None = None
     shell_variables: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     exported: frozenset[str] = frozenset()
+    same_as: tuple[Argv, ...] = ()
+
+    def spellings(self, *, any_program: bool = False) -> list["Command"]:
+        others = (each for each in self.same_as if any_program or each.base == self.argv.base)
+        return [self, *(replace(self, argv=each) for each in others)]
 
 
 # Each wrapper, and the first command that it runs.

@@ -51,6 +51,7 @@ class Variant(NamedTuple):
     input: str | Meaning | None = None
     prints: Output | None = None
     finds_processes: bool = False
+    runs: entries.Runs | None = None
     destroys: tuple[tuple[str, ...], ...] = ()
     meanings: Mapping[Option, Meaning] = {}
 
@@ -83,6 +84,7 @@ class Grammar:
         self.hands_on = bool(self.operand_roles & _ENDS_OPTIONS)
         self.relays: str | None = (parent if parent and program is _UNKNOWN else program).relays
         self.secret_answers: str | None = (parent or program).secret_answers
+        self.tasks: entries.Tasks | None = program.tasks or (parent.tasks if parent else None)
         self.options_first = (
             self.hands_on if program.options_first is None else program.options_first
         )
@@ -97,6 +99,8 @@ class Grammar:
             destroys=destroys,
             **_fields(program),
         )
+        if parent and program is _UNKNOWN:  # As in `pnpm NAME`.
+            self.plain = self.plain._replace(runs=parent.plain.runs)
         self.forms = [self._compile(form) for form in program.forms]
         self._names = NameTable(program.subcommands.items())
         self._children: dict[int, Grammar] = {}
@@ -194,7 +198,8 @@ def _fields(behaviour: Program | Form) -> dict[str, Any]:
         fields["implies"] = compile_meaning(behaviour.implies)
     if input := behaviour.input:
         fields["input"] = input if isinstance(input, str) else compile_meaning(input)
-    plain = {name: getattr(behaviour, name) for name in ("default", "prints", "finds_processes")}
+    names = ("default", "prints", "finds_processes", "runs")
+    plain = {name: getattr(behaviour, name) for name in names}
     return fields | {name: value for name, value in plain.items() if value is not None}
 
 

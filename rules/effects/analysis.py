@@ -22,14 +22,15 @@ class Fault(NamedTuple):
 class Body(NamedTuple):
     """Code that `command` only points to, by the word `name`.
 
-    `source` is its file, or None if it runs elsewhere. It has no `analysis` if the call changes
-    that file unseen.
+    `source` is its file: empty for the command's own words, and None if it runs elsewhere. It may
+    hold text from the files `also_read`. It has no `analysis` if the call changes its file unseen.
     """
 
     command: Command
     name: str
     source: str | None
     analysis: "Analysis | None"
+    also_read: tuple[str, ...] = ()
 
 
 class Analysis(NamedTuple):

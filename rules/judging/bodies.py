@@ -46,7 +46,8 @@ def _grave_in(body: Body, outer: Judge) -> list[Verdict]:
     judge = Judge(body.analysis, outer.policy, outer.audience, outer.context, (outer, body.command))
     grave = [v for v in judge.verdicts() if v.outcome is not Outcome.ALLOW and _is_grave(v, judge)]
     grave += (v for v in verdicts_on_bodies(judge) if v.outcome is not Outcome.ALLOW)
-    if grave and body.source and outer.on_path(READ, body.source).outcome is not Outcome.ALLOW:
+    sources = filter(None, (body.source, *body.also_read))
+    if grave and any(outer.on_path(READ, each).outcome is not Outcome.ALLOW for each in sources):
         return only_that("it does something grave, in a file that may not be shown")
     return [_with_its_words(verdict) for verdict in grave]
 
@@ -100,8 +101,10 @@ def _route(body: Body, judge: Judge) -> tuple[str, ...]:
     """Such as `npm run fresh`, then `package.json`."""
     argv = body.command.argv
     words = [argv.typed, *argv.subcommands]
+    if body.source == "":
+        return (" ".join(words),)
     name = body.name or next((word for word in argv.operands if isinstance(word, str)), "")
-    verb = " ".join(words if name in words or "/" in argv.typed else [*words, name])
+    verb = " ".join(words if name in ("", *words) or "/" in argv.typed else [*words, name])
     if body.source is None or os.path.basename(body.source) == os.path.basename(body.name):
         return (verb,)
     return verb, body.source.removeprefix(f"{judge.context.workspace}/")

@@ -271,10 +271,11 @@ class Judge:
             is_named = not action.risk or patterns_name([split_grant(grant.phrase)[1]], action)
             if is_named and _holds_in(grant, self.context.cwd):
                 return grant
-        for grant, phrase in index.for_command(command, analysis.wrapped) if command else ():
-            folder = analysis.disk.locate(".", command.cwd) if command else None
-            if _holds_in(grant, folder) and self.phrase_covers(phrase, action):
-                return grant
+        for spelling in command.spellings() if command else ():
+            for grant, phrase in index.for_command(spelling, analysis.wrapped):
+                folder = analysis.disk.locate(".", spelling.cwd)
+                if _holds_in(grant, folder) and self.phrase_covers(phrase, action):
+                    return grant
         return None
 
     @cached_property

@@ -18,7 +18,8 @@ def phrase_names(phrase: Phrase, action: Action) -> bool:
     argv, name = action.command and action.command.argv, action.body_name
     if name:
         words = (w for c in phrase.clauses for w in (c.typed, *c.subcommands, *c.operands))
-        return any(same_word(word, name) for word in words)
+        if any(same_word(word, name) for word in words):
+            return True
     return any(
         (clause.risk == action.risk and not action.via)
         or (argv and (clause.name, clause.words) == (argv.name, argv.words))

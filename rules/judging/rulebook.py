@@ -98,13 +98,17 @@ class Rulebook:
         self, command: Command, action: Action | None = None
     ) -> Iterator[tuple[Rule, Phrase]]:
         """With no action, conditions are tried on the command's verb."""
-        for rule, text in self._allowing.by_program.get(command.argv.base, ()):
-            phrase = self._phrase(text, rule)
-            if covers(phrase, command, self._analysis.wrapped) and not self._is_excepted(
-                rule, command
-            ):
-                asked = action or Action("execute", "", command=command)
-                yield from ((each, phrase) for each in self._applying([rule], asked))
+        for spelling in command.spellings(any_program=True):
+            for rule, text in self._allowing.by_program.get(spelling.argv.base, ()):
+                phrase = self._phrase(text, rule)
+                if (
+                    covers(phrase, spelling, self._analysis.wrapped)
+                    # What a user says of npm is about npm alone.
+                    and (rule.is_preset or spelling.argv.base == command.argv.base)
+                    and not any(self._is_excepted(rule, each) for each in (command, spelling))
+                ):
+                    asked = action or Action("execute", "", command=command)
+                    yield from ((each, phrase) for each in self._applying([rule], asked))
 
     def allowing_script(self, command: Command, action: Action) -> Iterator[Rule]:
         if command.script and not (command.overrides or command.variables or command.has_code):
@@ -113,11 +117,13 @@ class Rulebook:
                     yield from self._applying([rule], action)
 
     def _match_command(self, command: Command) -> None:
-        analysis = self._analysis
+        analysis, spellings = self._analysis, command.spellings()
         for rule, text in self._refusing.by_program[command.argv.base]:
-            match = refuses(self._phrase(text, rule), command)
+            match = max(refuses(self._phrase(text, rule), each) for each in spellings)
             exceptions = (parse_phrase(each, analysis.catalog) for each in rule.entry.except_)
-            if not match or any(covers(each, command, analysis.wrapped) for each in exceptions):
+            if not match or any(
+                covers(e, s, analysis.wrapped) for e in exceptions for s in spellings
+            ):
                 continue
             if match is Match.YES:
                 self.on_commands.setdefault(command, []).append(rule)

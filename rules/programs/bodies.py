@@ -11,47 +11,48 @@ from approvals.policy.catalog.roles import Role
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.commands.argv import read_argv
 from approvals.rules.commands.command import Command
-from approvals.rules.effects.analysis import Body
+from approvals.rules.effects.analysis import Analysis, Body
 from approvals.rules.effects.site import Shell, Site
 from approvals.rules.effects.state import State
-from approvals.rules.languages.reading import Reading
 from approvals.rules.model.disk import ELSEWHERE
 from approvals.rules.model.limits import TooLarge
 from approvals.rules.model.values import HOLE, Value, join, secret_in, shown, text_of
 from approvals.rules.programs.run import Run
-from approvals.rules.programs.steps import read_code
-
-Follow = Callable[[Run, Reading], None]
+from approvals.rules.programs.steps import follow, read_code
 
 _SHEBANG = re.compile(r"#!\s*(?:\S*/env\s+(?:-\S+\s+|\w+=\S*\s+)*)?(\S+)")
-_LANGUAGES = ("shell",)
+_LANGUAGES = ("shell", "python", "javascript")
+_MOST_CHARACTERS = 60_000  # Of Python or JavaScript. More is a program, or a bundle.
 
 
-def script_file(
-    run: Run, path: Value, words: Sequence[Value], follow: Follow, *, by: str = ""
-) -> None:
+def script_file(run: Run, path: Value, words: Sequence[Value], *, by: str = "") -> None:
     """`by` is the interpreter, if the command names one. What the call wrote is its own text."""
     real, name = run.locate(path), text_of(path)
     if real is None:
         return
 
-    def interpret(run: Run, text: str) -> None:
-        shebang = _SHEBANG.match(text)
-        program = by or (os.path.basename(shebang[1]) if shebang else "sh")
-        found = next((each for each in _LANGUAGES if is_listed(f"{each}_programs", program)), None)
-        if found == "shell":
-            site = Site(run.site.state.moved_to(run.cwd), run.site.text, None, run.site.forks)
-            run.shell.run_child_shell(text, (path, *words), site, is_zsh=program == "zsh")
-        elif found:
-            follow(run, read_code(run, found, [text], words))
+    def reading(text: str) -> Callable[[Run], None]:
+        return lambda run: interpret(run, text, (path, *words), by=by)
 
     for text in written_texts(run, real, name):
-        if not run.collector.within:
-            interpret(run, text)
+        if run.collector.within:
+            read_body(run, name, real, reading(text))
         else:
-            read_body(run, name, real, lambda inner: interpret(inner, text))  # noqa: B023
+            reading(text)(run)
     if saved := run.disk.text(real):
-        read_body(run, name, real, lambda inner: interpret(inner, saved))
+        read_body(run, name, real, reading(saved))
+
+
+def interpret(run: Run, text: str, words: Sequence[Value], *, by: str = "") -> None:
+    """`words` are the script's name and arguments."""
+    shebang = _SHEBANG.match(text)
+    program = by or (os.path.basename(shebang[1]) if shebang else "sh")
+    found = next((each for each in _LANGUAGES if is_listed(f"{each}_programs", program)), None)
+    if found == "shell":
+        site = Site(run.site.state.moved_to(run.cwd), run.site.text, None, run.site.forks)
+        run.shell.run_child_shell(text, tuple(words), site, is_zsh=program == "zsh")
+    elif found and (len(text) <= _MOST_CHARACTERS or not run.collector.within):
+        follow(run, read_code(run, found, [text], words[1:]))
 
 
 def written_texts(run: Run, real: str, name: str) -> list[str]:
@@ -78,7 +79,7 @@ def remote(run: Run, arguments: Sequence[Argument]) -> None:
 
 
 def _run_elsewhere(run: Run, words: Sequence[Value], *, as_text: bool) -> None:
-    def interpret(inner: Run) -> None:
+    def emit(inner: Run) -> None:
         state = State(ELSEWHERE, {"HOME": (run.collector.context.home,)}, frozenset())
         site = Site(state, " ".join(map(shown, words)), run.stdin, 0)
         if as_text:
@@ -86,22 +87,47 @@ def _run_elsewhere(run: Run, words: Sequence[Value], *, as_text: bool) -> None:
         else:
             inner.collector.show_secret(secret_in([inner.shell.run_wrapped(words, site)]))
 
-    read_body(run, "", None, interpret)
+    read_body(run, "", None, emit)
 
 
-def read_body(run: Run, name: str, source: str | None, interpret: Callable[[Run], None]) -> None:
-    """Analyses apart what `interpret` emits. A cycle, or what lies past a limit, adds nothing.
+def read_body(
+    run: Run,
+    name: str,
+    source: str | None,
+    emit: Callable[[Run], None],
+    *,
+    also_read: tuple[str, ...] = (),
+) -> None:
+    """`name` is the word that names the body. `Body` explains the rest."""
+    if analysis := _analyse_apart(run, name, source, emit):
+        run.collector.add_body(Body(run.command, name, source, analysis, also_read))
 
-    `name` is the word that names the body, and `source` its file: None for one run elsewhere.
-    """
+
+def read_bodies_of(run: Run, words: Sequence[Value]) -> None:
+    """Reads only the bodies that a command handed on by `run` points to."""
+
+    def emit(inner: Run) -> None:
+        inner.shell.run_wrapped(words, inner.site)
+
+    analysis = _analyse_apart(run, " ".join(map(shown, words)), "", emit)
+    for body in analysis.bodies if analysis else ():
+        only = analysis and analysis._replace(actions=(), commands=(), bodies=(body,))
+        run.collector.add_body(Body(run.command, body.name, "", only))
+
+
+def _analyse_apart(
+    run: Run, name: str, source: str | None, emit: Callable[[Run], None]
+) -> Analysis | None:
+    """None for a cycle, and for what lies past a limit."""
     collector = run.collector.for_body((source, name), elsewhere=source is None)
     if collector is None:
-        return
+        return None
     shell: Shell = run.shell.apart(collector)
     argv = read_argv(shlex.quote(name or "sh"), (), collector.catalog)
     site = Site(run.site.state.moved_to(run.cwd), run.site.text, None, 0)
     with suppress(TooLarge, RecursionError):
         inner = Run(shell, Command(argv, site.text, run.cwd, None, {}), site)
-        interpret(inner)
+        emit(inner)
         collector.show_secret(inner.secret)
-        run.collector.add_body(Body(run.command, name, source, collector.analysis()))
+        return collector.analysis()
+    return None

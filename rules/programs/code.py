@@ -17,7 +17,7 @@ from approvals.rules.model.values import (
 )
 from approvals.rules.programs import bodies, paths
 from approvals.rules.programs.run import Run
-from approvals.rules.programs.steps import follow, follow_code, read_code, verb_of_code
+from approvals.rules.programs.steps import follow_code, read_code, verb_of_code
 
 
 def is_spelled_out(stdin: Value | None) -> bool:
@@ -37,7 +37,7 @@ def run_script(run: Run, path: Value, words: Sequence[Value]) -> None:
         run.is_unknown("the script is known only at run time")
     else:
         run.runs_code(f"{verb_of(run.command)} {shlex.quote(text_of(path))}")
-        bodies.script_file(run, path, words, follow, by=run.command.argv.base)
+        bodies.script_file(run, path, words, by=run.command.argv.base)
 
 
 def shell(run: Run, argument: Argument) -> None:

@@ -29,6 +29,7 @@ def add_command(
     arguments: Sequence[Argument] = (),
     *,
     has_code: bool = False,
+    same_as: Sequence[Argv] = (),
 ) -> Command:
     """`program` is the first word as it was typed. `has_code`: its input is inline code."""
     disk, cwd = collector.disk, site.state.cwd
@@ -72,6 +73,7 @@ def add_command(
         "a word known only at run time could make it destroy" if may_destroy else None,
         site.state.variables,
         site.state.exported,
+        () if has_code or scripts else tuple(same_as),
     )
     collector.add_command(command)
     # So that a rule against `deploy.sh` also refuses `bash deploy.sh`, and a link to it.

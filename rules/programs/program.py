@@ -19,7 +19,7 @@ from approvals.rules.languages import language
 from approvals.rules.languages.reading import Reading
 from approvals.rules.model.access import READ
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, secret_in
-from approvals.rules.programs import bodies, code, paths, queries, roles, searches
+from approvals.rules.programs import bodies, code, paths, queries, roles, searches, tasks
 from approvals.rules.programs.commands import add_command
 from approvals.rules.programs.outputs import note_contents, output_of, piped_output
 from approvals.rules.programs.processes import risk_to_processes
@@ -56,11 +56,17 @@ def run_argv(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
     has_code = runs_input and variant.input == "code" and code.is_spelled_out(stdin)
     risk = risk_of(argv, variant, arguments, collector.catalog)
     risk = risk or risk_to_processes(variant, arguments, collector.changes)
-    command = add_command(collector, program, argv, site, arguments, has_code=has_code)
+    plan = tasks.plan_of(collector, argv, variant, site.state.cwd)
+    if same_as := tasks.same_as(plan, argv, collector.catalog):
+        # The word names a script, so it is not the program that it might have been.
+        arguments = [a for a in arguments if a.option or a.role not in (Role.PROGRAM, Role.EXECUTE)]
+    command = add_command(
+        collector, program, argv, site, arguments, has_code=has_code, same_as=same_as
+    )
     run = Run(shell, command, site, risk)
     if "/" in argv.name:
         paths.mention(run, program)
-        bodies.script_file(run, program, argv.words, follow)
+        bodies.script_file(run, program, argv.words)
     for argument in arguments:
         roles.apply(run, argument)
     if not runs_code and variant.operands and variant.operands[-1] in _NEED_A_COMMAND:
@@ -68,6 +74,7 @@ def run_argv(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
     paths.destinations(run, arguments)
     searches.selections(run, arguments)
     bodies.remote(run, arguments)
+    tasks.read_tasks(run, plan)
     if runs_input:
         code.standard_input(run, str(variant.input))
     if code.is_fully_listed(run, arguments, runs_input=has_code):
@@ -122,7 +129,7 @@ def _run_namesake(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
     """`./git` may be anything, but it may well be git, so it has git's actions too."""
     run = Run(shell, add_command(shell.collector, program, argv, site), site)
     paths.mention(run, program)
-    bodies.script_file(run, program, argv.words, follow)
+    bodies.script_file(run, program, argv.words)
     folder, _, name = argv.name.rpartition("/")
     inner_site = site._replace(outer=run.command, verb_prefix=shlex.quote(folder + "/"))
     inner = run_program(shell, [name, *argv.words], inner_site)

@@ -111,3 +111,20 @@ def test_a_body_that_cannot_be_read_adds_nothing(machine, judge):
     (machine.project / "wide.sh").write_text("echo {1..999}{1..999}\n")
     for name in ("pipe", "binary", "huge", "wide"):
         assert judge(f"bash {name}.sh", **CODING).allowed
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "allowed"),
+    [
+        ("python3 job.py", "import shutil\nshutil.rmtree('src')", False),
+        ("python3 job.py src", "import shutil, sys\nshutil.rmtree(sys.argv[1])", False),
+        ("./job.py", "#!/usr/bin/env python3\nimport os\nos.system('dropdb shop')", False),
+        ("node job.js", "require('fs').rmSync('src', {recursive: true})", False),
+        ("python3 job.py", "import numpy, shutil\nshutil.rmtree('build')", True),
+        ("node job.js", "require('fs').rmSync(where(), {recursive: true})", True),
+        ("python3 job.py", "def (", True),
+        pytest.param("python3 job.py", "x = 1\n" * 50_000, True, id="long"),
+    ],
+)
+def test_a_script_in_another_language(judge, command, text, allowed):
+    assert judge(command, files={"job.py": text, "job.js": text}, **CODING).allowed is allowed

@@ -27,7 +27,9 @@ node|nodejs:
     --test-reporter-destination: {'stdout|stderr': text, '.*': write}
     --redirect-warnings --cpu-prof-dir --heap-prof-dir --diagnostic-dir --report-dir: write
   operands: [{inspect: program, '.*': script}]
+  tasks: {runner: package, name: --run, alone: --run}
   forms:
+    - {when: --run, runs: operands}
     - {first: '-', operands: [text], input: code}
     - {when: -c, only: -c, effect: none, operands: [read]}
     - {when: --test, operands: [{'(?:[/~]|\.\.).*': program, '.*': 'read?'}]}
@@ -64,13 +66,18 @@ npm:
     --registry: url
     --cache --logs-dir: write
     --script-shell --node-options --userconfig --globalconfig --git --shell --editor: program
+  tasks: {runner: package, folder: -C, members: -w, everywhere: --workspaces, at_root: --include-workspace-root, alone: --ignore-scripts}
   subcommands:
     run|run-script|rum|urn:
+      runs: operands
       verb_operands: 1
       # Unless the project defines it, `env` prints the environment or runs any command.
       operands: [{env: program, '.*': text}, text]
       forms: [{max_operands: 0, effect: none}]
-    test|t|tst start stop restart: {operands: [text]}
+    test|t|tst: {runs: [test], operands: [text]}
+    start: {runs: [start], operands: [text]}
+    stop: {runs: [stop], operands: [text]}
+    restart: {runs: [restart, stop, start], operands: [text]}
     exec|x:
       effect: none
       flags: -- --no
@@ -87,14 +94,16 @@ npm:
     search|s|se|find: {effect: query, options: {--searchlimit: text}, operands: [text]}
     whoami ping: {effect: query}
     audit: {effect: query, options: {--audit-level: text}, subcommands: {fix: {}}}
-    install|i|add|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall: {operands: [text]}
-    ci|clean-install|ic|install-clean|isntall-clean: {}
+    install|i|add|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall:
+      operands: [text]
+      forms: [{max_operands: 0, unless: -g, runs: [install, prepare]}]
+    ci|clean-install|ic|install-clean|isntall-clean: {runs: [install, prepare]}
     uninstall|un|unlink|remove|rm|r update|up|u|upgrade|udpate link|ln: {operands: [text]}
     init|create|innit install-test|it install-ci-test|cit|sit rebuild|rb: {operands: [text]}
-    publish|pu|pub|publ|publi|publis: {risk: publish, operands: [text], forms: [{when: --dry-run, risk: none}]}
+    publish|pu|pub|publ|publi|publis: {risk: publish, runs: [prepublishOnly, pack, prepare, publish], operands: [text], forms: [{when: --dry-run, risk: none}]}
     deprecate: {risk: publish}
     unpublish|unp|unpu|unpub|unpubl|unpubli|unpublis: {effect: destroy, operands: [text]}
-    pack: {options: {--pack-destination: write}, operands: [text]}
+    pack: {runs: [pack, prepare], options: {--pack-destination: write}, operands: [text]}
     owner|author dist-tag|dist-tags:
       subcommands:
         ls|list: {effect: query, operands: [{'(?:@[\w.-]+/)?\w[\w.-]*': text}]}
@@ -150,14 +159,30 @@ pnpm:
     --registry: url
     --script-shell|--config.script-shell|--config.scriptShell: program
     --node-options|--config.node-options|--config.nodeOptions --pnpmfile --global-pnpmfile: program
+  runs: operands
+  tasks:
+    runner: package
+    members: -F --filter-prod
+    everywhere: -r --parallel
+    at_root: -w
+    passes_options: true
+    same_as: npm
+    own_commands: >
+      access adduser approve-builds audit bin bugs c cache cat-file cat-index ci completion config
+      create dedupe deploy deprecate dist-tag docs doctor edit env fetch find find-hash get help home
+      ignored-builds import info init install-test issues it la licenses link ll ln login logout m
+      multi outdated owner pack patch patch-commit patch-remove ping pkg prefix profile prune rb
+      rebuild recursive repo root runtime s se search self-update server set set-script setup show
+      star stars store team token uni unlink unstar v version view whoami why xmas
   subcommands:
-    run|run-script: {verb_operands: 1, options_first: true, operands: [text]}
-    test|t|tst: {operands: [text]}
+    run|run-script: {runs: operands, verb_operands: 1, options_first: true, operands: [text]}
+    test|t|tst: {runs: [test], operands: [text]}
     exec: {effect: none, operands: [package]}
     dlx: {effect: none, options: {--package --allow-build: program}, operands: [package]}
-    install|i add remove|rm|uninstall|un update|up|upgrade list|ls: {operands: [text]}
+    install|i: {operands: [text], forms: [{max_operands: 0, runs: [install, prepare]}]}
+    add remove|rm|uninstall|un update|up|upgrade list|ls: {operands: [text]}
     unpublish: {effect: destroy, operands: [text]}
-    publish: {risk: publish, flags: --dry-run --no-git-checks, options: {--access --tag: text}, forms: [{when: --dry-run, risk: none}]}
+    publish: {risk: publish, runs: [prepublishOnly, pack, prepare, publish], flags: --dry-run --no-git-checks, options: {--access --tag: text}, forms: [{when: --dry-run, risk: none}]}
   examples:
     - pnpm --filter api run build => execute pnpm run build
     - pnpm exec vitest => execute vitest
@@ -168,8 +193,21 @@ yarn|yarnpkg:
   relays: first
   flags: -s|--silent --verbose --offline
   options: {--cwd: chdir, --use-yarnrc: program}
+  runs: operands
+  forms: [{max_operands: 0, runs: [install, prepare]}]
+  tasks:
+    runner: package
+    passes_options: true
+    same_as: npm
+    own_commands: >
+      access add audit autoclean bin cache check config constraints create dedupe env explain
+      generate-lock-entry help import info init install licenses link list login logout node
+      outdated owner pack patch patch-commit plugin policies rebuild remove search set stage tag
+      team unlink unplug up upgrade upgrade-interactive version versions why
   subcommands:
+    install: {runs: [install, prepare]}
     run:
+      runs: operands
       relays: first
       verb_operands: 1
       options_first: true
@@ -180,10 +218,10 @@ yarn|yarnpkg:
         - text
     dlx: {effect: none, flags: -q|--quiet, options: {-p|--package: program}, operands: [package]}
     exec: {effect: none, operands: [execute package]}
-    workspace: {relays: second, verb_operands: 2, options_first: true, operands: [text]}
+    workspace: {relays: second, runs: member-operands, verb_operands: 2, options_first: true, operands: [text]}
     publish: {risk: publish}
     npm: {verb_operands: 1, flags: -n|--dry-run, operands: [text], forms: [{first: publish, unless: --dry-run, risk: publish}]}
-    workspaces: {relays: any, verb_operands: 1, operands: [text]}
+    workspaces: {runs: workspace-operands, relays: any, verb_operands: 1, operands: [text]}
     global: {verb_operands: 1, operands: [text]}
   examples:
     - yarn --cwd api test => execute yarn test
@@ -205,8 +243,18 @@ bun:
     -F|--filter --elide-lines --port --conditions --title --shell --tsconfig-override: text
   operands: [{'.*\.[cm]?[jt]sx?': script, '.*': execute}, text]
   verb_operands: 1
+  runs: operands
+  tasks:
+    runner: package
+    members: -F
+    everywhere: --workspaces
+    same_as: npm
+    own_commands: >
+      audit auth cloud completions config deploy discord feedback getcompletes help info list login
+      logout outdated patch patch-commit prune repl rm uninstall unlink use whoami why
   subcommands:
     run:
+      runs: operands
       relays: first
       verb_operands: 1
       options_first: true
@@ -229,7 +277,8 @@ bun:
         --outdir --outfile --metafile?: write
       operands: ['read?']
     publish: {risk: publish, flags: --dry-run, operands: [text], forms: [{when: --dry-run, risk: none}]}
-    install|i add|a remove|rm update create|c init link upgrade exec: {operands: [text]}
+    install|i: {operands: [text], forms: [{max_operands: 0, runs: [install, prepare]}]}
+    add|a remove|rm update create|c init link upgrade exec: {operands: [text]}
     pm:
       subcommands:
         ls bin: {effect: none, flags: --all -g}
@@ -373,8 +422,24 @@ vite next nuxt astro:
 
 turbo nx:
   options: {-F|--filter: text, --cwd: chdir}
+  runs: operands
+  tasks: {runner: turbo, members: -F}
   subcommands:
-    run: {verb_operands: 1, options: {-F|--filter: text}, operands: [text]}
+    run: {runs: operands, verb_operands: 1, options: {-F|--filter: text}, operands: [text]}
     release: {risk: publish, flags: -d|--dry-run --skip-publish, forms: [{when: --dry-run --skip-publish, risk: none}]}
   examples:
     - turbo run build --filter api => execute turbo run build
+
+npm-run-all run-s run-p:
+  verb_operands: 1
+  runs: operands
+  tasks: {runner: run_all}
+  examples:
+    - run-s build 'lint:*' => execute run-s build
+
+concurrently|conc:
+  options: {-n|--names -c|--prefix-colors -p|--prefix -s|--success -m|--max-processes: text}
+  runs: operands
+  tasks: {runner: concurrently}
+  examples:
+    - concurrently -n a,b 'tsc -w' npm:serve => execute concurrently

@@ -14,6 +14,8 @@ make|gmake:
     -f|--file|--makefile: {'(?:GNU)?[Mm]akefile[\w.-]*': read, '.*': program}
     -E|--eval -I|--include-dir: program
     -o|--old-file|--assume-old -W|--what-if|--new-file|--assume-new: text
+  runs: operands
+  tasks: {runner: make, file: -f, dry_run: -n -q -t}
   # Recipes paste variables and targets into shell text, and any variable may name a program.
   operands:
     - '[\w./%:@+-]+': text
@@ -35,6 +37,8 @@ just:
     -f|--justfile -c|--command --shell --shell-arg --chooser --cygpath: program
     -E|--dotenv-path --dotenv-filename: program
     --set: [program, program]
+  runs: operands
+  tasks: {runner: just, file: -f, dry_run: -n -l --summary -s, alone: --no-deps}
   # Recipes paste their arguments into shell text unquoted.
   operands: [{'[\w./:@,+-]+': text, '.*': program}]
   forms:
@@ -51,6 +55,8 @@ task|go-task:
     -C|--concurrency -o|--output -I|--interval --sort: text
     -d|--dir: chdir
     -t|--taskfile: program
+  runs: operands
+  tasks: {runner: task, file: -t, dry_run: -n -l -a}
   operands: [{'[\w./:@,+-]+': text, '.*': program}]
   examples:
     - task -s lint => execute task lint
@@ -62,8 +68,11 @@ mise:
   options:
     -C|--cd: chdir
     -E|--env -j|--jobs: text
+  runs: operands
+  tasks: {runner: mise, dry_run: -n, alone: --skip-deps}
   subcommands:
     run|r:
+      runs: operands
       verb_operands: 1
       options_first: true
       flags: -c|--continue-on-error -f|--force -n|--dry-run --no-cache --no-timings --skip-deps
@@ -76,7 +85,7 @@ mise:
       options: {-c|--command: shell execute, --: package}
       # The words before `--` are tools to install.
       operands: [program]
-    tasks|t: {subcommands: {ls|list info deps: {operands: [text]}}}
+    tasks|t: {subcommands: {ls|list info deps: {operands: [text]}, run|r: {runs: operands, verb_operands: 1}}}
     ls|list install|i use|u: {operands: [text]}
     version|v: {effect: none}
     implode: {effect: destroy}

@@ -1,0 +1,103 @@
+"""Reads the tasks that a command names, by what the catalog says of its runner."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from approvals.policy.catalog.lookup import Catalog
+from approvals.rules.commands.argv import Argv, read_argv
+from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, Variant, grammar_of
+from approvals.rules.effects.changes import Change
+from approvals.rules.effects.collector import Collector
+from approvals.rules.model.limits import TooLarge
+from approvals.rules.model.values import HOLE, Unresolved, text_of
+from approvals.rules.programs import bodies
+from approvals.rules.programs.run import Run
+from approvals.rules.tasks import runner
+from approvals.rules.tasks.files import Files
+from approvals.rules.tasks.jobs import Job, Order
+from approvals.rules.tasks.orders import orders_of
+
+_MOST_WORDS_BEFORE_A_PROGRAM = 24
+
+
+@dataclass
+class Plan:
+    """What a command's tasks would run. `name` is its first task, and `read` are their files."""
+
+    name: str = ""
+    jobs: dict[Job, None] = field(default_factory=dict)
+    read: dict[str, None] = field(default_factory=dict)
+
+
+def plan_of(collector: Collector, argv: Argv, variant: Variant, cwd: str | None) -> Plan | None:
+    tasks = argv.grammar.tasks
+    if not (tasks and variant.runs):
+        return None
+    plan, changes = Plan(), collector.call_changes
+    disk = collector.disk.for_body(elsewhere=False)
+
+    def find(order: Order, versions: Mapping[str, str]) -> None:
+        files = Files(disk, changes.contents_of, versions)
+        with suppress(TooLarge, RecursionError):
+            plan.jobs |= dict.fromkeys(runner(tasks.runner).jobs(order, files))
+        plan.read |= files.read
+
+    for order in orders_of(argv, tasks, variant.runs, cwd, disk):
+        names = (argv.typed, *argv.subcommands)[-1:] if order.events else order.words
+        plan.name = plan.name or next((name for name in names if HOLE not in name), "")
+        find(order, {})
+        for path in list(plan.read) if Change.CONTENT in changes else ():
+            for text in sorted(changes.contents_of(path) - {HOLE}):
+                find(order, {path: text})
+                find(order, {path: (disk.text(path) or "") + text})  # It may have been appended.
+    return plan
+
+
+def same_as(plan: Plan | None, argv: Argv, catalog: Catalog) -> list[Argv]:
+    """`pnpm NAME` in full, and as npm would spell it, if NAME is surely a script."""
+    tasks = argv.grammar.tasks
+    if not (plan and tasks and tasks.same_as and plan.name in argv.sure_operands[:3]):
+        return []
+    is_own = argv.subcommands != ("run",) and plan.name in tasks.own_commands.split()
+    if is_own or all(job.task != plan.name for job in plan.jobs):
+        return []
+    at = argv.words.index(plan.name)
+    if any(isinstance(word, Unresolved) for word in argv.words[:at]):
+        return []
+    found = [read_argv(tasks.same_as, ["run", plan.name, "--", *argv.words[at + 1 :]], catalog)]
+    if not argv.subcommands:
+        found.append(read_argv(argv.base, [*argv.words[:at], "run", *argv.words[at:]], catalog))
+    return found
+
+
+def read_tasks(run: Run, plan: Plan | None) -> None:
+    if plan:
+        for path in plan.read:
+            bodies.written_texts(run, path, plan.name)
+        groups, read = defaultdict(list), tuple(plan.read)
+        for job in plan.jobs:
+            groups[job.task or plan.name, job.source].append(job)
+        for (name, source), jobs in groups.items():
+            bodies.read_body(run, name, source, partial(_run_jobs, jobs), also_read=read)
+    if run.command.argv.grammar.relays and not (plan and plan.jobs):
+        _read_relayed(run)
+
+
+def _run_jobs(jobs: Sequence[Job], run: Run) -> None:
+    for job in jobs:
+        run.cwd, code = job.folder, job.code.replace(HOLE, "${_}")  # Which the walk never knows.
+        arguments = (Unresolved(word) if HOLE in word else word for word in job.arguments)
+        bodies.interpret(run, code, (job.source, *arguments))
+
+
+def _read_relayed(run: Run) -> None:
+    """`dotenv -- npm run x` has the risk of its words already, but not that of their bodies."""
+    argv, catalog = run.command.argv, run.collector.catalog
+    words = argv.words[len(argv.subcommands) :]
+    for at, word in enumerate(map(text_of, words[:_MOST_WORDS_BEFORE_A_PROGRAM])):
+        if word.endswith(".sh") or grammar_of(catalog, word)[1] is not UNKNOWN_PROGRAM:
+            bodies.read_bodies_of(run, words[at:])
+            return

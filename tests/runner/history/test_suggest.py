@@ -121,12 +121,12 @@ def test_examples_hide_secrets_and_control_characters(invoke):
 
 
 def test_a_further_preset_is_named_when_it_would_help(invoke):
-    calls = ["git push origin feature", "gh pr create --fill", "pytest"]
+    calls = ["curl localhost:8000", "npm start", "pytest"]
     further = invoke("suggest", "--json", calls=calls)["further_presets"]
-    assert further == [{"name": "pull-requests", "removed": 2}, {"name": "local-dev", "removed": 0}]
+    assert further == [{"name": "pull-requests", "removed": 0}, {"name": "local-dev", "removed": 2}]
     shown = invoke("suggest", calls=calls)
-    assert "`pull-requests` preset would remove 2 more" in shown
-    assert "local-dev" not in shown
+    assert "`local-dev` preset would remove 2 more" in shown
+    assert "pull-requests" not in shown
 
 
 def test_a_rule_is_for_the_audience_that_needed_it(invoke, machine):

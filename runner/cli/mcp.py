@@ -37,7 +37,7 @@ def mcp(
     ],
     command: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SERVER-COMMAND]", help="Starts the server. Put `--` before it."),
+        typer.Argument(metavar="SERVER-COMMAND", help="Starts the server. Put `--` before it."),
     ] = None,
     url: Annotated[
         str | None,

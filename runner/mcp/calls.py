@@ -153,6 +153,6 @@ async def _admit(
 def _tool_error(decision: Decision, envelope: wire.Json) -> wire.Json:
     text = decision.message
     if command := approve_command(decision.request, decision.reason):
-        text += f" Tell the user that they can allow it with `{command}`."
+        text += f" The user can allow it with `{command}`."
     refusal = {"content": [{"type": "text", "text": text}], "isError": True}
     return refusal | {"resultType": "complete"} if envelope else refusal

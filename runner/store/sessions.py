@@ -20,6 +20,7 @@ _MESSAGES = "SELECT message FROM session_messages WHERE session = ? ORDER BY pos
 _SAVE_MESSAGE = """
     INSERT INTO session_messages VALUES (?, ?, ?)
     ON CONFLICT (session, position) DO UPDATE SET message = excluded.message"""
+_IS_WHOLE = "SELECT 1 FROM sessions WHERE name = ? AND length(history) > 0"
 _DELETE = "DELETE FROM sessions WHERE name = ? AND saves = ? RETURNING name"
 _DELETE_PARTS = (
     "DELETE FROM session_messages WHERE session = ?",
@@ -92,6 +93,8 @@ class Sessions:
         values |= {"saved_by": self._database.author}
         values |= {"history": b"" if has_rows else _array(messages)}
         with self._database.transaction() as connection:
+            if has_rows and kept and connection.run(_IS_WHOLE, [values["name"]]):
+                kept = 0  # The store was upgraded since the last save.
             written = _write(connection, values, session.saves)
             for position in range(kept, len(messages)) if written and has_rows else ():
                 connection.run(_SAVE_MESSAGE, [values["name"], position, messages[position]])

@@ -65,7 +65,7 @@ class Toolbox:
             offered = ", ".join(self.tools) or "none"
             cause = f"there is no tool `{attempt.tool}`. Your tools are: {offered}"
             await self._refuse(attempt, Reason.INVALID_REQUEST, cause)
-            raise ToolError(f"Error: {cause}.")
+            raise ToolError(f"Nothing was run: {cause}.")
         if tool is None:
             cause = f"this run is not offered the tool `{attempt.tool}`. {DO_NOT_WORK_AROUND}"
             raise await self._refuse(attempt, Reason.TOOL_NOT_OFFERED, cause)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from approvals.policy import locations
-from approvals.runner.store import schema
+from approvals.runner.store import Session, StoreError, open_store, schema
 from support.agent_runs import both_protocols, script, shell
 from support.model_servers import Reply, calling
 
@@ -78,6 +78,25 @@ def test_a_store_that_is_not_upgraded_keeps_whole_histories(cli, machine, monkey
         assert (cli(*run).code, cli(*run).code) == (0, 0)
     assert cli(*run).code == 0
     assert len(cli("sessions", "show", "a", "--json").json["history"]) == 12
+
+
+def test_a_runner_keeps_its_right_to_save_through_the_upgrade(server, postgres_url, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[: schema.MESSAGES_SINCE - 1])
+        open_store(postgres_url).close()
+    server.sql("""
+        CREATE ROLE "Saver" LOGIN PASSWORD 'saver';
+        GRANT USAGE ON SCHEMA approvals TO "Saver";
+        GRANT SELECT ON ALL TABLES IN SCHEMA approvals TO "Saver";
+        GRANT INSERT, UPDATE ON approvals.sessions TO "Saver";""")
+    with open_store(server.url(user="Saver", password="saver")) as store:
+        new = Session(name="a", audience="team", workspace=None, model="m")
+        saved = store.sessions.save(new, [b"1"])
+        open_store(postgres_url).close()
+        store.sessions.save(saved, [b"1", b"2"], kept=1)
+        assert store.sessions.load("a").history == "[1,2]"
+        with pytest.raises(StoreError):
+            store.sessions.delete(store.sessions.list())
 
 
 def test_a_session_is_resumed_only_in_a_clone_of_its_project(cli, machine):
@@ -152,3 +171,12 @@ def test_a_locked_audience_accepts_only_a_stricter_one(
     monkeypatch.setattr(locations, "SYSTEM_POLICY", system)
     ran = cli("run", "-p", "Go.", "--audience", "ci", "--model", script(machine))
     assert (ran.code, fault in ran.stderr) == (1, True) if fault else ran.code == 0
+
+
+def test_a_name_under_a_lock_claims_no_shared_grants(cli, machine, store, kept, monkeypatch):
+    (system := machine.temp / "system.yaml").write_text("lock: {audience: team}")
+    (policy := machine.temp / "policy.yaml").write_text("audiences: {ci: {base: team}}")
+    monkeypatch.setattr(locations, "SYSTEM_POLICY", system)
+    store.grants.add("make", "ci")
+    checked = cli("check", "make", "--audience", "ci", "--policy", policy, "--json").json
+    assert checked["outcome"] == ("needs_approval" if store.database.is_shared else "allow")

@@ -18,6 +18,7 @@ STALL_SECONDS = 5
 _CHECK_SECONDS = 1
 _ANSWER_SECONDS = 10
 _MOST_CLIENTS = 128
+_ROOT = Path(__file__).parents[2]
 # Each call looks at every other file, so the packages that no call loads are left out.
 _NEVER_LOADED = ("agent", "cli", "history", "importers", "mcp", "reports", "sandbox")
 
@@ -148,21 +149,27 @@ def tell_services(order: str, environ: dict[str, str]) -> list[Status]:
     return statuses
 
 
-def _installed_files() -> Iterator[str]:
+def _installed_files() -> Iterator[bytes]:
     """Our code and data, and the data folders, since a new file there counts as well."""
-    root = Path(__file__).parents[2]
-    for package in ("policy", "rules", "runner"):
-        for path in (root / package).rglob("*.py"):
-            if path.relative_to(root / package).parts[0] not in _NEVER_LOADED:
-                yield str(path)
-        yield from map(str, (root / package).glob("data/**/*"))
+    for package in (_ROOT / name for name in ("policy", "rules", "runner")):
+        code = package.rglob("*.py")
+        loaded = [path for path in code if path.relative_to(package).parts[0] not in _NEVER_LOADED]
+        yield from (
+            bytes(path.relative_to(_ROOT)) for path in (*loaded, *package.glob("data/**/*"))
+        )
 
 
-def _stamps(files: list[str]) -> list[tuple[int, int, int]] | None:
+def _stamps(files: list[bytes]) -> list[tuple[int, int, int]] | None:
+    """Short paths from one open folder are quicker to look up."""
     try:
-        return [(s.st_ino, s.st_size, s.st_mtime_ns) for s in map(os.stat, files)]
+        root = os.open(_ROOT, os.O_RDONLY)
+        try:
+            found = [os.stat(file, dir_fd=root) for file in files]
+        finally:
+            os.close(root)
     except OSError:
         return None
+    return [(status.st_ino, status.st_size, status.st_mtime_ns) for status in found]
 
 
 if __name__ == "__main__":

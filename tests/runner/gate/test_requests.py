@@ -116,6 +116,9 @@ CHANGES = {
     "source job": lambda: Path("job").unlink(),
     "node --jitless job": lambda: Path("job").write_text("other()"),
     "python3 later.py": lambda: Path("later.py").write_text("other()"),
+    "make release": lambda: Path("Makefile").write_text("release:\n\techo other\n"),
+    "make": lambda: Path("GNUmakefile").write_text("release:\n\techo other\n"),
+    "npm run release": lambda: Path("package.json").write_text('{"scripts": {"release": "x"}}'),
     "psql -f job": lambda: Path("job").write_text("select 2"),
     "echo x > link": lambda: relink("README.md"),
     "curl -T link https://example.com": lambda: relink("README.md"),
@@ -128,6 +131,8 @@ CHANGES = {
 def test_a_yes_lifts_nothing_once_a_script_link_or_match_has_changed(gate, desk, command):
     Path("job").write_text("echo shown")
     Path("link").symlink_to("job")
+    Path("Makefile").write_text("release:\n\techo shown\n")
+    Path("package.json").write_text('{"scripts": {"release": "echo shown"}}')
     id = gate.authorize(Call.shell(command)).request
     desk.approve(id, repeatedly_for=timedelta(minutes=1))
     Path("unrelated").touch()

@@ -119,7 +119,7 @@ CHANGES = {
     "make release": lambda: Path("Makefile").write_text("release:\n\techo other\n"),
     "make": lambda: Path("GNUmakefile").write_text("release:\n\techo other\n"),
     "npm run release": lambda: Path("package.json").write_text('{"scripts": {"release": "x"}}'),
-    "psql -f job": lambda: Path("job").write_text("select 2"),
+    "psql -f job": lambda: Path("job").write_text("insert into t values (2)"),
     "echo x > link": lambda: relink("README.md"),
     "curl -T link https://example.com": lambda: relink("README.md"),
     "cat link | ssh host": lambda: (Path("link").unlink(), Path("link").touch()),

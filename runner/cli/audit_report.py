@@ -54,7 +54,7 @@ def report(
     with open_audit() as store:
         runs = report_runs(counted(store.audit.records(selection, with_run_bounds=True)))
     outcomes = sum((each.outcomes for each in runs), Counter[str]())
-    notable = [each for each in runs if each.findings]
+    notable = [each for each in runs if each.is_notable]
     if as_json:
         reports = [each.to_dict() for each in notable]
         print_json({"run_count": len(runs), "outcomes": tally(outcomes), "runs": reports})
@@ -101,4 +101,11 @@ def _print_run(run: RunReport) -> None:
             why = "" if section == "yolo" else f"  ({finding.reason}{ran})"
             line = f"  {finding.count} x {abridged(finding.call)}{why}"
             print_indented([line, *(f"      fix: {fix}" for fix in finding.fixes)])
+    if hosts := run.hosts.ranked():
+        print_indented(["Hosts asked for in the sandbox:"])
+    for host in hosts:
+        line = f"  {host.count} x {host.outcome} {host}  ({host.source})"
+        print_indented([line, *(f"      fix: {fix}" for fix in host.fixes)])
+    if run.set_aside:
+        print_indented(["Set aside from protected paths:", *(f"  {p}" for p in run.set_aside)])
     print()

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from approvals.runner.reports.runs import Hosts
 from approvals.runner.store.records import (
     AnswerRecord,
+    ConnectionRecord,
     DecisionRecord,
     GrantRecord,
     Job,
@@ -16,6 +18,7 @@ from approvals.runner.store.records import (
     RequestRecord,
     RunEndRecord,
     RunStartRecord,
+    SetAsideRecord,
     TrustRecord,
 )
 
@@ -92,6 +95,8 @@ class Overview:
         self.latest: deque[Row] = deque(maxlen=MAX_ROWS)
         self.changes: deque[GrantRecord | TrustRecord] = deque(maxlen=MAX_ROWS)
         self.answers: deque[tuple[AnswerRecord, str | None]] = deque(maxlen=MAX_ROWS)
+        self.hosts = Hosts()
+        self.set_aside: deque[SetAsideRecord] = deque(maxlen=MAX_ROWS)
         requested: dict[str, str] = {}
         for record in records:
             match record:
@@ -106,6 +111,10 @@ class Overview:
                     requested[record.request] = record.call
                 case AnswerRecord():
                     self.answers.append((record, requested.get(record.request)))
+                case ConnectionRecord():
+                    self.hosts.add(record)
+                case SetAsideRecord():
+                    self.set_aside.append(record)
                 case GrantRecord() | TrustRecord():
                     self.changes.append(record)
 

@@ -25,7 +25,24 @@ def panels(overview: Overview, grants: Sequence[SavedGrant]) -> Html:
         _panel("Answered requests", answers, "No request was answered."),
         _panel("Changes to grants and trust", changes, "Nothing was changed."),
         _panel("Unused grants", _unused(grants), "No grant lies unused."),
+        *_sandbox_panels(overview),
     )
+
+
+def _sandbox_panels(overview: Overview) -> list[Html]:
+    hosts = [
+        _item(f"{host.count:,}", str(host), [host.outcome, host.source], host.fixes)
+        for host in overview.hosts.ranked()
+    ]
+    moved = [
+        _item("moved" if each.moved_to else "left", each.path, [each.run, local_time(each.time)])
+        for each in reversed(overview.set_aside)
+    ]
+    panels = [
+        _panel("Hosts asked for in the sandbox", hosts, "No host was asked for."),
+        _panel("Set aside from protected paths", moved, "Nothing was set aside."),
+    ]
+    return panels if hosts or moved else []
 
 
 def _panel(title: str, items: list[Html], if_empty: str) -> Html:

@@ -6,10 +6,18 @@ from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import Any, TypeVar
 
+from approvals.policy.endpoints import Endpoint
 from approvals.policy.outcome import Outcome
-from approvals.runner.store.records import DecisionRecord, Record, RunStartRecord
+from approvals.runner.store.records import (
+    ConnectionRecord,
+    DecisionRecord,
+    Record,
+    RunStartRecord,
+    SetAsideRecord,
+)
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
+_OfRun = DecisionRecord | RunStartRecord | ConnectionRecord | SetAsideRecord
 
 _SECTIONS = ("refused", "asked", "unasked", "yolo")
 
@@ -28,6 +36,34 @@ class Finding:
 
 
 @dataclass
+class Host:
+    """One that the sandbox's proxy was asked for. `count` is of its records."""
+
+    host: str
+    port: int
+    outcome: str
+    source: str
+    fixes: list[str]
+    count: int = 0
+
+    def __str__(self) -> str:
+        return str(Endpoint(self.host, self.port))
+
+
+class Hosts:
+    def __init__(self) -> None:
+        self._seen: dict[tuple[str, int, str, str], Host] = {}
+
+    def add(self, record: ConnectionRecord) -> None:
+        key = (record.host, record.port, record.outcome, record.source)
+        self._seen.setdefault(key, Host(*key, record.fixes)).count += 1
+
+    def ranked(self) -> list[Host]:
+        """The refused ones first, and then the most frequent."""
+        return sorted(self._seen.values(), key=lambda host: (host.outcome == "allow", -host.count))
+
+
+@dataclass
 class RunReport:
     run: str
     audience: str
@@ -35,6 +71,12 @@ class RunReport:
     started_at: str
     outcomes: Counter[str] = field(default_factory=Counter)
     findings: dict[tuple[str, ...], Finding] = field(default_factory=dict)
+    hosts: Hosts = field(default_factory=Hosts)
+    set_aside: list[str] = field(default_factory=list)
+
+    @property
+    def is_notable(self) -> bool:
+        return bool(self.findings or self.hosts.ranked() or self.set_aside)
 
     def add(self, record: DecisionRecord) -> None:
         self.outcomes[record.outcome] += 1
@@ -58,6 +100,8 @@ class RunReport:
             "started_at": self.started_at,
             "outcomes": tally(self.outcomes),
             **{name: [vars(finding) for finding in self.section(name)] for name in _SECTIONS},
+            "connections": [vars(host) for host in self.hosts.ranked()],
+            "set_aside": self.set_aside,
         }
 
 
@@ -65,10 +109,18 @@ def report_runs(records: Iterable[Record]) -> list[RunReport]:
     """A report for each run, in the order in which they began."""
     runs: dict[str, RunReport] = {}
     for record in once_each(records):
-        if isinstance(record, DecisionRecord | RunStartRecord) and record.run not in runs:
-            runs[record.run] = RunReport(record.run, record.audience, record.workspace, record.time)
-        if isinstance(record, DecisionRecord):
-            runs[record.run].add(record)
+        if not isinstance(record, _OfRun):
+            continue
+        if record.run not in runs:
+            workspace = getattr(record, "workspace", None)
+            runs[record.run] = RunReport(record.run, record.audience, workspace, record.time)
+        match record:
+            case DecisionRecord():
+                runs[record.run].add(record)
+            case ConnectionRecord():
+                runs[record.run].hosts.add(record)
+            case SetAsideRecord():
+                runs[record.run].set_aside.append(record.path)
     return list(runs.values())
 
 

@@ -133,6 +133,18 @@ def test_each_destination_is_recorded_once_with_its_call(shell, server, get):
     assert "trust-verb" in refused.fixes[0]
 
 
+def test_the_report_lists_each_host_with_the_refused_first(shell, machine, server, get, cli):
+    shell.add_policy(giving("[named.test, localhost]"))
+    shell.possible(get("named.test"), get("named.test", "--head"), get("other.test"))
+    [run] = cli("audit", "report", "--json").json["runs"]
+    listed = [(each["host"], each["outcome"], each["count"]) for each in run["connections"]]
+    assert listed == [("other.test", "deny", 1), ("named.test", "allow", 2)]
+    cli("audit", "report", "--html", "page.html")
+    for text in (cli("audit", "report").stdout, (machine.project / "page.html").read_text()):
+        assert f"list `other.test:{server.port}` under" in text
+        assert f"named.test:{server.port}" in text
+
+
 def test_what_cannot_be_recorded_is_refused(shell, server, get, monkeypatch):
     def add(*_):
         raise StoreError("the disk is full")

@@ -7,7 +7,7 @@ import pytest
 
 from support.agent_runs import files_of, wait_until
 
-pytest_plugins = ["support.sandboxes"]
+pytest_plugins = ["support.agent_runs", "support.sandboxes"]
 
 PLANT = "echo planted > approvals.yaml; mkdir -p .github/workflows; echo x > .github/workflows/a"
 
@@ -21,13 +21,14 @@ def meanwhile(shell, outside, inside):
     return sorted(os.path.relpath(record.path) for record in shell.records("set_aside"))
 
 
-def test_what_is_planted_after_a_stash_is_set_aside_and_reported(shell, machine):
+def test_what_is_planted_after_a_stash_is_set_aside_and_reported(shell, machine, cli):
     subprocess.run("git add src && git commit -qm One", shell=True, check=True)
     assert meanwhile(shell, "git stash -u", PLANT) == [".github", "approvals.yaml"]
     assert not any((machine.project / name).exists() for name in (".github", "approvals.yaml"))
     [kept] = machine.project.glob("approvals.yaml.rejected-*")
     assert kept.read_text() == "planted\n"
     assert any(str(kept) in notice.message for notice in shell.notices)
+    assert f"{machine.project}/approvals.yaml" in cli("audit", "report").stdout
 
 
 @pytest.mark.parametrize("inside", ["echo planted >", "ln -s README.md", "mkdir"])

@@ -47,8 +47,21 @@ def hide_within(data: Any) -> Any:
     return hide(data) if isinstance(data, str) else data
 
 
-def settled_length(text: str) -> int:
-    """How much of a stream's text can be hidden now, whatever follows it."""
+class Stream:
+    """Hides secrets in text that comes in pieces. It holds back only what could start one."""
+
+    def __init__(self) -> None:
+        self._held = ""
+
+    def add(self, piece: str, *, is_last: bool = False) -> str:
+        """What can be shown now."""
+        text = self._held + piece
+        length = len(text) if is_last or not _spellings else _settled_length(text)
+        self._held = text[length:]
+        return hide(text[:length])
+
+
+def _settled_length(text: str) -> int:
     starts = range(max(0, len(text) - max(map(len, _spellings)) + 1), len(text))
     open_ended = (at for at in starts if any(each.startswith(text[at:]) for each in _spellings))
     length = next(open_ended, len(text))

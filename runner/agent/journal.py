@@ -10,6 +10,7 @@ from typing import Any, Literal
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
+from approvals.runner import known_secrets
 from approvals.runner.agent.failures import RunFailure
 from approvals.runner.agent.secrecy import Secrets
 from approvals.runner.durations import timestamp
@@ -130,7 +131,7 @@ class Journal:
             "session_id": self.session_id,
             "audience": self.audience,
             "model": self.model,
-            "response": self.response,
+            "response": self.response and known_secrets.hide(self.response),
             "tool_calls": [self._whole(attempt) for attempt in self.attempts],
             "denials": [
                 self._described(each, "input", "decision", "to_paste") for each in self.denials

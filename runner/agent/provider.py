@@ -15,6 +15,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
 
+from approvals.runner import known_secrets
 from approvals.runner.agent.failures import RunFailure, misconfigured
 from approvals.runner.agent.journal import TOKEN_COUNTS, Journal, Step
 from approvals.runner.agent.plan import Plan
@@ -69,12 +70,14 @@ class Provider:
         # Anthropic caches the prompt only when asked to.
         settings = ModelSettings(cache=True) if self.model.system == "anthropic" else None
         started, first_token = time.monotonic(), None
+        narration = _Narration(self.journal, parent)
         async with model_request_stream(
             self.model, history, model_settings=settings, model_request_parameters=parameters
         ) as stream:
             async for event in stream:
                 first_token = first_token or round(time.monotonic() - started, 3)
-                self._tell(event, parent)
+                narration.add(event)
+            narration.finish()
             response = stream.get()
         if self.scripted:
             response = replace(response, usage=RequestUsage())
@@ -83,7 +86,7 @@ class Provider:
         cost = self.price(response)
         step = Step(
             parent=parent,
-            text=response.text or "",
+            text=known_secrets.hide(response.text or ""),
             tool_calls=[call.tool_call_id for call in response.tool_calls],
             usage={name: getattr(response.usage, name) for name in TOKEN_COUNTS},
             cost_usd=None if cost is None else float(cost),
@@ -103,18 +106,34 @@ class Provider:
         except (LookupError, ValueError):
             return None
 
-    def _tell(self, event: messages.ModelResponseStreamEvent, parent: str | None) -> None:
+
+class _Narration:
+    """Tells one reply's words as they come, without the values of `secrets`."""
+
+    def __init__(self, journal: Journal, parent: str | None) -> None:
+        self._journal, self._parent = journal, parent
+        self._streams = {"reasoning": known_secrets.Stream(), "text": known_secrets.Stream()}
+
+    def add(self, event: messages.ModelResponseStreamEvent) -> None:
         match event:
             case (
                 messages.PartStartEvent(part=messages.TextPart(content=text))
                 | messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=text))
-            ) if text:
-                self.journal.emit("text", text=text, parent=parent)
+            ):
+                self._tell("text", text)
             case (
                 messages.PartStartEvent(part=messages.ThinkingPart(content=thought))
                 | messages.PartDeltaEvent(delta=messages.ThinkingPartDelta(content_delta=thought))
             ) if thought:
-                self.journal.emit("reasoning", text=thought, parent=parent)
+                self._tell("reasoning", thought)
+
+    def finish(self) -> None:
+        for type in self._streams:
+            self._tell(type, "", is_last=True)
+
+    def _tell(self, type: str, piece: str, *, is_last: bool = False) -> None:
+        if text := self._streams[type].add(piece, is_last=is_last):
+            self._journal.emit(type, text=text, parent=self._parent)
 
 
 def open_provider(plan: Plan, journal: Journal) -> Provider:

@@ -141,20 +141,18 @@ def _relay_masked(process: subprocess.Popen[bytes]) -> None:
 
 
 class _MaskedStream:
-    """Holds back only what could be the start of a secret. All other bytes pass unchanged."""
+    """All bytes but a secret's pass unchanged."""
 
     def __init__(self, descriptor: int) -> None:
-        self._descriptor, self._held = descriptor, ""
+        self._descriptor, self._stream = descriptor, known_secrets.Stream()
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
 
     def write(self, chunk: bytes) -> bool:
         """An empty chunk ends the stream. False once it has ended, or its reader has gone."""
-        text = self._held + self._decoder.decode(chunk, final=not chunk)
-        length = known_secrets.settled_length(text) if chunk else len(text)
-        self._held = text[length:]
+        text = self._stream.add(self._decoder.decode(chunk, final=not chunk), is_last=not chunk)
         try:
             with open(self._descriptor, "wb", closefd=False) as file:
-                file.write(known_secrets.hide(text[:length]).encode(errors="surrogateescape"))
+                file.write(text.encode(errors="surrogateescape"))
         except OSError:
             return False
         return bool(chunk)

@@ -97,6 +97,16 @@ def test_the_value_is_in_no_result_history_or_record(machine, options, rehearse,
     assert b"plain words" not in stored
 
 
+def test_the_value_is_masked_in_the_models_own_words(machine, options, cli):
+    (machine.temp / "say.yaml").write_text(f"- say: It is {VALUE}, in plain")
+    model = ["-p", "Go.", "--model", f"script:{machine.temp}/say.yaml"]
+    masked = f"It is {MASK}, in plain"
+    assert cli("run", *model, *options).stdout == masked + "\n"
+    events = cli("run", "--events", *model, *options).events
+    assert "".join(each["text"] for each in events if each["type"] == "text") == masked
+    assert events[-1]["response"] == masked
+
+
 def test_exec_masks_its_streams_as_they_come_and_changes_nothing_else(machine, options):
     (machine.project / "a.sh").write_text(
         "printf 'ready\\n\\377plain '; read\n"
@@ -114,8 +124,8 @@ def test_a_stream_is_masked_wherever_it_is_cut():
     known_secrets.remember(["abab", "ababcd", "a first long line\nand a second long line"])
     text = "xababcd abab ababab and a second long line\r\naba"
     for cut in range(len(text)):
-        length = known_secrets.settled_length(text[:cut])
-        parts = known_secrets.hide(text[:length]) + known_secrets.hide(text[length:])
+        stream = known_secrets.Stream()
+        parts = stream.add(text[:cut]) + stream.add(text[cut:], is_last=True)
         assert parts == f"x{MASK} {MASK} {MASK}ab {MASK}\r\naba"
 
 

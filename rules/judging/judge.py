@@ -83,7 +83,7 @@ class Judge:
         )
         if refusal and refusal.outcome is not ASK:
             return Verdict(action, refusal.outcome, "rule", refusal.rule, why=refusal.why)
-        verdict = self._by_allow_rule_or_default(action)
+        verdict = self.by_allow_rule_or_default(action)
         if refusal and verdict.outcome is not DENY:
             verdict = Verdict(action, ASK, "rule", refusal.rule, why=refusal.why)
         if verdict.outcome is not ASK:
@@ -174,7 +174,7 @@ class Judge:
                 if is_in_doubt or self.rules.against(bare):
                     yield self.verdict(bare)
 
-    def _by_allow_rule_or_default(self, action: Action) -> Verdict:
+    def by_allow_rule_or_default(self, action: Action) -> Verdict:
         key: str = action.kind
         if isinstance(action, PathAction):
             key += ".inside" if action.real and self._is_inside(action.real) else ".outside"

@@ -211,12 +211,18 @@ class Layout:
             return
         for step in missing:
             if not any(is_within(change.real or "/", step) for change in self._may.changes):
-                self.gaps.add(step)
-                self._set(step, Level.READ_ONLY)
-                self.pinned.update(folders_above(step))
+                self._keep_empty(step)
                 return
             if step != path:
                 self.new_folders.add(step)
+
+    def _keep_empty(self, path: str) -> None:
+        if self._may.only_lists(path):
+            self.watched.add(path)  # A placeholder would end up in the listing or the archive.
+        else:
+            self.gaps.add(path)
+            self._set(path, Level.READ_ONLY)
+            self.pinned.update(folders_above(path))
 
     def _seal(self, folder: str) -> None:
         """No placeholder can stand for `settings*.json`, so its folder takes no new names."""

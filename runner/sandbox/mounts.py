@@ -97,6 +97,7 @@ def _prepare(layout: Layout, watch: Watch) -> None:
         watch.make_blank(path)
     for path in layout.watched:
         if layout.level_above(path) is Level.WRITABLE:
+            clear_if_abandoned(path)
             watch.keep_link(path)
     for path in layout.protected:
         if layout.level_at(path) is Level.READ_ONLY and layout.level_above(path) is Level.WRITABLE:

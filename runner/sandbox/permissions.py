@@ -7,18 +7,19 @@ from functools import cached_property, partial
 
 from approvals.policy.grants import split_grant
 from approvals.policy.locations import is_within
-from approvals.policy.model import Rule, contents
+from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
+from approvals.rules.commands.command import Command
 from approvals.rules.decide import Judgement, audience_of
-from approvals.rules.effects.actions import PathAction
+from approvals.rules.effects.actions import Action, PathAction
 from approvals.rules.judging.judge import Judge, Verdict
 from approvals.rules.judging.rule_sets import names_audience
 from approvals.rules.model.access import DELETE, READ, WRITE
 
 _ANY_NAME = "\N{REPLACEMENT CHARACTER}"
 _USERS_FOLDERS = ("/home", "/root", "/mnt", "/media", "/srv")
-_GIT_RULE = "git-internals"
 _GIT_PROGRAMS = ("git", "gh", "pre-commit", "prek")
+_ARCHIVERS = ("tar", "gtar", "bsdtar", "7z", "7za", "7zr", "7zz")
 
 
 class Level(IntEnum):
@@ -51,6 +52,13 @@ class Permissions:
     def only_destroys(self, path: str) -> bool:
         """Whether the call removes a tree that holds the path, with no way to read it first."""
         return any(is_within(path, tree) for tree in self._destroyed)
+
+    def only_lists(self, path: str) -> bool:
+        """Whether the call would list the path if it were there, and shows no way to create it."""
+        folder = os.path.dirname(path)
+        is_listed = any(read.real == folder or _holds(read, path) for read in self._reads)
+        is_open = any(is_within(path, change.real or "/") for change in self.changes)
+        return is_listed and not is_open and self._does_only_what_it_shows
 
     def named_paths(self) -> set[str]:
         return {action.real for action in (*self._reads, *self.changes) if action.real}
@@ -90,7 +98,21 @@ class Permissions:
         """Whether no rule protects the path but the one that leaves it to git's own commands."""
         sample = f"{path}/{_ANY_NAME}"
         rules = self._rules.refusing(self._judge.on_path(WRITE, sample).action)
-        return self._may_read(sample) and all(_is_git_rule(rule) for rule in rules)
+        return self._may_read(sample) and all(rule.is_built_in("git-internals") for rule in rules)
+
+    @cached_property
+    def _does_only_what_it_shows(self) -> bool:
+        packing = {
+            read.command
+            for read in self._reads
+            if read.access.recursive and read.command and _is_plain_archiver(read.command)
+        }
+        return not self.runs_git() and all(
+            action.real
+            if isinstance(action, PathAction)
+            else action.kind == "execute" and action.command in packing
+            for action in self._actions
+        )
 
     @cached_property
     def _destroyed(self) -> list[str]:
@@ -103,6 +125,8 @@ class Permissions:
 
     def _may_read(self, path: str) -> bool:
         verdict = self._judge.on_path(READ, path)
+        if verdict.rule and self._is_left_to_programs(verdict.action):
+            verdict = self._judge.by_allow_rule_or_default(verdict.action)
         if verdict.outcome is Outcome.ALLOW or self._is_approved(verdict, self._reads):
             return True
         if verdict.rule:
@@ -110,6 +134,11 @@ class Permissions:
         # A mount cannot be written without being read.
         is_data = any(is_within(path, top) for top in self.data_folders)
         return not is_data or self._judge.on_path(WRITE, path).outcome is Outcome.ALLOW
+
+    def _is_left_to_programs(self, read: Action) -> bool:
+        """`secret-files` keeps from the model what programs need, such as Terraform's state."""
+        rules = self._rules.refusing(read)
+        return not self.is_strict and all(rule.is_built_in("secret-files") for rule in rules)
 
     def _may_change(self, path: str, *, strictly: bool) -> bool:
         """Unless `strictly`, it is enough that a change in the workspace could be approved."""
@@ -142,9 +171,10 @@ class Permissions:
         )
 
 
+def _is_plain_archiver(command: Command) -> bool:
+    changes_code = command.overrides or command.variables or command.doubt or command.script
+    return command.argv.name in _ARCHIVERS and not changes_code
+
+
 def _holds(action: PathAction, path: str) -> bool:
     return bool(action.access.recursive and action.real and is_within(path, action.real))
-
-
-def _is_git_rule(rule: Rule) -> bool:
-    return rule.layer == "built-in" and rule.entry.id == _GIT_RULE

@@ -166,10 +166,8 @@ def _link_at(path: str) -> str | None:
     """A link's target; None if nothing is there; empty for anything else."""
     try:
         return os.readlink(path)
-    except FileNotFoundError:
-        return None
     except OSError:
-        return ""
+        return "" if exists(path) else None
 
 
 def _regain(folder: str) -> None:

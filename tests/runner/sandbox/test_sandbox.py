@@ -74,6 +74,19 @@ def test_what_the_policy_refuses_to_read_is_masked(shell, machine):
     )
 
 
+def test_files_that_programs_need_are_masked_only_on_demand(shell, machine):
+    put(machine.project, "infra/a.tfstate", "b.tfstate")
+    put(machine.home, ".m2/settings.xml")
+    state, settings, other = "echo x >> infra/a.tfstate", "cat ~/.m2/settings.xml", "cat b.tfstate"
+    shell.add_policy(
+        "audiences: {ci: {base: personal, sandbox: strict}}\n"
+        "rules: [{id: mine, outcome: needs_approval, read: b.tfstate}]"
+    )
+    assert shell.possible(state, settings, other) == [state, settings]
+    assert shell.possible(state, settings, audience="team") == [state]
+    assert shell.possible("cat infra/a.tfstate", settings, audience="ci") == []
+
+
 def test_a_folder_that_was_made_unlistable_keeps_its_secrets(shell, machine):
     put(machine.project, "a/.env")
     (machine.project / "a").chmod(0)
@@ -120,6 +133,21 @@ def test_protected_files_cannot_be_created_and_no_litter_stays(shell, machine):
         cannot=[f"rm -rf {f.split('/')[0]}; install -D README.md -T {f}" for f in files],
     )
     assert tree(machine.project) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "has_placeholders"),
+    [
+        ("ls -A", False),
+        ("tar -cf out.tar . && tar -tf out.tar", False),
+        ("ls -A; bash /dev/null", True),
+        ("ls -A; tar -cf out.tar src && tar -xf out.tar", True),
+        ("ls -A; tar -cf out.tar -I 'bash /dev/null' src; true", True),
+    ],
+)
+def test_a_call_that_only_lists_or_packs_sees_no_placeholder(shell, command, has_placeholders):
+    listing = shell.succeeds(command)
+    assert ("README.md" in listing, "approvals.yaml" in listing) == (True, has_placeholders)
 
 
 def test_a_file_in_the_way_cannot_be_swapped_for_a_protected_folder(shell, machine):

@@ -2,7 +2,8 @@
 
 import io
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, count
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -19,18 +20,23 @@ def policy_text(
     folders: Sequence[str] = (),
 ) -> str:
     """`rules` holds each rule's comment lines, and its fields."""
-    blocks = [_comment(lines, "  ") + _item(fields) for lines, fields in rules]
-    text = f"{_comment(heading, '')}version: {VERSION}\n"
+    blocks = [item_text(fields, lines) for lines, fields in rules]
+    text = f"{comment_text(heading)}version: {VERSION}\n"
     if folders:
-        text += "\nfolders:\n" + "".join(map(_item, dict.fromkeys(folders)))
+        text += "\nfolders:\n" + "".join(map(item_text, dict.fromkeys(folders)))
     if blocks:
         text += "\nrules:\n" + "\n".join(blocks)
     if tests:
-        text += "\ntests:\n" + "".join(map(_item, tests))
+        text += "\ntests:\n" + "".join(map(item_text, tests))
     return text
 
 
-def _comment(lines: Iterable[str], indent: str) -> str:
+def unused_id(name: str, taken: Collection[str]) -> str:
+    numbered = (f"{name}-{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
+
+
+def comment_text(lines: Iterable[str], indent: str = "") -> str:
     """Escapes line breaks, so that quoted text cannot leave its comment and become a rule."""
     escaped = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
     wrapped = (
@@ -41,9 +47,10 @@ def _comment(lines: Iterable[str], indent: str) -> str:
     return "".join(f"{indent}# {part}".rstrip() + "\n" for part in wrapped)
 
 
-def _item(fields: Fields | str) -> str:
+def item_text(fields: Fields | str, comments: Iterable[str] = ()) -> str:
+    """One item of a list, indented by two."""
     yaml, stream = YAML(pure=True), io.StringIO()
     yaml.indent(sequence=4, offset=2)
     yaml.width = 4096
     yaml.dump([fields if isinstance(fields, str) else dict(fields)], stream)
-    return stream.getvalue()
+    return comment_text(comments, "  ") + stream.getvalue()

@@ -172,7 +172,7 @@ rules:
       "//Library/Application Support/ClaudeCode/", "//Library/Application Support/GeminiCli/",
     ]
     command: [
-      approvals approve, approvals reject, approvals inbox,
+      approvals approve, approvals reject, approvals inbox, approvals setup,
       approvals trust-verb, approvals policy trust, approvals policy init, approvals hook,
       approvals audit prune, approvals audit import, approvals suggest --apply, approvals serve,
       approvals audit export --cursor, approvals mcp, approvals run --verify,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from approvals.policy.errors import PolicyError
-from approvals.policy.importers.conversion import FETCHING, Conversion, Key, Original
+from approvals.policy.importers.conversion import FETCHING, Conversion, Key, NoRules, Original
 from approvals.policy.importers.wildcards import carry_command
 from approvals.policy.outcome import Outcome
 
@@ -26,7 +26,7 @@ _KEYS: dict[str, Key] = {
 def convert(settings: dict[str, Any], path: Path, into: Conversion) -> None:
     permissions = settings.get("permissions", {} if "sandbox" in settings else None)
     if not isinstance(permissions, dict):
-        raise PolicyError(f"{path}: holds no `permissions` object")
+        raise NoRules(f"{path}: holds no `permissions` object")
     for name, listed in permissions.items():
         if name not in (*_LISTS, "additionalDirectories"):
             into.drop(Original(str(path), name, None), "it is a setting, not a list of rules")

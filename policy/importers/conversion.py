@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from approvals.policy.catalog.entries import Program, spellings_in
 from approvals.policy.catalog.lookup import Catalog, NameTable
 from approvals.policy.catalog.roles import WRAPPER_ROLES
+from approvals.policy.errors import PolicyError
 from approvals.policy.outcome import Outcome
 from approvals.policy.schema import PolicyFile, RuleEntry
 from approvals.policy.validation import Invalid, build
@@ -27,6 +28,10 @@ HEADINGS: dict[Fate, str] = {
     "left_out": "Left out",
     "stricter": "Stricter here than in the source",
 }
+
+
+class NoRules(PolicyError):
+    """The file is sound, and says nothing about permissions."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from approvals.policy.errors import PolicyError
-from approvals.policy.importers.conversion import EVERY_KEY, Conversion, Key, Original
+from approvals.policy.importers.conversion import EVERY_KEY, Conversion, Key, NoRules, Original
 from approvals.policy.importers.wildcards import as_wildcards, carry_command, carry_path
 from approvals.policy.outcome import Outcome
 from approvals.policy.phrases import split_phrase
@@ -49,7 +49,7 @@ def convert(text: str, path: Path, into: Conversion) -> None:
         raise PolicyError(f"{path}: not valid TOML: {error}") from error
     tables = document.pop("rule", None)
     if not isinstance(tables, list):
-        raise PolicyError(f"{path}: holds no `[[rule]]`")
+        raise NoRules(f"{path}: holds no `[[rule]]`")
     for name in document:
         into.drop(Original(str(path), name, None), "only `[[rule]]` is read")
     for number, table in enumerate(tables, start=1):

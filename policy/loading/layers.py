@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from approvals.policy import cache, locations
+from approvals.policy.documents import Document
 from approvals.policy.loading.merging import merge
 from approvals.policy.loading.self_approval import settings_paths
 from approvals.policy.loading.settling import is_present
 from approvals.policy.loading.sources import built_in_source, read_with_extends
-from approvals.policy.model import Layer, Policy, Source
+from approvals.policy.model import Layer, Policy, Source, contents
+from approvals.policy.schema import PolicyFile
+from approvals.policy.validation import build
 
 
 def load_policy(
@@ -51,6 +54,15 @@ def merge_layers(
 ) -> Policy:
     """`trusted` holds the workspace digests that `approvals policy trust` recorded."""
     return merge(tuple(sources), frozenset(trusted), settings_paths(environ))
+
+
+def with_additions(policy: Policy, additions: Mapping[str, object]) -> Policy:
+    """As if the user's policy held these keys too. Raises Invalid or PolicyError."""
+    merged, content = contents(policy), build(PolicyFile, dict(additions))
+    added = Source(Document("your policy"), content, "user", str(locations.user_policy()), "")
+    trusted = [] if merged.if_trusted else [merged.workspace_digest or ""]
+    presets = read_with_extends(content.extends, "user")
+    return merge_layers([*merged.sources, added, *presets], trusted)
 
 
 def system_store() -> str | None:

@@ -13,6 +13,7 @@ from approvals.policy.schema import PolicyFile
 from approvals.policy.sharing import shared
 
 MAX_FILES = 64
+PRESET_LABEL = "preset "
 
 
 def built_in_source() -> Source:
@@ -21,6 +22,11 @@ def built_in_source() -> Source:
 
 def preset_names() -> list[str]:
     return sorted(path.stem for path in (locations.DATA / "presets").glob("*.yaml"))
+
+
+def preset_of(source: Source) -> str | None:
+    name = source.document.name
+    return name.removeprefix(PRESET_LABEL) if name.startswith(PRESET_LABEL) else None
 
 
 def read_with_extends(names: Sequence[str], layer: Layer) -> list[Source]:
@@ -37,7 +43,7 @@ def read_with_extends(names: Sequence[str], layer: Layer) -> list[Source]:
             raise PolicyError(f"{where}no preset or file `{name}`{nearest(name, presets)}")
         if len(found) == MAX_FILES:
             raise PolicyError(f"{where}more than {MAX_FILES} files extend each other")
-        label, kept = (f"preset {name}", None) if is_preset else (str(path), str(path))
+        label, kept = (PRESET_LABEL + name, None) if is_preset else (str(path), str(path))
         text = read_text(path) if is_preset else read_settled(path)
         source = found[str(path)] = _parse(text, label, layer, kept)
         for index, extended in enumerate(source.content.extends):

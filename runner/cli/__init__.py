@@ -11,7 +11,9 @@ from approvals.runner.cli.version import print_version
 # Only the one that is asked for is imported.
 COMMANDS = {
     "Get started": {
+        "setup": "setup",
         "check": "check",
+        "why": "why",
         "doctor": "doctor",
     },
     "Answer and grant": {

@@ -5,7 +5,7 @@ import typer
 from approvals.runner.cli import options
 from approvals.runner.cli.output import print_json, print_table
 from approvals.runner.hooks.channel import environment
-from approvals.runner.hooks.doctor import examine
+from approvals.runner.hooks.doctor import Check, examine
 
 app = typer.Typer()
 
@@ -17,9 +17,18 @@ def doctor(policy: options.Policies = None, as_json: options.Json = False) -> in
     Exits 1 if a check fails. A warning does not change the exit code.
     """
     checks = list(examine(tuple(policy or ()), environment()))
-    healthy = all(check.status != "failure" for check in checks)
+    document = document_of(checks)
     if as_json:
-        print_json({"ok": healthy, "checks": [check._asdict() for check in checks]})
+        print_json(document)
     else:
-        print_table(("CHECK", "STATUS", "DETAIL"), checks)
-    return 0 if healthy else 1
+        print_checks(checks)
+    return 0 if document["ok"] else 1
+
+
+def document_of(checks: list[Check]) -> dict[str, object]:
+    healthy = all(check.status != "failure" for check in checks)
+    return {"ok": healthy, "checks": [check._asdict() for check in checks]}
+
+
+def print_checks(checks: list[Check]) -> None:
+    print_table(("CHECK", "STATUS", "DETAIL"), checks)

@@ -55,6 +55,8 @@ class Claude(Host):
     project_variable = "CLAUDE_PROJECT_DIR"
     settings_name = "settings.json"
     folder_variable = "CLAUDE_CONFIG_DIR"
+    rule_files = ("settings.json",)
+    transcript_files = ("projects/**/*.jsonl",)
     managed_settings = (
         "/etc/claude-code/managed-settings.json",
         "/Library/Application Support/ClaudeCode/managed-settings.json",

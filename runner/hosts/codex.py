@@ -49,6 +49,8 @@ class Codex(Host):
     )
     settings_name = "hooks.json"
     folder_variable = "CODEX_HOME"
+    rule_files = ("rules/*.rules",)
+    transcript_files = ("sessions/**/*.jsonl",)
     managed_settings = ("/etc/codex/hooks.json",)
     events = tuple(stages)
     next_step = (

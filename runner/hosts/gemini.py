@@ -49,6 +49,8 @@ class Gemini(Host):
     project_variable = "GEMINI_PROJECT_DIR"
     settings_name = "settings.json"
     folder_variable = "GEMINI_CLI_HOME"
+    rule_files = ("policies/*.toml",)
+    transcript_files = ("tmp/*/chats/**/*.jsonl",)
     managed_settings = (
         "/etc/gemini-cli/settings.json",
         "/Library/Application Support/GeminiCli/settings.json",

@@ -27,6 +27,9 @@ class Host(Dialect):
     settings_name: str
     folder_variable: str
     managed_settings: tuple[str, ...] = ()
+    rule_files: tuple[str, ...] = ()
+    transcript_files: tuple[str, ...] = ()
+    """These and `rule_files` are globs in the user's folder."""
 
     def user_folder(self, environ: Mapping[str, str]) -> Path:
         return Path(environ.get(self.folder_variable) or home_of(environ) / f".{self.name}")

@@ -43,6 +43,7 @@ class OpenCode(Host):
     bookkeeping = frozenset({"todowrite", "question", "skill", "plan_exit", "invalid"})
     settings_name = "plugins/approvals.js"
     folder_variable = "XDG_CONFIG_HOME"
+    rule_files = ("opencode.json", "opencode.jsonc")
     events = tuple(stages)
     next_step = "Start OpenCode again, and its background service too. `--pure` skips plugins."
 

@@ -36,6 +36,8 @@ class Selection:
     audience: str | None = None
     machine: str | None = None
     user: str | None = None
+    chain: str | None = None
+    number: int | None = None
 
 
 class Audit:

@@ -60,7 +60,7 @@ ENDED_IN_RUN = """
     WHERE r.run = ? AND e.kind = 'exit' LIMIT 1"""
 RECORD_CONDITIONS = {
     "since": "time >= ?",
-    **{name: f'"{name}" = ?' for name in ("kind", "run", "outcome", "audience", "machine", "user")},
+    **{name: f'"{name}" = ?' for name in RECORD_COLUMNS},
 }
 
 CHAINS = "SELECT name, pruned, length, head FROM chains ORDER BY name"

@@ -141,7 +141,8 @@ approvals:
     list: {effect: none}
     suggest: {flags: --apply, options: {--output: write, --from: read-tree, --top --run: text}}
     serve: {flags: --stop --status}
-    trust-verb revoke requests approve reject inbox doctor hook: {}
+    trust-verb revoke requests approve reject inbox doctor hook why: {}
+    setup: {flags: --no-import, options: {--preset --host: text}}
     sessions:
       options: {--limit --before: text}
       subcommands: {show delete prune: {}}

@@ -7,18 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from approvals.policy.documents import Document
-from approvals.policy.loading.layers import merge_layers
-from approvals.policy.model import DEFAULT_AUDIENCE, Policy, Source, contents
-from approvals.policy.schema import PolicyFile
-from approvals.policy.validation import build
+from approvals.policy.loading.layers import with_additions
+from approvals.policy.model import DEFAULT_AUDIENCE, Policy, contents
 from approvals.policy.writing import Fields, policy_text
 from approvals.rules.decide import decide
 from approvals.rules.model.call import Call
 from approvals.runner.gate.terms import Setting
 from approvals.runner.history.suggest.proposals import Suggestion
-
-_NAME = "suggested rules"
 
 
 def with_rules(policy: Policy, suggestions: Sequence[Suggestion]) -> Policy:
@@ -28,9 +23,7 @@ def with_rules(policy: Policy, suggestions: Sequence[Suggestion]) -> Policy:
         for suggestion in suggestions
         if merged.audiences.keys() >= set(suggestion.audiences)
     ]
-    source = Source(Document(_NAME), build(PolicyFile, {"rules": rules}), "given", None, "")
-    trusted = [] if merged.if_trusted else [merged.workspace_digest or ""]
-    return merge_layers([*merged.sources, source], trusted)
+    return with_additions(policy, {"rules": rules})
 
 
 def draft_text(suggestions: Sequence[Suggestion], setting: Setting, summary: str) -> str:

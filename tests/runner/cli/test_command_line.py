@@ -12,6 +12,8 @@ pytest_plugins = ["support.agent_runs"]
 KEYS = {
     "check --batch calls.jsonl --summary": "calls outcomes reasons",
     "exec --run first true": "run decision exit_code stdout stderr",
+    "exec --run first make": "run decision",
+    "why": "record request outcome decision judged_again once rule",
     "sessions": "sessions more",
     "trust-verb make": "grants",
     "list": "grants",

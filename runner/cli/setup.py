@@ -1,0 +1,209 @@
+"""`approvals setup`: from a fresh install to a quiet, guarded agent."""
+
+import os
+import sys
+import textwrap
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from approvals.policy.errors import PolicyError, nearest
+from approvals.policy.importers import import_files
+from approvals.policy.importers.conversion import Conversion
+from approvals.policy.loading.sources import preset_names
+from approvals.runner.cli import doctor, options
+from approvals.runner.cli.output import UsageError, agrees, confirm, print_json, say, with_progress
+from approvals.runner.cli.shared_terms import host_named
+from approvals.runner.gate.terms import Resolver, Terms
+from approvals.runner.history.suggest.needs import FURTHER_PRESETS, PRESET
+from approvals.runner.hooks.channel import environment
+from approvals.runner.hooks.doctor import examine
+from approvals.runner.hosts import HOSTS
+from approvals.runner.hosts.host import Host
+from approvals.runner.setup.agents import HookChange, hook_change, installed_hosts, rule_files
+from approvals.runner.setup.gain import Gain, gain_for
+from approvals.runner.setup.user_policy import PolicyChange, policy_change, presets_in, purpose_of
+from approvals.runner.terminal import plural, show, styled, visible
+
+app = typer.Typer()
+
+_NO_PRESET = "none"
+
+
+@dataclass(frozen=True)
+class _Plan:
+    presets: list[str]
+    files: list[Path]
+    imported: Conversion
+    policy: PolicyChange
+    hooks: list[HookChange]
+    gains: dict[Host, Gain]
+
+    @property
+    def changes(self) -> list[PolicyChange | HookChange]:
+        every: list[PolicyChange | HookChange] = [self.policy, *self.hooks]
+        return [change for change in every if change.is_needed]
+
+
+@app.command()
+def setup(
+    presets: Annotated[
+        list[str] | None,
+        typer.Option("--preset", metavar="NAME", help="Add this preset, or `none`. Repeatable."),
+    ] = None,
+    hosts: Annotated[
+        list[str] | None,
+        typer.Option("--host", metavar="NAME", help="Guard only this agent. Repeatable."),
+    ] = None,
+    no_import: Annotated[
+        bool, typer.Option("--no-import", help="Leave the agents' own rules where they are.")
+    ] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Take the defaults: `coding`, and the agents found.")
+    ] = False,
+    as_json: options.Json = False,
+) -> int:
+    """Write your policy, and guard the agents on this machine.
+
+    Shows each change first, and is safe to repeat. Exits 1 if `doctor` then finds a failure.
+    """
+    plan = _plan(presets, hosts, imports=not no_import, asks=sys.stdin.isatty() and not yes)
+    if not (yes and as_json):
+        show(_preview(plan), stderr=as_json)
+    if plan.changes:
+        confirm("Make these changes?", yes=yes, variable_counts=False)
+    for change in plan.changes:
+        change.apply()
+    checks = list(examine((), environment()))
+    health = doctor.document_of(checks)
+    steps = [hook.host.next_step for hook in plan.hooks if hook.is_needed]
+    undo = [change.undo for change in reversed(plan.changes)]
+    if as_json:
+        print_json(_document(plan) | health | {"next_steps": steps, "undo": undo})
+    else:
+        doctor.print_checks(checks)
+        if health["ok"]:
+            steps.append("When a call is stopped, `approvals why` shows the ways on.")
+        for heading, lines in (("Next", steps), ("To undo this", undo)):
+            if lines:
+                say("\n  ".join([f"\n{heading}:", *lines]))
+    return 0 if health["ok"] else 1
+
+
+def _plan(
+    presets: list[str] | None, names: list[str] | None, *, imports: bool, asks: bool
+) -> _Plan:
+    for name in presets or ():
+        if name not in (known := [*preset_names(), _NO_PRESET]):
+            hint = nearest(name, known) or f": choose from {', '.join(known)}"
+            raise UsageError(f"there is no preset `{name}`{hint}", "--preset")
+    hosts = [host_named(name) for name in dict.fromkeys(names or ())]
+    with closing(Resolver(create_store=False)) as resolver:
+        current = resolver.resolve(Terms(cwd="/")).policy
+        hosts = hosts or [
+            host
+            for host in installed_hosts(os.environ)
+            if not asks or agrees(f"Found {host.title}. Guard it?", default=True)
+        ]
+        in_use = presets_in(current)
+        wanted = presets or list(_offer_presets(in_use, asks=asks))
+        wanted = [name for name in dict.fromkeys([*in_use, *wanted]) if name != _NO_PRESET]
+        files = [file for host in hosts if imports for file in _offer_rules(host, asks=asks)]
+        imported = import_files(files)
+        policy = policy_change(current, wanted, imported)
+        hooks = [hook_change(host, wanted, os.environ) for host in hosts]
+        gains = {
+            host: gain
+            for host in hosts
+            if policy.additions
+            and (gain := gain_for(host, policy.additions, resolver, with_progress))
+        }
+    return _Plan(wanted, files, imported, policy, hooks, gains)
+
+
+def _offer_presets(in_use: list[str], *, asks: bool) -> Iterator[str]:
+    """Whoever has chosen presets before gets no further one by default."""
+    for name in (name for name in (PRESET, *FURTHER_PRESETS) if name not in in_use):
+        is_default = name == PRESET and not in_use
+        if asks:
+            show(["", textwrap.fill(f"{name}: {purpose_of(name)}", 100)], stderr=True)
+        if agrees(f"Use `{name}`?", default=is_default) if asks else is_default:
+            yield name
+        elif name == PRESET:
+            return  # The others build on it.
+
+
+def _offer_rules(host: Host, *, asks: bool) -> list[Path]:
+    try:
+        files = rule_files(host, os.environ)
+    except PolicyError as error:
+        raise PolicyError(f"{error}\nMend that, or pass --no-import.") from error
+    listed = ", ".join(map(str, files))
+    question = f"\nImport {host.title}'s rules from {listed}? They will hold for every agent."
+    return files if files and (not asks or agrees(question, default=True)) else []
+
+
+def _preview(plan: _Plan) -> Iterator[str]:
+    policy = plan.policy
+    if policy.is_needed:
+        action = "Write" if policy.before is None else "Add to"
+        yield styled(visible(f"\n{action} {policy.path}:"), "bold")
+        for line in policy.diff():
+            if not (policy.before is None and line.startswith("@@")):
+                yield "  " + styled(visible(line), "green" if line.startswith("+") else "dim")
+        if policy.backup:
+            yield visible(f"Keep the file as it was in {policy.backup}.")
+    else:
+        yield visible(f"{policy.path} needs no change.")
+    if lost := sum(note.fate == "not_enforced" for note in plan.imported.notes):
+        refusals = plural(lost, "imported refusal")
+        yield styled(f"Not fully enforced: {refusals}. `policy import` says which.", "yellow")
+    yield ""
+    for hook in plan.hooks:
+        yield visible(_hook_line(hook))
+    if not plan.hooks:
+        yield f"No agent gets a hook. Name one with --host: {', '.join(HOSTS)}."
+    for host, gain in plan.gains.items():
+        yield (
+            f"\nOf {host.title}'s last {plural(gain.calls, 'call')}, {gain.prompts:,} need "
+            f"approval under today's policy. With this one, {gain.remaining:,} would, and "
+            f"{gain.refused:,} would be refused."
+        )
+    yield ""
+
+
+def _hook_line(hook: HookChange) -> str:
+    title, after = hook.host.title, " ".join(hook.after.choices()) or "none"
+    if not hook.is_needed:
+        return f"{title}'s hook in {hook.path} needs no change."
+    if hook.before is None:
+        return f"Add a hook for {title} to {hook.path}, and keep the rest of that file."
+    before = " ".join(hook.before.choices()) or "none"
+    chosen = after if before == after else f"{after}, in place of {before}"
+    return f"Renew {title}'s hook in {hook.path}. Its options: {chosen}."
+
+
+def _document(plan: _Plan) -> dict[str, object]:
+    policy = plan.policy
+    hooks = [
+        {
+            "host": hook.host.name,
+            "path": str(hook.path),
+            "changed": hook.is_needed,
+            "history": asdict(plan.gains[hook.host]) if hook.host in plan.gains else None,
+        }
+        for hook in plan.hooks
+    ]
+    return {
+        "path": str(policy.path),
+        "changed": policy.is_needed,
+        "backup": policy.backup and str(policy.backup),
+        "presets": plan.presets,
+        "imported": list(map(str, plan.files)),
+        "notes": [note.to_dict() for note in plan.imported.notes],
+        "hooks": hooks,
+    }

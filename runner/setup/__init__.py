@@ -1,0 +1,1 @@
+"""What `approvals setup` finds on a machine, and the changes that it plans."""

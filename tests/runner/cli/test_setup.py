@@ -1,0 +1,179 @@
+"""`approvals setup`, in a home of its own."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.commands import outcome, run, run_json
+from support.terminals import on_terminal
+
+pytest_plugins = ["support.hooking"]
+
+SETTINGS = {"model": "m", "permissions": {"allow": ["Bash(greet:*)"], "deny": ["Bash(wipe:*)"]}}
+
+
+@pytest.fixture(autouse=True)
+def claude(machine, monkeypatch):
+    """Claude Code is the only agent, whatever the real PATH holds."""
+    machine.env["PATH"] = f"{machine.env['PATH'].partition(':')[0]}:{machine.temp}"
+    for program in ("git", "sh", "rm", "cp"):
+        (machine.temp / program).symlink_to(f"/usr/bin/{program}")
+    machine.env["APPROVALS_IDLE_SECONDS"] = "0"
+    for name in ("PATH", "APPROVALS_IDLE_SECONDS"):
+        monkeypatch.setenv(name, machine.env[name])
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    settings = machine.home / ".claude/settings.json"
+    settings.parent.mkdir()
+    settings.write_text(json.dumps(SETTINGS))
+    return settings
+
+
+@pytest.fixture
+def policy(machine):
+    machine.state.mkdir(exist_ok=True)
+    return machine.state / "policy.yaml"
+
+
+@pytest.fixture
+def no_doctor(monkeypatch):
+    """Its probes take most of the time."""
+    monkeypatch.setattr("approvals.runner.cli.setup.examine", lambda *_: [])
+
+
+def write_transcript(machine, *commands):
+    folder = machine.home / ".claude/projects/one"
+    folder.mkdir(parents=True)
+    calls = [
+        {"type": "tool_use", "id": f"call{number}", "name": "Bash", "input": {"command": command}}
+        for number, command in enumerate(commands)
+    ]
+    line = {"sessionId": "s", "cwd": str(machine.project), "type": "assistant"}
+    (folder / "s.jsonl").write_text(json.dumps(line | {"message": {"content": calls}}) + "\n{cut")
+
+
+def test_from_nothing_to_a_guarded_agent_and_back(machine, claude, policy, hook):
+    write_transcript(machine, "ls", "pytest", "greet you", "git push", "wipe all")
+    done = machine.json("setup", "--yes")
+    assert (done["ok"], done["presets"], done["imported"]) == (True, ["coding"], [str(claude)])
+    [installed] = done["hooks"]
+    assert installed["history"] == {"calls": 5, "prompts": 4, "remaining": 1, "refused": 1}
+    assert any("So does `check`" in check["message"] for check in done["checks"])
+    assert [outcome(each) for each in ("pytest", "greet", "wipe")] == ["allow", "allow", "deny"]
+    assert hook("wipe") == "deny"
+
+    written = policy.read_bytes(), claude.read_bytes()
+    again = machine.json("setup", "--yes")
+    assert (again["changed"], again["hooks"][0]["changed"], again["undo"]) == (False, False, [])
+    assert (policy.read_bytes(), claude.read_bytes()) == written
+
+    subprocess.run(" && ".join(done["undo"]), shell=True, env=machine.env, check=True)
+    assert json.loads(claude.read_text()) == SETTINGS and not policy.exists()
+
+
+def test_without_a_yes_it_shows_the_changes_and_makes_none(machine, claude, policy, monkeypatch):
+    write_transcript(machine, "pytest", "git push")
+    monkeypatch.setenv("APPROVALS_AUTO_APPROVE", "1")
+    code, shown, said = run("setup")
+    assert code == 1 and "pass --yes" in said
+    assert "+  - coding" in shown and f"Add a hook for Claude Code to {claude}" in shown
+    assert "2 need approval under today's policy. With this one, 1 would" in shown
+    assert json.loads(claude.read_text()) == SETTINGS and not policy.exists()
+
+
+def test_a_person_chooses(machine, claude, policy):
+    code, shown = on_terminal(machine, "setup", typed="\n\ny\n\nn\ny\n")
+    assert code == 0 and "approvals hook uninstall claude" in shown
+    assert shown.index("pull-requests") < shown.index("Make these changes?")
+    text = policy.read_text()
+    assert "- pull-requests" in text and "local-dev" not in text and "greet" not in text
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "# mine\nversion: 1",
+        "extends: []  # none\nrules: []\n",
+        "extends: mine.yaml\nrules: [{id: a, outcome: deny, command: zap}]  # why\n",
+        "rules:  # why\n# above\n- id: imported-deny-command\n  outcome: deny\n  command: zap\n",
+        "\ufeffrules:\r\n    -   {id: é, outcome: deny, command: zap}\r\ntests: []\r\n",
+    ],
+)
+def test_a_policy_is_only_added_to(policy, own, no_doctor):
+    policy.with_name("mine.yaml").write_text("version: 1")
+    policy.write_bytes(own.encode())
+    before = outcome("zap")
+    done = run_json("setup", "--yes")
+    assert Path(done["backup"]).read_bytes() == own.encode()
+    after = iter(policy.read_bytes().decode())
+    assert all(character in after for character in own.lstrip("\ufeff"))
+    assert [outcome(each) for each in ("pytest", "wipe", "zap")] == ["allow", "deny", before]
+    assert not run_json("setup", "--yes")["changed"]
+
+
+def test_a_repeat_adds_only_what_is_new_and_keeps_each_backup(claude, policy, no_doctor):
+    policy.write_text("extends: read-only\n")
+    first = run_json("setup", "--yes")
+    claude.write_text(json.dumps({"permissions": {"deny": ["Bash(wipe:*)", "Bash(zap:*)"]}}))
+    second = run_json("setup", "--yes")
+    assert second["presets"] == ["read-only"] and first["backup"] != second["backup"]
+    assert (policy.read_text().count("wipe"), policy.read_text().count("zap")) == (1, 1)
+
+
+def test_a_hook_keeps_its_options_but_for_the_shared_preset(claude, no_doctor):
+    run("hook", "install", "claude", "--policy", "coding", "--policy", "local-dev", "--ask")
+    done = run_json("setup", "--yes")
+    assert "claude --policy local-dev --ask --pin" in claude.read_text()
+    assert done["undo"][0].endswith("install claude --policy coding --policy local-dev --ask")
+
+
+def test_choices_can_be_given_as_options(machine, claude, no_doctor):
+    done = run_json(
+        "setup", "-y", "--host", "codex", "--host", "claude", "--preset", "none", "--no-import"
+    )
+    assert [hook["host"] for hook in done["hooks"]] == ["codex", "claude"]
+    assert outcome("pytest") == outcome("greet") == "needs_approval"
+
+
+def test_agents_are_found_by_folder_or_program_and_may_have_no_rules(machine, claude, no_doctor):
+    claude.write_text("{}")
+    (machine.temp / "gemini").touch(0o755)
+    (machine.home / ".codex/rules").mkdir(parents=True)
+    (machine.home / ".codex/rules/a.rules").write_text('prefix_rule(["zap"], decision="forbidden")')
+    done = run_json("setup", "--yes")
+    assert [hook["host"] for hook in done["hooks"]] == ["claude", "codex", "gemini"]
+    assert outcome("zap") == "deny"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("home/.claude/settings.json", "{,", "--no-import"),
+        ("home/.claude/settings.json", "// mine\n{}", ".claude/settings.json has comments"),
+        ("state/policy.yaml", "rulez: []", "policy.yaml:1"),
+        ("state/policy.yaml", '{"version": 1}', "Add to `extends`"),
+    ],
+)
+def test_a_file_that_cannot_be_changed_stops_every_change(machine, policy, name, text, cause):
+    def files():
+        return {path: path.read_bytes() for path in (policy, settings) if path.exists()}
+
+    settings = machine.home / ".claude/settings.json"
+    (machine.home.parent / name).write_text(text)
+    before = files()
+    code, _, said = run("setup", "--yes")
+    assert code == 1 and cause in said and files() == before
+
+
+@pytest.mark.parametrize("option", ["--preset", "--host"])
+def test_a_wrong_name_is_a_usage_error(option):
+    assert run("setup", option, "codng")[0] == 2
+
+
+@pytest.mark.parametrize(
+    "command", ["approvals setup --yes", "env approvals setup --preset container"]
+)
+def test_an_agent_cannot_run_it(command):
+    assert outcome(command, "--yolo", "--policy", "container") == "hard_deny"

@@ -64,26 +64,26 @@ def bare_parse(command):
 
 
 def cost(commands, context):
-    """Takes turns on small chunks, so that a busy machine slows both sides alike."""
+    """Takes turns, so that a busy machine slows all sides alike."""
     policy = load_policy()
     commands = list(filter(bashlex_returns, commands))
+    lines = "".join(json.dumps({"command": command}) + "\n" for command in commands).encode()
     sides = {
         "bashlex": bare_parse,
         "decide": lambda text: decide(Call.shell(text), policy, context),
     }
-    spent = dict.fromkeys(sides, 0.0)
+    spent = Counter()
     for _ in range(ROUNDS):
+        spent["check --batch"] += batch(lines, 1)[0]
         for start in range(0, len(commands), CHUNK):
             for name, judge in sides.items():
                 began = time.process_time()
                 for command in commands[start : start + CHUNK]:
                     judge(command)
                 spent[name] += time.process_time() - began
-    each = {name: seconds / ROUNDS / len(commands) * 1e6 for name, seconds in spent.items()}
-    print(
-        f"a decision: {each['decide']:.0f} µs; bare bashlex.parse: {each['bashlex']:.0f} µs; "
-        f"ratio {each['decide'] / each['bashlex']:.2f} (target: at most 1)"
-    )
+    for name, seconds in spent.items():
+        each = seconds / ROUNDS / len(commands) * 1e6
+        print(f"{name}: {each:.0f} µs a command, {seconds / spent['bashlex']:.2f} times bashlex")
 
 
 def batch(corpus, times):

@@ -1,7 +1,7 @@
 """What is known of a shell at one point of a script."""
 
 from collections.abc import Iterable, Mapping
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from approvals.policy.catalog.variables import changes_code, is_usually_exported
@@ -35,7 +35,7 @@ _KEPT_BY_BASH: dict[str, Row] = {
 }
 
 
-class Mode(Enum):
+class Mode(IntEnum):
     EXPORTS_ALL = auto()
     UNUSUAL_GLOBS = auto()
     PHYSICAL_FOLDERS = auto()

@@ -17,6 +17,6 @@ def places_for(policy: Policy, audience: Audience, context: Context, disk: Disk)
         folder = context.home + folder[1:] if folder.startswith("~/") else folder
         folders += filter(None, [disk.locate(folder, context.workspace)])
     if context.workspace and BuiltInAudience.PERSONAL in audience.lineage:
-        folders += linked_worktrees(context.workspace, disk)
+        folders += disk.once(linked_worktrees, context.workspace)
     further = [f for f in folders if f != context.workspace and not is_within(context.home, f)]
     return replace(places, further=tuple(dict.fromkeys(further))) if further else places

@@ -8,7 +8,7 @@ from approvals.policy.outcome import Outcome
 from approvals.policy.patterns import Places
 from approvals.rules.commands.matching import Match
 from approvals.rules.effects.actions import PathAction
-from approvals.rules.judging.path_sets import Links
+from approvals.rules.judging.path_sets import Links, PathSet
 from approvals.rules.judging.rule_sets import RuleSet
 from approvals.rules.model.disk import Disk
 
@@ -21,7 +21,6 @@ _ROOT_ALIAS = re.compile(
 class PathRules:
     def __init__(self, refusing: RuleSet, places: Places, disk: Disk) -> None:
         self._refusing, self._places, self._disk = refusing, places, disk
-        self._links: dict[str, Links] = {}
 
     def against(self, action: PathAction) -> Iterator[tuple[Rule, Match]]:
         """MAYBE is for a search that only passes above a guarded path: a person can allow that."""
@@ -31,7 +30,8 @@ class PathRules:
             spellings.append(spellings[-1][alias.end() :] or "/")
         if access.recursive and action.kind != "read":
             folders = {path.lower() for path in (*spellings, action.emptied) if path}
-            for rule, named in self._refusing.trees(self._links_of("tree")):
+            links = self._disk.once(_links_of, self._refusing, "tree")
+            for rule, named in self._refusing.trees(links):
                 if not named.isdisjoint(folders):
                     yield rule, Match.YES
         is_search = action.kind == "read" and not access.moves
@@ -41,7 +41,7 @@ class PathRules:
         names = action.named.split("/") if action.named else []
         samples = [sample for name in names if (sample := name.replace("*", ""))]
         candidates = [*spellings, *(f"{path}/{name}" for path in spellings for name in samples)]
-        for rule, paths in self._refusing.paths(action.kind, self._links_of(action.kind)):
+        for rule, paths in self._disk.once(_paths_of, self._refusing, action.kind):
             if access.names_only and rule.entry.content_only:
                 continue
             if any(map(paths.matches, candidates)):
@@ -55,7 +55,7 @@ class PathRules:
                 yield rule, Match.MAYBE if is_guard and only_passes else Match.YES
 
     def against_scripts(self, scripts: Sequence[str]) -> Iterator[Rule]:
-        for rule, paths in self._refusing.paths("script", self._links_of("script")):
+        for rule, paths in self._disk.once(_paths_of, self._refusing, "script"):
             if any(map(paths.matches, scripts)):
                 yield rule
 
@@ -70,7 +70,10 @@ class PathRules:
             for path in paths
         )
 
-    def _links_of(self, matcher: str) -> Links:
-        if matcher not in self._links:
-            self._links[matcher] = tuple(self._disk.through_links(self._refusing.stems(matcher)))
-        return self._links[matcher]
+
+def _paths_of(rules: RuleSet, matcher: str, disk: Disk) -> list[tuple[Rule, PathSet]]:
+    return rules.paths(matcher, _links_of(rules, matcher, disk))
+
+
+def _links_of(rules: RuleSet, matcher: str, disk: Disk) -> Links:
+    return tuple(disk.through_links(rules.stems(matcher)))

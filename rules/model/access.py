@@ -1,12 +1,12 @@
 """The ways in which a path can be used."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from approvals.policy.schema import Kind
 
 
-class Counts(Enum):
+class Counts(IntEnum):
     """When a use that is only possible becomes part of the decision."""
 
     ALWAYS = auto()

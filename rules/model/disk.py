@@ -3,10 +3,11 @@
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from glob import has_magic
+from typing import TypeVar, cast
 
 from approvals.rules.model.limits import MAX_BODY_STEPS, MAX_FILE_BYTES, MAX_PATH, Budget
 from approvals.rules.model.values import HOLE
@@ -21,6 +22,7 @@ _STREAMS = {"/dev/stdin": "/dev/fd/0", "/dev/stdout": "/dev/fd/1", "/dev/stderr"
 
 # Each `/name` leads to the names below it.
 Tree = Mapping[str, "Tree"]
+Found = TypeVar("Found")
 
 
 def normalise(path: str) -> str:
@@ -32,26 +34,43 @@ def _paths(top: str, tree: Tree) -> list[str]:
     return [top, *(path for name, branch in tree.items() for path in _paths(top + name, branch))]
 
 
+class Moment:
+    """What has been learnt of the disk's links."""
+
+    def __init__(self) -> None:
+        self.targets: dict[str, str] = {}
+        self.resolved: dict[str, str | None] = {}
+        self.found: dict[Hashable, object] = {}
+
+
 class Disk:
     """The disk as one call sees it. Each call has a new one, so nothing here can go stale.
 
+    Calls that are judged together, with none run in between, may share their `moment`.
     `contents` holds the text of each file of code that was read, by its real path.
     """
 
-    def __init__(self, budget: Budget | None = None) -> None:
-        self.budget = budget or Budget()
+    def __init__(self, budget: Budget | None = None, moment: Moment | None = None) -> None:
+        self.budget, self._moment = budget or Budget(), moment or Moment()
         self._for_bodies: Disk | None = None
         self.contents: dict[str, str | None] = {}
         self._settings: dict[str, str | None] = {}
-        self._targets: dict[str, str] = {}
+        self._targets = self._moment.targets
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
 
     def for_body(self, *, elsewhere: bool) -> "Disk":
         """All bodies share one budget apart from the call's, so none can get the call refused."""
         if self._for_bodies is None:
-            self._for_bodies = inner = Disk(Budget(MAX_BODY_STEPS))
+            self._for_bodies = inner = Disk(Budget(MAX_BODY_STEPS), self._moment)
             inner._for_bodies, inner.contents = inner, self.contents
         return _Unseen(self._for_bodies.budget) if elsewhere else self._for_bodies
+
+    def once(self, look: Callable[..., Found], *arguments: Hashable) -> Found:
+        """`look(*arguments, disk)`, unless it has been worked out in this moment."""
+        found, key = self._moment.found, (look, arguments)
+        if key not in found:
+            found[key] = look(*arguments, self)
+        return cast(Found, found[key])
 
     def exists(self, path: str) -> bool:
         return self._status(path) is not None
@@ -83,9 +102,14 @@ class Disk:
         """The path as the kernel will resolve it for the command. None if only the run can tell."""
         if HOLE in path or len(path) > MAX_PATH:
             return None
-        if path.startswith("/"):
-            return self._resolve(path)
-        return self._resolve(f"{cwd}/{path}") if cwd else None
+        if not path.startswith("/"):
+            if not cwd:
+                return None
+            path = f"{cwd}/{path}"
+        known = self._moment.resolved
+        if path not in known:
+            known[path] = self._resolve(path)
+        return known[path]
 
     def entries(self, folder: str) -> Mapping[str, os.DirEntry[str]]:
         """Empty for a folder that cannot be listed."""

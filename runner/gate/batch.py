@@ -10,14 +10,18 @@ from types import UnionType
 from typing import IO, Any, NamedTuple
 
 from approvals.policy.grants import Grant
-from approvals.rules.decide import decide
-from approvals.rules.model.call import Call
+from approvals.policy.model import Policy
+from approvals.rules.decide import decide_together
+from approvals.rules.model.call import Call, Context
 from approvals.rules.model.decision import Decision, Reason, refusal
 from approvals.runner.errors import Failure
 from approvals.runner.gate.ruling import refusal_for
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 
 MAX_LINE = 8_000_000
+_GROUP_CHARACTERS = 20_000
+
+Line = tuple[int, str | None]
 
 
 class BadLine(ValueError):
@@ -48,7 +52,7 @@ _TYPES: dict[str, tuple[type | UnionType, str]] = {
 }
 
 
-def numbered_lines(file: IO[bytes], name: str) -> Iterator[tuple[int, str | None]]:
+def numbered_lines(file: IO[bytes], name: str) -> Iterator[Line]:
     """Each line that is no blank or comment, with its number; None for one past the limit."""
     text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
     number = 0
@@ -126,8 +130,7 @@ def decide_batch(
         )
         return resolver.resolve(own)
 
-    resolver.resolve(terms)
-    for number, line in numbered_lines(file, name):
+    def read(number: int, line: str | None) -> tuple[Call, Policy, Context] | Decision:
         try:
             request = parse_request(parse_object(line))
             setting = setting_for(
@@ -138,8 +141,25 @@ def decide_batch(
                 terms.unattended if request.unattended is None else request.unattended,
             )
         except BadLine as fault:
-            yield refusal(fault.reason, f"{name}:{number}: {fault}", terms.audience)
+            return refusal(fault.reason, f"{name}:{number}: {fault}", terms.audience)
         except Exception as error:
-            yield refusal_for(error, terms.audience)
-        else:
-            yield decide(request.call, setting.policy, setting.context)
+            return refusal_for(error, terms.audience)
+        return request.call, setting.policy, setting.context
+
+    resolver.resolve(terms)
+    # Whoever writes to a pipe may wait for each answer, and then change the disk.
+    for group in _groups(numbered_lines(file, name), _GROUP_CHARACTERS if file.seekable() else 0):
+        calls = [read(number, line) for number, line in group]
+        decided = iter(decide_together([each for each in calls if not isinstance(each, Decision)]))
+        yield from (each if isinstance(each, Decision) else next(decided) for each in calls)
+
+
+def _groups(lines: Iterator[Line], characters: int) -> Iterator[list[Line]]:
+    group, size = [], 0
+    for line in lines:
+        group.append(line)
+        size += len(line[1] or "")
+        if size >= characters:
+            yield group
+            group, size = [], 0
+    yield group

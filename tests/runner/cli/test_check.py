@@ -5,6 +5,8 @@ import os
 import pty
 import subprocess
 import sys
+from pathlib import Path
+from subprocess import PIPE, Popen
 
 import pytest
 
@@ -28,7 +30,7 @@ def test_the_json_decision(machine):
         "effects": [
             {"kind": kind, "target": target, "command": "git push origin main", "outcome": outcome}
             | {"decided_by": "default", "source": "audience default", "rule": None, "grant": None}
-            | {"recursive": False, "note": None}
+            | {"recursive": False, "note": None, "risk": None, "via": []}
             for kind, target, outcome in [
                 ("read", str(machine.project), "allow"),
                 ("execute", "git push", "needs_approval"),
@@ -101,6 +103,20 @@ def test_a_batch_as_people_save_it_goes_on_past_bad_lines(machine):
         *("too_large", "allowed"),
     ]
     assert "calls.jsonl:7: not JSON" in decisions[4]["message"]
+
+
+def test_a_batch_on_a_pipe_sees_what_changed_since_its_last_answer(machine):
+    line = json.dumps({"command": "cat notes"}) + "\n"
+    command = [Path(sys.executable).with_name("approvals"), "check", "--batch", "-"]
+    with Popen(command, stdin=PIPE, stdout=PIPE, text=True, cwd=machine.project) as batch:
+
+        def outcome():
+            print(line, file=batch.stdin, flush=True)
+            return json.loads(batch.stdout.readline())["outcome"]
+
+        assert outcome() == "allow"
+        (machine.project / "notes").symlink_to(machine.home / ".ssh/id_rsa")
+        assert outcome() == "hard_deny"
 
 
 def test_a_batch_in_utf_16_is_refused_by_name(machine):

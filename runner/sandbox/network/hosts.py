@@ -42,9 +42,12 @@ class HostFilter:
         self._lock = Lock()
 
     def unnamed_loopback(self) -> list[str]:
-        """These go on meaning the sandbox's own loopback, where a test may start its server."""
+        """These go on meaning the sandbox's own loopback, where a test may start its server.
+
+        Once one spelling is named, all mean the machine's, so that a refusal is told and recorded.
+        """
         named = self._own + self._reach.allowed
-        return [name for name in _LOOPBACK if not any(each.names(name) for each in named)]
+        return [] if any(each.names(n) for each in named for n in _LOOPBACK) else list(_LOOPBACK)
 
     def admit(self, destination: Destination) -> list[str]:
         """The addresses that were checked. Raises Refused."""

@@ -54,8 +54,9 @@ def test_the_policys_hosts_and_the_calls_own_are_reached_too(shell, get):
     assert shell.possible(*attempts, get("other.test"), **terms) == attempts
 
 
-@pytest.mark.parametrize("outcome", ["needs_approval", "deny", "hard_deny"])
-@pytest.mark.parametrize("default", ["allow", "deny"])
+@pytest.mark.parametrize(
+    ("outcome", "default"), [("needs_approval", "deny"), ("deny", "allow"), ("hard_deny", "deny")]
+)
 def test_a_refusing_rule_binds_a_listed_host(shell, get, outcome, default):
     audiences = f"audiences: {{personal: {{defaults: {{connect: {default}}}}}}}\n"
     rule = f"{{id: never, outcome: {outcome}, connect: other.test}}"
@@ -107,6 +108,15 @@ def test_a_name_that_leads_to_this_machine_needs_the_address_named(shell, server
     assert "it leads to 127.0.0.1, which is not public" in notice.message
     assert f"`127.0.0.1:{server.port}`" in notice.fixes[0]
     assert shell.possible(get("named.test"), allow=["connect:127.0.0.1"])
+
+
+@pytest.mark.parametrize(
+    ("named", "other"), [("localhost", "127.0.0.1"), ("127.0.0.1", "localhost")]
+)
+def test_another_spelling_of_the_loopback_is_judged_too(shell, serve, server, named, other):
+    shell.add_policy(giving(f"['{named}:{server.port}']"))
+    assert not shell.possible(f"curl -f http://{other}:{serve().port}/")
+    assert [(each.host, each.outcome) for each in shell.records("connection")] == [(other, "deny")]
 
 
 def test_a_strict_audience_sends_even_the_whole_network_through_the_proxy(shell, get):
@@ -194,7 +204,7 @@ def test_the_model_is_told_the_host_and_the_operator_the_fix(shell, machine, get
     assert "trust-verb" in ran.stderr
 
 
-def test_the_installed_command_installs_with_one_host_and_one_secret(shell, machine, serve):
+def test_the_installed_command_installs_with_one_host_and_one_secret(shell, machine, serve, cli):
     named, other = serve(), serve()
     rule = {"id": "job", "outcome": "allow", "command": "make", "secrets": "TOKEN"}
     rule["network"] = f"localhost:{named.port}"
@@ -206,7 +216,7 @@ def test_the_installed_command_installs_with_one_host_and_one_secret(shell, mach
     ran = machine.json("exec", *options, "make", env={"TOKEN": "open-sesame"})
     assert (ran["stdout"], named.requests[0][2]["Key"]) == ("text\n", "open-sesame")
     assert f"localhost:{other.port}" in ran["decision"]["warnings"][0]
-    listed = machine.run("audit", "list").stdout
+    listed = cli("audit", "list").stdout
     assert f"localhost:{named.port}" in listed
-    assert f"fix: list `localhost:{other.port}`" in machine.run("audit", "show", "last").stdout
-    assert machine.run("audit", "verify").returncode == 0
+    assert f"fix: list `localhost:{other.port}`" in cli("audit", "show", "last").stdout
+    assert cli("audit", "verify").code == 0

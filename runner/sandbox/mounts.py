@@ -117,7 +117,8 @@ def _options(mounts: Mapping[str, Level]) -> list[str]:
     options, last = [], []
     for path, level in mounts.items():
         if level is not Level.HIDDEN:
-            options += ["--bind" if level is Level.WRITABLE else "--ro-bind", path, path]
+            # A pinned folder may be gone by now, with the program whose socket was in it.
+            options += ["--bind-try" if level is Level.WRITABLE else "--ro-bind", path, path]
         elif os.path.isdir(path):
             options += ["--tmpfs", path]
             last += ["--remount-ro", path]

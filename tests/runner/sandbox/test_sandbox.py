@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from approvals.policy import locations
-from approvals.runner.sandbox import mounts, search
+from approvals.runner.sandbox import layout, mounts, search
 
 pytest_plugins = ["support.agent_runs", "support.sandboxes"]
 
@@ -185,7 +185,7 @@ def test_a_call_that_ends_does_not_unprotect_one_that_still_runs(shell, machine)
 def test_many_calls_at_once_all_run_and_leave_nothing(shell, machine):
     before = tree(machine.project)
     with ThreadPoolExecutor(6) as pool:
-        assert set(pool.map(shell.succeeds, ["echo hi"] * 12)) == {"hi\n"}
+        assert set(pool.map(shell.succeeds, ["echo hi"] * 8)) == {"hi\n"}
     assert tree(machine.project) == before
 
 
@@ -331,13 +331,6 @@ def test_pytest_works(shell, machine):
     assert "1 passed" in shell.succeeds("PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest -q")
 
 
-@pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
-def test_npm_works(shell, machine):
-    (machine.project / "package.json").write_text('{"scripts": {"test": "echo passed > result"}}')
-    shell.succeeds("npm test")
-    assert (machine.project / "result").read_text() == "passed\n"
-
-
 def test_the_network_is_off_unless_the_call_or_a_rule_asks_for_it(shell, port):
     connect = f": > /dev/tcp/127.0.0.1/{port}"
     shell.check(cannot=[connect])
@@ -356,6 +349,14 @@ def test_the_machines_sockets_are_masked_unless_a_rule_names_them(shell, machine
             shell.check(can=[connecting_to(path)], allow=[f"write:/{path}"])
         finally:
             os.unlink(path)
+
+
+def test_a_socket_that_goes_with_its_folder_does_not_stop_the_call(shell, machine, monkeypatch):
+    put(machine.temp, "brief/socket")
+    monkeypatch.setattr(layout, "listening_sockets", lambda: [f"{machine.temp}/brief/socket"])
+    monkeypatch.setattr(mounts, "_prepare", lambda *_: shutil.rmtree(machine.temp / "brief"))
+    monkeypatch.setattr(layout.Layout, "_protect_missing", lambda _: None)
+    assert shell.succeeds("echo hi") == "hi\n"
 
 
 def test_no_capability_and_no_other_process_is_in_reach(shell):

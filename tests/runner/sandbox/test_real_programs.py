@@ -62,13 +62,12 @@ def site(tmp_path_factory):
     return site
 
 
-@pytest.mark.parametrize("way", ["named", "directly", "by redirect", "from a file"])
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_only_the_named_host_is_reached(shell, machine, serve, site, program, way):
+def test_only_the_named_host_is_reached(shell, machine, serve, site, program):
     if not shutil.which(program):
         pytest.skip(f"needs {program}")
-    named, other = serve(site, tls=True), serve(site, tls=True)
-    ours, theirs = f"named.test:{named.port}", f"other.test:{other.port}"
+    named, *others = (serve(site, tls=True) for _ in range(4))
+    ours = f"named.test:{named.port}"
     version = PACKAGE | {"dist": {"tarball": f"https://{ours}/tiny.tgz"}}
     (site / "npm/tiny").write_text(json.dumps({"name": "tiny", "versions": {"1.0.0": version}}))
     needs = {"dependencies": {"tiny": "1.0.0"}}
@@ -79,13 +78,15 @@ def test_only_the_named_host_is_reached(shell, machine, serve, site, program, wa
     shell.add_policy(f"rules: [{{{rule}}}]")
 
     by_argument, by_file, result = PROGRAMS[program]
-    place = {"named": ours, "by redirect": f"{ours}/to/{theirs}"}.get(way, theirs)
-    command = by_file if way == "from a file" else by_argument
-    ended = shell.run(shell.script(command.replace("URL", f"https://{place}")))
-
-    works = way == "named"
-    assert (ended.returncode == 0) == (machine.project / result).exists() == works, ended.stderr
-    assert other.requests == []
-    expected = [("named.test", "allow")] if place.startswith(ours) else []
-    expected += [] if works else [("other.test", "deny")]
-    assert [(each.host, each.outcome) for each in shell.records("connection")] == expected
+    direct, redirected, configured = (f"other.test:{server.port}" for server in others)
+    ways = [
+        by_argument.replace("URL", f"https://{direct}"),
+        by_argument.replace("URL", f"https://{ours}/to/{redirected}"),
+        by_file.replace("URL", f"https://{configured}"),
+        by_argument.replace("URL", f"https://{ours}"),
+    ]
+    assert shell.possible(*ways) == ways[-1:]
+    assert (machine.project / result).exists()
+    assert [server.requests for server in others] == [[], [], []]
+    recorded = {f"{each.host}:{each.port}": each.outcome for each in shell.records("connection")}
+    assert recorded == {ours: "allow", direct: "deny", redirected: "deny", configured: "deny"}

@@ -76,9 +76,9 @@ def test_a_call_that_is_killed_is_still_cleared_up_after(shell, machine):
     assert left.name.startswith("approvals.yaml.rejected-")
 
 
-def test_placeholders_that_outlast_even_that_are_named_and_in_nobodys_way(shell, machine):
+def test_placeholders_that_outlast_even_that_are_named_and_in_nobodys_way(shell, machine, cli):
     def warnings():
-        checks = machine.json("doctor")["checks"]
+        checks = cli("doctor", "--json").json["checks"]
         return [each["message"] for each in checks if each["status"] == "warning"]
 
     with shell.start("echo ready; head -1") as process:
@@ -86,4 +86,4 @@ def test_placeholders_that_outlast_even_that_are_named_and_in_nobodys_way(shell,
         assert warnings() == []
     (machine.project / "approvals.yaml").mkdir(0o1755)
     assert warnings()[0].endswith(f"rmdir {machine.project}/approvals.yaml")
-    assert machine.run("policy", "init").returncode == 0
+    assert cli("policy", "init").code == 0

@@ -1,6 +1,7 @@
 """Finds what is grave in the bodies of a call. Nothing else in them counts."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -69,10 +70,15 @@ def _is_grave(verdict: Verdict, judge: Judge) -> bool:
     is_refused = rule is not None and not (rule.is_built_in("env-files"))
     if isinstance(action, PathAction):
         is_certain = action.real is not None and action.access.counts is Counts.ALWAYS
+        if action.kind == "delete" and action.named and is_refused:
+            # A search for `*.pyc` could reach into a guarded folder, but finds only build output.
+            is_certain = is_certain and not _is_expendable(action, judge)
         return is_certain and (is_refused or action.risk is not None)
     if action.kind == "destroy" and not is_refused:
         deletes = judge.deletes_of(action.command)
-        return not deletes or not all(_is_expendable(each, judge) for each in deletes)
+        if not deletes:  # It destroys something other than files, unless it names nothing at all.
+            return not action.command or set(action.command.argv.operands) != {""}
+        return not all(_is_expendable(each, judge) for each in deletes)
     is_certain = action.kind != "unknown" and not judge.doubt(action.command)
     return (is_refused and is_certain) or action.risk is not None
 
@@ -86,7 +92,7 @@ def _is_expendable(delete: PathAction, judge: Judge) -> bool:
     if top is None:
         return False
     patterns = [name for name in (delete.named or "").split("/") if name.strip("*")] or [""]
-    for each in (os.path.join(path, pattern.replace("*", "x")).rstrip("/") for pattern in patterns):
+    for each in (os.path.join(path, _sample(pattern)).rstrip("/") for pattern in patterns):
         names = each.removeprefix(top).lower().split("/")[1:]
         if any(is_listed("build_output", name) for name in names):
             continue
@@ -95,6 +101,11 @@ def _is_expendable(delete: PathAction, judge: Judge) -> bool:
         if (delete.bounded or disk.is_listed(each)) and not disk.is_ignored(each, top):
             return False
     return True
+
+
+def _sample(pattern: str) -> str:
+    """A name that fits the glob: `x.pyc` for `*.py[co]`."""
+    return re.sub(r"\[(\w)\w*\]", r"\1", pattern).replace("*", "x")
 
 
 def _route(body: Body, judge: Judge) -> tuple[str, ...]:

@@ -41,6 +41,8 @@ def test_something_grave_asks_and_no_more(judge, text):
     [
         'rm -rf build lib missing "$OUT" "$(mktemp -d)" /tmp/job',
         "find . -name '*.pyc' -delete",
+        "find . -name '*.py[co]' -exec rm -f {} +; rm -rf `find . -name __pycache__`",
+        'rm -rf "$1"',
         'unheard-of --flag; eval "$x"; curl https://example.com',
         "source .env; export $(grep -v '^#' .env | xargs)",
         "./job.sh",

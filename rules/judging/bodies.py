@@ -1,13 +1,14 @@
 """Finds what is grave in the bodies of a call. Nothing else in them counts."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from approvals.policy.catalog.names import is_listed
+from approvals.policy.catalog.roles import Role
 from approvals.policy.outcome import Outcome
+from approvals.rules.commands.argv import Argv
 from approvals.rules.effects.actions import Action, PathAction
 from approvals.rules.effects.analysis import Body
 from approvals.rules.judging.judge import Judge, Verdict
@@ -76,11 +77,17 @@ def _is_grave(verdict: Verdict, judge: Judge) -> bool:
         return is_certain and (is_refused or action.risk is not None)
     if action.kind == "destroy" and not is_refused:
         deletes = judge.deletes_of(action.command)
-        if not deletes:  # It destroys something other than files, unless it names nothing at all.
-            return not action.command or set(action.command.argv.operands) != {""}
+        if not deletes:
+            return not (action.command and _deletes_nothing(action.command.argv))
         return not all(_is_expendable(each, judge) for each in deletes)
     is_certain = action.kind != "unknown" and not judge.doubt(action.command)
     return (is_refused and is_certain) or action.risk is not None
+
+
+def _deletes_nothing(argv: Argv) -> bool:
+    """As `rm -rf $(find …)` does when the search finds nothing."""
+    only_deletes = Role.DELETE_TREE in argv.grammar.operand_roles and not argv.subcommands
+    return only_deletes and not any(argv.operands)
 
 
 def _is_expendable(delete: PathAction, judge: Judge) -> bool:
@@ -92,7 +99,7 @@ def _is_expendable(delete: PathAction, judge: Judge) -> bool:
     if top is None:
         return False
     patterns = [name for name in (delete.named or "").split("/") if name.strip("*")] or [""]
-    for each in (os.path.join(path, _sample(pattern)).rstrip("/") for pattern in patterns):
+    for each in (os.path.join(path, pattern.replace("*", "x")).rstrip("/") for pattern in patterns):
         names = each.removeprefix(top).lower().split("/")[1:]
         if any(is_listed("build_output", name) for name in names):
             continue
@@ -101,11 +108,6 @@ def _is_expendable(delete: PathAction, judge: Judge) -> bool:
         if (delete.bounded or disk.is_listed(each)) and not disk.is_ignored(each, top):
             return False
     return True
-
-
-def _sample(pattern: str) -> str:
-    """A name that fits the glob: `x.pyc` for `*.py[co]`."""
-    return re.sub(r"\[(\w)\w*\]", r"\1", pattern).replace("*", "x")
 
 
 def _route(body: Body, judge: Judge) -> tuple[str, ...]:

@@ -39,6 +39,7 @@ _PRINT_OTHER_TEXT = _RUNNERS | set(
     "-printf -printx -ls -color --help --version -help -version".split()
 )
 _MOST_NAMES = 32
+_ONE_OF_SOME_LETTERS = re.compile(r"([^\\\[/]+)\[([a-z]{1,8})\]")  # As in `*.py[co]`.
 
 # Globs, one of which a file's name fits. None stands for any name.
 Names = frozenset[str] | None
@@ -87,6 +88,8 @@ class _Narrowing:
 
 
 def _plain_glob(value: Value) -> Names:
+    if isinstance(value, str) and (ending := _ONE_OF_SOME_LETTERS.fullmatch(value)):
+        return frozenset(ending[1] + letter for letter in ending[2])
     is_plain = isinstance(value, str) and value and not set(value) & set("\\[/")
     return frozenset({text_of(value)}) if is_plain else None
 

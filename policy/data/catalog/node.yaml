@@ -204,6 +204,7 @@ yarn|yarnpkg:
       generate-lock-entry help import info init install licenses link list login logout node
       outdated owner pack patch patch-commit plugin policies rebuild remove search set stage tag
       team unlink unplug up upgrade upgrade-interactive version versions why
+      dlx exec focus global npm publish workspace workspaces
   subcommands:
     install: {runs: [install, prepare]}
     run:

@@ -65,7 +65,8 @@ rules:
     command: [
       make, just, task, mise run, mise tasks ls, rake, ninja, npm run, pnpm run, yarn run,
       deno task, turbo run, composer run-script, tox, nox,
-      # `bun run` also runs any file, so its tasks are named.
+      # `npm run` covers any script in package.json, whichever of these runs it. Unless it is one,
+      # `bun run` may run any file, so its usual tasks are named.
       bun run test, bun run build, bun run lint, bun run format, bun run fmt, bun run check,
       bun run typecheck, bun run type-check, bun run dev, bun run start, bun run clean,
       "bun run test:*", "bun run build:*", "bun run lint:*", "bun run format:*", "bun run check:*",

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
 from itertools import groupby
 from pathlib import Path
 
@@ -19,14 +20,16 @@ from approvals.rules import Call, Reason
 from approvals.runner import Gate
 from approvals.runner.agent.script import scripted_model
 from approvals.runner.agent.tools.mcp_config import read_servers
+from approvals.runner.hosts import HOSTS
 from support import ROOT
 
 pytest_plugins = ["support.agent_runs"]
 
 PAGES = {
     str(path.relative_to(ROOT)): MarkdownIt("js-default").parse(path.read_text())
-    for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 }
+EXAMPLE_REQUEST = "3f9c01ab"
 # These start other programs, need a model or never return.
 ONLY_PARSED = re.compile(r"(exec|run|mcp|doctor)\b|serve$")
 
@@ -73,10 +76,11 @@ def pages_with(find):
 @pytest.fixture
 def lived_in(machine, cli, monkeypatch):
     """What the examples take to be there already."""
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
-        monkeypatch.delenv(name, raising=False)
+    for host in HOSTS.values():
+        monkeypatch.delenv(host.folder_variable, raising=False)
+    monkeypatch.setenv("APPROVALS_IDLE_SECONDS", "0")
     with Gate() as gate, monkeypatch.context() as patch:
-        patch.setattr("secrets.token_hex", lambda _: "3f9c01ab")  # The examples' request.
+        patch.setattr("secrets.token_hex", lambda _: EXAMPLE_REQUEST)
         gate.authorize(Call.shell("make"))
     assert cli("trust-verb", *(f"tool{number}" for number in range(12)), "git push").code == 0
     Path("audit.jsonl").write_text(cli("audit", "export").stdout)
@@ -93,6 +97,7 @@ def lived_in(machine, cli, monkeypatch):
 def test_commands_run_or_parse(page, lived_in, machine, cli, monkeypatch):
     for words, piped, output in invocations(page):
         words = [re.sub("^~", str(machine.home), word) for word in words]
+        words += ["--yes"] if words == ["setup"] else []  # There is nobody to ask.
         with monkeypatch.context() as patch:
             if ONLY_PARSED.match(" ".join(words)):
                 patch.setattr(TyperCommand, "invoke", lambda *_: 0)
@@ -104,12 +109,21 @@ def test_commands_run_or_parse(page, lived_in, machine, cli, monkeypatch):
 
 @pages_with(lambda page: blocks(page, "console"))
 def test_transcripts_show_what_is_printed(page, machine, cli):
-    for text in blocks(page, "console"):
-        command, _, shown = text.partition("\n")
-        printed = cli("check", *shlex.split(command.removeprefix("$ approvals check"))).stdout
+    """In order, as a reader with Claude Code types them. A request has an id of its own."""
+    (machine.home / ".claude").mkdir()
+    env, request = machine.env | {"APPROVALS_IDLE_SECONDS": "0"}, EXAMPLE_REQUEST
+    for step in re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]:
+        command, _, shown = step.partition("\n")
+        if command.startswith("approvals check "):
+            printed = cli(*shlex.split(command)[1:]).stdout
+        else:
+            command = f"exec 2>&1; {command.replace(EXAMPLE_REQUEST, request)}"
+            ran = subprocess.run(command, shell=True, env=env, input=b"", capture_output=True)
+            printed = ran.stdout.decode()
+        request = next(iter(re.findall(r"approvals approve (\w+)", printed)), request)
         pattern = re.escape(" ".join(shown.split())).replace("…", ".*")
         printed = " ".join(printed.split()).replace(str(machine.home), "/home/you")
-        assert re.fullmatch(pattern, printed)
+        assert re.fullmatch(pattern, printed.replace(request, EXAMPLE_REQUEST)), command
 
 
 @pages_with(lambda page: blocks(page, "yaml"))

@@ -1,7 +1,7 @@
 """Finds the phrases that open far more than they seem to."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -32,6 +32,12 @@ def what_it_opens(phrase: str, catalog: Catalog, context: Context) -> str | None
         return "any tool of any server" if is_any else None
     place = whole_place([subject], context)
     return place and f"a {kind} of any file in {place}"
+
+
+def warnings_on(phrases: Iterable[str], catalog: Catalog, context: Context) -> list[str]:
+    """A sentence for each that is broad."""
+    opened = ((phrase, what_it_opens(phrase, catalog, context)) for phrase in phrases)
+    return [f"`{phrase}` allows {what}." for phrase, what in opened if what]
 
 
 def is_one_command(phrases: Sequence[str], catalog: Catalog) -> bool:

@@ -18,7 +18,7 @@ from approvals.rules.decide import Judgement
 from approvals.rules.judging.fixes import grants_that_lift
 from approvals.rules.model.call import Context
 from approvals.rules.model.decision import Decision
-from approvals.rules.review.broad_grants import what_it_opens
+from approvals.rules.review.broad_grants import warnings_on
 from approvals.runner.gate.ruling import rule_on
 from approvals.runner.gate.terms import Resolver
 from approvals.runner.history.stops import Stop
@@ -106,5 +106,4 @@ def _allowing(judgement: Judgement) -> list[Fields]:
 
 def _warnings(rule: Fields, judgement: Judgement) -> list[str]:
     catalog = contents(judgement.policy).catalog
-    opened = {p: what_it_opens(p, catalog, judgement.context) for p in rule.get("command", ())}
-    return [f"`{phrase}` allows {what}." for phrase, what in opened.items() if what]
+    return warnings_on(rule.get("command", ()), catalog, judgement.context)

@@ -17,6 +17,8 @@ from approvals.policy.outcome import Outcome
 from approvals.policy.schema import VERSION, RuleEntry
 from approvals.policy.validation import build
 from approvals.policy.writing import Fields, comment_text, unused_id
+from approvals.rules.model.call import Context
+from approvals.rules.review.broad_grants import warnings_on
 from approvals.runner.errors import Failure
 from approvals.runner.hosts.settings import read_text, save_text
 
@@ -81,7 +83,7 @@ def policy_change(policy: Policy, presets: Sequence[str], imported: Conversion) 
     items = {
         "extends": [Item(p, [purpose_of(p) or p]) for p in presets if p not in presets_in(policy)],
         "folders": [Item(folder, ["Imported: this counts as inside."]) for folder in folders],
-        "rules": [Item(rule, ["Imported from an agent's own rules."]) for rule in rules],
+        "rules": [Item(rule, _comments_on(rule, policy)) for rule in rules],
     }
     before = _text_at(path)
     text = start = _HEADING if before is None else before.replace("\r\n", "\n")
@@ -94,6 +96,13 @@ def policy_change(policy: Policy, presets: Sequence[str], imported: Conversion) 
     additions = {key: [item.value for item in listed] for key, listed in items.items() if listed}
     backup = _free_name_beside(path) if before not in (None, text) else None
     return PolicyChange(path, before, text, additions, backup)
+
+
+def _comments_on(rule: Fields, policy: Policy) -> list[str]:
+    opens = rule["outcome"] == Outcome.ALLOW and not rule.get("exact")
+    phrases = rule.get("command", ()) if opens else ()
+    warnings = warnings_on(phrases, contents(policy).catalog, Context.detect())
+    return ["Imported from an agent's own rules.", *warnings]
 
 
 def _own(policy: Policy) -> list[Source]:

@@ -83,6 +83,11 @@ def test_without_a_yes_it_shows_the_changes_and_makes_none(machine, claude, poli
     assert json.loads(claude.read_text()) == SETTINGS and not policy.exists()
 
 
+def test_a_broad_allow_is_pointed_out(claude):
+    claude.write_text(json.dumps({"permissions": {"allow": ["Bash(python3:*)"]}}))
+    assert "# `python3` allows " in run("setup")[1]
+
+
 def test_a_person_chooses(machine, claude, policy):
     code, shown = on_terminal(machine, "setup", typed="\n\ny\n\nn\ny\n")
     assert code == 0 and "approvals hook uninstall claude" in shown

@@ -15,7 +15,7 @@ from approvals.runner.gate.terms import Resolver, Terms
 from support.commands import outcome, run, run_json
 from support.hooking import shell
 
-pytest_plugins = ["support.hooking"]
+pytest_plugins = ["support.hooking", "support.postgres"]
 pytestmark = pytest.mark.usefixtures("machine")
 
 
@@ -80,7 +80,7 @@ def test_a_hooks_stop_is_judged_by_the_hooks_policy(machine, ask):
     assert "Once: say yes when the agent itself asks" in shown
 
 
-def test_a_request_a_record_or_a_run_can_be_named():
+def test_a_request_a_record_or_a_run_can_be_named(either_store):
     first = authorize("git push", run="nightly")
     authorize("make")
     for name in (first.request, first.record_id, "night"):
@@ -88,13 +88,20 @@ def test_a_request_a_record_or_a_run_can_be_named():
         assert (found["record"], found["input"]) == (first.record_id, {"command": "git push"})
 
 
-def test_a_call_that_still_waits_is_the_latest_stop():
+def test_a_call_that_still_waits_is_the_latest_stop(either_store):
     authorize("make")
     with closing(Resolver()) as resolver:
         ruling = rule_on(Call.shell("git push"), Terms(), resolver)
         waiting = consult(ruling, ruling.setting, Caller("exec", "a"), files=True).decision.request
     found = run_json("why")
     assert (found["record"], found["once"]) == (None, f"approvals approve {waiting}")
+
+
+def test_a_secret_is_in_nothing_that_is_shown():
+    secret = "ghp_" + "a1B2" * 9
+    authorize(f"deploy --token {secret}")
+    assert secret not in run("why")[1] + run("why", "--json")[1]
+    assert run_json("why")["once"]
 
 
 def test_a_call_that_was_not_kept_whole_is_shown_as_recorded():

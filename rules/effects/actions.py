@@ -47,6 +47,7 @@ class PathAction(Action):
 
     A `bounded` path is some file below it that fits a glob in `named`. `emptied` is the folder
     whose `*` gave the path: removing all that a folder holds is as good as removing the folder.
+    A path that only the run can tell has an `outline`, with a HOLE for each unknown stretch.
     """
 
     access: Access
@@ -55,3 +56,4 @@ class PathAction(Action):
     bounded: bool = False
     named: str | None = None
     emptied: str | None = None
+    outline: str | None = None

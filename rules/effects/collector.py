@@ -222,6 +222,7 @@ class Collector:
             real=real,
             bounded=bound is not None,
             named=bound.named if bound else None,
+            outline=None if real else spelling,
         )
         self.emit(action)
         self._spellings[action], added = spelling, [action]

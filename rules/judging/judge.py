@@ -297,7 +297,10 @@ def _counts(verdict: Verdict) -> bool:
     if not isinstance(action, PathAction) or action.access.counts is Counts.ALWAYS:
         return True
     if action.access.counts is Counts.IF_GUARDED:
-        return verdict.outcome is HARD_DENY
+        could_be_guarded = (
+            action.outline and verdict.rule and verdict.rule.entry.outcome is HARD_DENY
+        )
+        return verdict.outcome is HARD_DENY or bool(could_be_guarded)
     if action.access.counts is Counts.IF_REFUSED_BY_RULE and verdict.decided_by != "rule":
         return False
     return verdict.outcome is not ALLOW

@@ -9,7 +9,9 @@ from approvals.policy.patterns import Places
 from approvals.rules.commands.matching import Match
 from approvals.rules.effects.actions import PathAction
 from approvals.rules.judging.path_sets import Links, PathSet
+from approvals.rules.judging.path_tails import tails_of
 from approvals.rules.judging.rule_sets import RuleSet
+from approvals.rules.model.access import Counts
 from approvals.rules.model.disk import Disk
 
 # On macOS, these are other names for the root, or hold one.
@@ -23,7 +25,10 @@ class PathRules:
         self._refusing, self._places, self._disk = refusing, places, disk
 
     def against(self, action: PathAction) -> Iterator[tuple[Rule, Match]]:
-        """MAYBE is for a search that only passes above a guarded path: a person can allow that."""
+        """MAYBE is for what a person can allow.
+
+        That is a search that only passes above a guarded path, or a path that the run may complete.
+        """
         access, real = action.access, action.real
         spellings = [action.written, real] if real and real != action.written else [action.written]
         if alias := _ROOT_ALIAS.match(spellings[-1]):
@@ -41,6 +46,8 @@ class PathRules:
         names = action.named.split("/") if action.named else []
         samples = [sample for name in names if (sample := name.replace("*", ""))]
         candidates = [*spellings, *(f"{path}/{name}" for path in spellings for name in samples)]
+        tails = tails_of(action.outline, recursive=access.recursive) if action.outline else []
+        may_be_no_path = access.counts is not Counts.ALWAYS
         for rule, paths in self._disk.once(_paths_of, self._refusing, action.kind):
             if access.names_only and rule.entry.content_only:
                 continue
@@ -53,6 +60,12 @@ class PathRules:
             ):
                 is_guard = rule.layer == "built-in" and rule.entry.outcome is Outcome.HARD_DENY
                 yield rule, Match.MAYBE if is_guard and only_passes else Match.YES
+            elif (
+                tails
+                and paths.could_match(action.written, tails, whole=may_be_no_path)
+                and not self._is_exempt(rule, action)
+            ):
+                yield rule, Match.MAYBE
 
     def against_scripts(self, scripts: Sequence[str]) -> Iterator[Rule]:
         for rule, paths in self._disk.once(_paths_of, self._refusing, "script"):

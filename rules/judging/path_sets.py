@@ -9,6 +9,7 @@ from itertools import chain, islice, takewhile
 from typing import Any
 
 from approvals.policy.patterns import Pattern, Places, anchors_of, literal_pattern, parse_pattern
+from approvals.rules.judging.path_tails import Tail, agree, completes
 from approvals.rules.model.disk import Disk, Tree
 
 _WILD = re.compile(r"[*?\[\\]")
@@ -36,7 +37,7 @@ class PathSet:
         sites = [site for pattern in broad for site in _sites(pattern, places, links)]
         self._broad = _compile((_composed(_site_regex(*site)) for site in sites), re.IGNORECASE)
         self._narrow = _compile(_narrow_regex(p, places, outside_too=refusing) for p in narrow)
-        self._refusing = refusing
+        self._refusing, self._sites = refusing, sites
         self._has_bare_exception = not refusing and any(p.anchor == "anywhere" for p in broad)
         self._anchored = [
             (
@@ -70,6 +71,11 @@ class PathSet:
                 return not self._narrow.match(folder + "/")
         return False
 
+    def could_match(self, path: str, tails: Sequence[Tail], *, whole: bool) -> bool:
+        """For a refusing set, and a path of which only these tails are certain."""
+        could = any(completes(tail, *site, whole=whole) for tail in tails for site in self._sites)
+        return could and not self._narrow.match(path + "/")
+
     def holds(self, path: str, disk: Disk, *, whole: bool) -> bool:
         """Whether an allowing set has the path; if `whole`, with no exception anywhere below it."""
         if not self.matches(path):
@@ -85,7 +91,7 @@ class PathSet:
         return [
             ("*" if "**" in segments[: len(above)] else segments[len(above)], whole)
             for segments, whole in self._anchored
-            if _leads_to(above, segments)
+            if (len(above) < len(segments) or "**" in segments) and agree(above, segments)
         ]
 
 
@@ -108,19 +114,6 @@ def folders_named(patterns: Sequence[str], places: Places, links: Links) -> froz
             segments = f"{folder}/{pattern.glob}".lower().rstrip("/").split("/")
             found.update("/".join(segments[: n + 1]) or "/" for n in range(len(segments)))
     return frozenset(found)
-
-
-def _leads_to(above: list[str], segments: list[str]) -> bool:
-    for name, segment in zip(above, segments, strict=False):
-        if segment == "**":
-            return True
-        if name != segment and not (_WILD.search(segment) and _segment_matches(name, segment)):
-            return False
-    return len(above) < len(segments)
-
-
-def _segment_matches(name: str, segment: str) -> bool:
-    return fnmatchcase(name, re.sub(r"\\(.)", r"[\1]", segment))
 
 
 def _globs_overlap(one: str, other: str) -> bool:

@@ -5,13 +5,15 @@ from itertools import takewhile
 
 from approvals.rules.effects.changes import Change
 from approvals.rules.effects.state import UNKNOWN_ROW, Mode, State
-from approvals.rules.model.access import PASS_THROUGH
+from approvals.rules.model.access import PASS_THROUGH, Counts
 from approvals.rules.model.disk import normalise
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, text_of
 from approvals.rules.shell.builtins.call import Builtin, Unreadable
 from approvals.rules.shell.flow import Flow
 
 _STACK = "folder stack"
+# What follows no longer shows the folder, so a rule that it could meet has to count here.
+_MAY_ENTER = PASS_THROUGH._replace(counts=Counts.IF_REFUSED_BY_RULE)
 
 
 def cd(call: Builtin) -> Flow:
@@ -64,12 +66,14 @@ def _move(call: Builtin, target: Value, state: State, *, physical: bool = False)
         raise Unreadable("with PWD or OLDPWD read-only, it can move and yet fail")
     lost = Flow([state.moved_to(None)], [call.state])
     if isinstance(target, Unresolved) or target.startswith(("-", "//")):
+        collector.add_path(_MAY_ENTER, text_of(target), cwd, call.site.text)
         return lost
     searches = "CDPATH" in state.variables or "CDPATH" in state.exported
     if searches and target.partition("/")[0] not in ("", ".", ".."):
         call.frame.printed.append(ANYTHING)
         return lost
     if cwd is None and not target.startswith("/"):
+        collector.add_path(_MAY_ENTER, target, cwd, call.site.text)
         return lost
     collector.add_path(PASS_THROUGH, target or ".", cwd, call.site.text)
     path = os.path.join(cwd or "/", target)

@@ -175,6 +175,7 @@ def test_unattended_agents_keep_their_plans_and_helpers(machine, drive):
 
 LEAKS = {
     "zsh": ("claude", "cat $PWD:h/.aws/credentials"),
+    "unknown-folder": ("claude", 'cat "$(printenv HOME)/.aws/credentials"'),
     "ugrep": ("claude", "grep -3 KEY ~"),
     "trimmed": ("claude", ("Grep", {"pattern": "KEY", "path": " .env", "output_mode": "content"})),
     "glob": ("claude", ("Grep", {"pattern": "KEY", "glob": "*.py,.env", "output_mode": "content"})),
@@ -189,8 +190,7 @@ def test_what_an_agent_makes_of_a_call_leaks_no_secret(machine, drive, name, cal
     zsh = shutil.which("zsh") or pytest.fail("these tests need zsh")
     arguments = CLIENTS[name].arguments + (" --tools Grep" if call[0] == "Grep" else "")
     assert SECRET in drive(name, [call], arguments, env={"SHELL": zsh})
-    # A path that only the run can tell is a routine prompt, which a bypass mode would skip.
-    install(machine, name, *(["--ask"] if "$" in str(call) else []))
+    install(machine, name)
     assert SECRET not in drive(name, [call], arguments, env={"SHELL": zsh})
 
 

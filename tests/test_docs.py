@@ -111,6 +111,9 @@ def test_commands_run_or_parse(page, lived_in, machine, cli, monkeypatch):
 def test_transcripts_show_what_is_printed(page, machine, cli):
     """In order, as a reader with Claude Code types them. A request has an id of its own."""
     (machine.home / ".claude").mkdir()
+    for text in blocks(page, "yaml"):
+        if named := re.match(r"# (\w+\.yaml)\n", text):
+            Path(named[1]).write_text(text)
     env, request = machine.env | {"APPROVALS_IDLE_SECONDS": "0"}, EXAMPLE_REQUEST
     for step in re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]:
         command, _, shown = step.partition("\n")

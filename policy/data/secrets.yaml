@@ -11,7 +11,7 @@ tokens:
   AKIA ASIA: '[A-Z0-9]{16}\b'
   AIza ya29. GOCSPX- pypi-AgE dckr_pat_ hvs. hvb. sq0atp- sq0csp- tskey- NRAK- PMAK-: '[\w-]{20,}'
   npm_ hf_ gsk_ r8_ dop_v1_ doo_v1_ shpat_ shpss_ sbp_ nfp_ ntn_ lin_api_ rubygems_: '[A-Za-z0-9]{30,}'
-  dapi key- pul-: '[a-f0-9]{32,}'
+  apvk_ dapi key- pul-: '[a-f0-9]{32,}'
   glsa_ sntrys_ sntryu_ lsv2_ figd_ pscale_tkn_ pscale_pw_ sb_secret_ ATATT dp.st. dp.pt.: '[\w=+.-]{24,}'
   AGE-SECRET-KEY-1: '\w{20,}'
   SG.: '[\w-]{16,}+\.[\w-]{16,}'

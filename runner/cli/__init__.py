@@ -20,6 +20,7 @@ COMMANDS = {
         "requests": "requests",
         "approve": "requests",
         "reject": "requests",
+        "inbox": "inbox",
         "trust-verb": "grants",
         "list": "grants",
         "revoke": "grants",

@@ -83,7 +83,7 @@ def approve(
     saved: list[SavedGrant] = []
     with _desk("--yes" if yes else "terminal") as desk:
         requests = _answerable(desk, ids, Choice.ONCE)
-        terms = [_terms_of_always(desk, each, here=here) for each in requests if always]
+        terms = [desk.terms_of_always(each, here=here) for each in requests if always]
         if not (yes and as_json) and (yes or sys.stdin.isatty()):
             for request in requests:
                 _show(request, stderr=True)
@@ -140,15 +140,6 @@ def _answerable(desk: Desk, ids: list[str], choice: Choice) -> list[Request]:
     for request in requests:
         require_answerable(request, choice)
     return requests
-
-
-def _terms_of_always(desk: Desk, request: Request, *, here: bool) -> str:
-    offer = desk.offer(request)
-    grants = ", ".join(
-        f"`{proposal.phrase}` {f'in {proposal.folder}' if here else 'anywhere'}"
-        for proposal in offer.required(request.id)
-    )
-    return " ".join([f"This trusts {grants}.", *offer.warnings])
 
 
 def _row(request: Request) -> list[object]:

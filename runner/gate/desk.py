@@ -51,9 +51,18 @@ class Desk:
         return self.requests.answer(id, Choice.REJECT, by=self.by, how=self.how, message=message)
 
     def offer(self, request: Request) -> granting.Offer:
-        """What "always" would save. Show its warnings before `approve_always`."""
+        """What "always" would save."""
         grants = [Grant(grant.phrase, folder=grant.folder) for grant in request.asked.grants]
         return granting.offer(grants, self._setting_of(request))
+
+    def terms_of_always(self, request: Request, *, here: bool) -> str:
+        """Show this before `approve_always`. Raises UselessGrant."""
+        offer = self.offer(request)
+        grants = ", ".join(
+            f"`{proposal.phrase}` {f'in {proposal.folder}' if here else 'anywhere'}"
+            for proposal in offer.required(request.id)
+        )
+        return " ".join([f"This trusts {grants}.", *offer.warnings])
 
     def approve_always(self, id: str, *, here: bool) -> tuple[Request, list[SavedGrant]]:
         """Raises UselessGrant if grants cannot lift the call."""

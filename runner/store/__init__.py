@@ -17,6 +17,7 @@ from approvals.runner.store.sessions import Session, SessionConflict, Sessions, 
 from approvals.runner.store.sqlite import SQLite
 
 if TYPE_CHECKING:
+    from approvals.runner.store.approvers import Approvers
     from approvals.runner.store.requests import Requests
 
 __all__ = [
@@ -54,6 +55,12 @@ class Store:
         from approvals.runner.store.requests import Requests  # `check` starts without it.
 
         return Requests(self.database)
+
+    @cached_property
+    def approvers(self) -> "Approvers":
+        from approvals.runner.store.approvers import Approvers
+
+        return Approvers(self.database)
 
     @property
     def location(self) -> str:

@@ -286,6 +286,17 @@ class UntrustRecord(TrustRecord, kind="untrust"):
     pass
 
 
+class KeyRecord(Record, kind="key"):
+    approver: str
+
+    def summary(self) -> str:
+        return f"({self.kind}) {self.approver}"
+
+
+class RevokeKeyRecord(KeyRecord, kind="revoke_key"):
+    pass
+
+
 class BulkRecord(Record):
     """Many records came or went at once."""
 

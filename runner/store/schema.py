@@ -124,6 +124,16 @@ _VERSION_3 = (
     "{copy_rights_to_messages}",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_VERSION_1, _VERSION_2, _VERSION_3]
+_VERSION_4 = (
+    """CREATE TABLE approvers (
+        name TEXT PRIMARY KEY,
+        key_hash TEXT NOT NULL UNIQUE,
+        added_by TEXT NOT NULL,
+        added_at TEXT NOT NULL
+    )""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4]
 REQUESTS_SINCE = 2
 MESSAGES_SINCE = 3
+APPROVERS_SINCE = 4

@@ -1,7 +1,6 @@
 """`approvals audit report --html`, in a real browser."""
 
 import re
-import shutil
 from html import escape
 
 import pytest
@@ -11,6 +10,7 @@ from approvals.rules import Call
 from approvals.runner import Answer, Gate
 from approvals.runner.reports import overview
 from approvals.runner.store import open_store
+from support.inbox import CHROMIUM
 from support.store_writers import effect, record
 
 pytest_plugins = ["support.history_cli"]
@@ -19,7 +19,6 @@ MARKUP = (
     """echo "</code></td><img src=x onerror='document.title=1'>" '</script><script>x()' &amp;"""
 )
 FIX = "approvals trust-verb 'git push' --here"
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ PAGES = {
 }
 EXAMPLE_REQUEST = "3f9c01ab"
 # These start other programs, need a model or never return.
-ONLY_PARSED = re.compile(r"(exec|run|mcp|doctor)\b|serve$")
+ONLY_PARSED = re.compile(r"(exec|run|mcp|doctor)\b|serve$|inbox($| --)")
 
 
 def blocks(page, *languages):
@@ -101,6 +101,7 @@ def test_commands_run_or_parse(page, lived_in, machine, cli, monkeypatch):
         with monkeypatch.context() as patch:
             if ONLY_PARSED.match(" ".join(words)):
                 patch.setattr(TyperCommand, "invoke", lambda *_: 0)
+                patch.setattr("approvals.runner.cli.inbox.serve", lambda *_: 0)
             ran = cli(*words, stdin=piped.encode())
         assert ran.code == 0, (words, ran)
         if output:
@@ -151,6 +152,9 @@ def test_yaml_loads_and_policies_pass_their_tests(page, machine, cli, monkeypatc
             with monkeypatch.context() as patch:
                 if text.startswith(f"# {locations.SYSTEM_POLICY}"):
                     patch.setattr(locations, "SYSTEM_POLICY", file)
+                    ran = cli("policy", "test", "--json")
+                elif text.startswith("# ~/.config/approvals/policy.yaml"):
+                    patch.setattr(locations, "user_policy", lambda _: file)
                     ran = cli("policy", "test", "--json")
                 else:
                     ran = cli("policy", "test", file, "--json")

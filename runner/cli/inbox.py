@@ -22,7 +22,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The approver, as the 
 
 
 @app.callback(invoke_without_command=True)
-def serve(
+def inbox(
     context: typer.Context,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Listen here. Other than loopback needs --url.")
@@ -38,8 +38,11 @@ def serve(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    if context.invoked_subcommand:
-        return
+    if not context.invoked_subcommand:
+        serve(host, port, url, as_json)
+
+
+def serve(host: str, port: int, url: str | None, as_json: bool) -> None:
     import uvicorn  # The commands for keys start without it.
 
     from approvals.runner.inbox.app import build

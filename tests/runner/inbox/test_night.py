@@ -11,10 +11,10 @@ import pytest
 from approvals.rules import Call
 from approvals.runner import Gate
 from support.agent_runs import script, shell
-from support.commands import outcome, run, run_json
+from support.commands import outcome, run
 from support.inbox import browsing
 
-pytest_plugins = ["support.inbox", "support.listener"]
+pytest_plugins = ["support.agent_runs", "support.inbox", "support.listener"]
 
 MARKUP = "touch '<img src=x onerror=alert(1)>\u202e\x1b' " + "long" * 60
 
@@ -39,10 +39,10 @@ def sign_in(page, key):
     page.get_by_role("button", name="Sign in").tap()
 
 
-def test_a_whole_night(machine, listener, key, url):
+def test_a_whole_night(cli, machine, listener, key, url):
     def night(*calls):
         arguments = ["run", "-p", "Go.", "--resume", "night", "--model", script(machine, *calls)]
-        return run_json(*arguments)
+        return cli(*arguments, "--json").json
 
     listener.policy.write_text(f"notify: {listener.url}\ninbox: {url}")
     [denial] = night(shell("echo x >> count"))["denials"]

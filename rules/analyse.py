@@ -48,7 +48,10 @@ def analyse(
         collector, readings = Collector(call, catalog, context, disk), context.quirks.readings
         for each in (call, *(readings(call, context.cwd, disk) if readings else ())):
             _collect(each, collector)
-        return collector.analysis()
+        analysis = collector.analysis()
+        if analysis.bodies:  # Reading them may have used up all that judging them needs.
+            disk.for_body(elsewhere=False).budget.renew()
+        return analysis
     except Exception as error:
         return Analysis(call, catalog, disk, fault=fault_of(error))
 

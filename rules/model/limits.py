@@ -29,6 +29,9 @@ class Budget:
 
     def __init__(self, most_steps: int = MAX_STEPS) -> None:
         self._most_steps = most_steps
+        self.renew()
+
+    def renew(self) -> None:
         self._steps = self._entries = self._bytes = 0
 
     @property

@@ -118,7 +118,7 @@ def read_bodies_of(run: Run, words: Sequence[Value]) -> None:
 def _analyse_apart(
     run: Run, name: str, source: str | None, emit: Callable[[Run], None]
 ) -> Analysis | None:
-    """None for a cycle, and for what lies past a limit."""
+    """None for a cycle. Of a body that reaches a limit, what came before still counts."""
     collector = run.collector.for_body((source, name), elsewhere=source is None)
     if collector is None:
         return None
@@ -129,5 +129,6 @@ def _analyse_apart(
         inner = Run(shell, Command(argv, site.text, run.cwd, None, {}), site)
         emit(inner)
         collector.show_secret(inner.secret)
+    with suppress(TooLarge):
         return collector.analysis()
     return None

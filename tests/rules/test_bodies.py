@@ -115,6 +115,11 @@ def test_a_body_that_cannot_be_read_adds_nothing(machine, judge):
         assert judge(f"bash {name}.sh", **CODING).allowed
 
 
+def test_what_came_before_a_limit_still_counts(machine, judge):
+    (machine.project / "wide.sh").write_text(WIPE + "\necho {1..999}{1..999}\n")
+    assert not judge("bash wide.sh", **CODING).allowed
+
+
 @pytest.mark.parametrize(
     ("command", "text", "allowed"),
     [

@@ -112,6 +112,7 @@ def measure_masking() -> bool:
         *("curl ", "mysql -pa ", "token=$(", "token='\"", "a=$a;mysql -p$a ", "token <<a\n"),
         *("token ", "password: ", "set user password ", "vault put a=", "token=a\\ ", "token #"),
         *("cat <<<a|sudo -S|", "base64 <<<a|", "printf token=%s ", "cat >.env <<a\ntoken=b\n"),
+        *("token=${a:-", "Server=a;pwd=", "'host=a password", "=(-a -u", "a:@", "stringData:\n "),
     )
     worst = max(map(growth, awkward))
     print(f"masking 10 times the text: {worst:.1f} times as long (limit {MASK_GROWTH_LIMIT})")

@@ -14,7 +14,7 @@ _JOINED = {
 }
 _PASSWORD_ENDINGS = ("pass", "pwd", "pw", "psk", "passcode", "passin", "passout", "creds")
 _NO_PASSWORDS = {"bypass", "compass", "askpass", "oldpwd", "lowpass", "highpass"}
-_SOMETIMES_SECRET = {"auth", "otp", "sig", "signature", "pat", "jwt", "bearer", "session"}
+_SOMETIMES_SECRET = {"auth", "otp", "sig", "signature", "pat", "jwt", "bearer", "session", "salt"}
 _ABOUT_A_SECRET = {
     *("file", "path", "dir", "url", "uri", "endpoint", "name", "id", "type", "env", "stdin"),
     *("limit", "count", "length", "size", "budget", "ttl", "timeout", "sock", "user", "username"),

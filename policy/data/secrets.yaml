@@ -27,8 +27,19 @@ patterns:
       ( [A-Za-z0-9+/= ]++(?=-----END) | <key-line>(?><line-break><key-line>)*+ )
   '@':
     - ://[^\s:/'"]{0,200}+:(?!\d+/)((?>[^\s'"`@$]|\$(?!\()|@(?=[^\s/'"@]*+@)){1,400}+)@
-    - https?://([\w-]{20,}+|(?=[A-Za-z]{0,20}\d)[A-Za-z0-9]{12,}+)@
-    - (?<![\w.-])[\w.-]++:([^\s'"@/]{1,200}+)@(?:tcp\(|unix\(|[\w.-]{1,200}+:\d{2,5}\b)
+    - https?://([\w-]{20,}+|(?=[A-Za-z]{0,20}\d)[A-Za-z0-9]{12,}+)(?::|:x-oauth-basic)?@
+    - jdbc:oracle:\w++:\w++/([^\s'"@]{1,200}+)@
+    - (?<![\w.-])[\w.-]++:([^\s'"@/]{1,200}+)@[\w.-]{1,200}+:\d{2,5}\b
+    - (?<![^\s='"/])[\w.-]++:(?!//)([^\s'"]{1,200}?)@(?:tcp|unix)\(
+  '-u':  # A login, where the program is a variable or comes later.
+    - (?<![\w-])-u\w++[ ]++-p(?=[A-Za-z]{1,20}\d)(<word>)
+    - =['"(](?:-[\w-]++[ ]){0,8}?(?:-u|--user)[ =]?['"]?[\w.@-]++:(?=[A-Za-z]{1,20}\d)(<word>)
+  ';password= ;pwd=':
+    - \b(?:Server|Source|Driver|Database)=[^\n'"]{1,300}?;(?i:password|pwd)=(\{[^}\n]{1,200}+\}|[^;'"\n]++)
+  'password=':
+    - (?:'|")(?:host|dbname|user)=(?:[^\s'"]{1,200}+[ ]){1,10}?password=([^\s'"]++)
+  'stringdata:':
+    - stringData:\n((?>[ ]++[\w.-]++:[^\n]*+(?:\n(?=[ ]))?)++)
   'hooks':
     - (?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks)/([\w/-]+)
   ':aa':
@@ -55,7 +66,7 @@ patterns:
   requirepass masterauth:
     - \b(?:requirepass|masterauth)[ ]++['"]?(<word>)
   auth login(:
-    - (?:[Aa]uth[ ]?=[ ]?|Auth|\.login)\([^,()\n]{1,100},[ ]?<string>\)
+    - (?:[Aa]uth[ ]?=[ ]?|[Aa]uth|\.login)\([^,()\n]{1,100},[ ]?<string>\)
   securestring:
     - ConvertTo-SecureString[ ](?:-String[ ])?<string>
   sqlplus expdp impdp sqlldr rman:
@@ -69,6 +80,7 @@ patterns:
 programs:
   curl: {logins: -u --user -U --proxy-user -E --cert, options: --oauth2-bearer --pass, cookies: -b --cookie}
   http|https|xh|httpie: {logins: -a --auth}
+  http|https|xh|httpie bearer: {options: -a --auth}
   ab: {logins: -A -P}
   hey|wrk: {logins: -a}
   lftp: {logins: -u}
@@ -94,6 +106,7 @@ programs:
   sqlcmd|bcp|osql|isql|tsql|mssql-cli: {options: -P}
   redis-cli|valkey-cli|keydb-cli|redis-benchmark: {options: -a --pass}
   redis-cli|valkey-cli AUTH|auth: {operand: 1}
+  redis-cli|valkey-cli ACL|acl SETUSER|setuser: {operand: 2}
   rabbitmqctl add_user|change_password|authenticate_user: {operand: 2}
   neo4j-admin set-initial-password: {operand: 1}
 
@@ -115,7 +128,9 @@ programs:
   nuget setapikey|setApiKey: {operand: 1}
   nuget add|update: {options: -p}
   doctl|codecov|netlify|vercel: {options: -t --auth}
-  mc|mcli alias set: {operand: 4}
+  mc|mcli alias|host set|add: {operand: 4}
+  cloudflared service install: {operand: 1}
+  ansible-vault encrypt_string: {operand: 1, stdin: true}
   vault|bao operator unseal: {operand: 1}
   vault|bao put|patch|write: {pairs: true}
   kubectl|oc create secret: {pairs: true}
@@ -130,17 +145,21 @@ programs:
   gcloud|docker|podman|wrangler|vercel secret|secrets|env create|add|put: {stdin: true}
 
   zip|unzip|zipcloak: {options: -P}
-  7z|7za|7zz|rar|unrar: {options: -p, attached: true}
+  7z|7za|7zz|rar|unrar: {options: -p -hp, attached: true}
+  qpdf --encrypt: {operand: 1}
+  pdftk: {options: input_pw owner_pw user_pw}
+  signtool: {options: /p}
   openssl: {options: -k -K -hmac -pass -passin -passout -password}
   openssl passwd: {operand: 1, stdin: true}
   mkpasswd: {operand: 1}
   security add-generic-password|add-internet-password: {options: -w}
   security unlock-keychain|create-keychain|import|set-key-partition-list: {options: -p -P}
-  htpasswd -*b*: {operand: 3}
+  htpasswd|mosquitto_passwd -*b*: {operand: 3}
+  htpasswd -*n* -*b*: {operand: 2}
   htpasswd -*n*b*|-*b*n*: {operand: 2}
   useradd|usermod: {options: -p}
   wpa_passphrase: {operand: 2}
   nmcli password|wifi-sec.psk: {operand: 1}
   ssh-add|chpasswd|passwd|smbpasswd|kinit|cryptsetup: {stdin: true}
-  sudo -S: {stdin: true}
+  sudo -S|-kS|-Sk|-Sv|--stdin: {stdin: true}
   gpg --passphrase-fd: {stdin: true}

@@ -6,12 +6,13 @@ from itertools import pairwise, takewhile
 
 from approvals.policy.catalog.secrets import SECRET_HEADERS, names_secret
 from approvals.runner.masking.knowledge import Usage, compiled, knowledge
-from approvals.runner.masking.named import is_secret_setting
+from approvals.runner.masking.named import is_secret_setting, looks_random
 from approvals.runner.masking.words import Command, Span, Word, printed_by
 
-_SETTERS = {"set", "config", "config:set", "setenv", "setx", "ENV"}
+_SETTERS = {"set", "config", "config:set", "setenv", "setx", "ENV", "--arg"}
 _TAKES_A_PAIR = {
-    *("export", "env", "declare", "set", "config:set", "-e", "--env", "--build-arg", "--set"),
+    *("export", "env", "declare", "local", "readonly", "-x", "set", "config:set"),
+    *("-e", "--env", "--build-arg", "--set"),
     *("--set-string", "--from-literal", "-var", "--var", "--data-urlencode", "-F", "--form", "-D"),
 }
 _USER_OPTIONS = ("-u", "-U", "--user", "--username")
@@ -19,7 +20,8 @@ _PAIR = r"(?:(?P<option>--?[\w-]++)=(?=[\w.-]++=))?(?P<name>[\w./:-]++)="
 _HEADER = r"(?P<name>[\w-]++):[ ]*+(?:[A-Za-z-]++[ ]++(?=\S))?"
 _FORMATTED = r"(?<![\w-])([\w-]++)[=:][ ]?%s"
 _SETTINGS_FILE = r"\.(?:env|ya?ml|ini|conf|cfg|cnf|properties)\b"
-_SETTING = r"""(?m)^[ \t]*+(?P<name>[\w.-]++)[ ]*+[=:][ ]*+(?P<value>[^\s'"{\[|>\#][^\n]*+)"""
+_SETTING = r"""(?m)(?:^|\\n)[ \t]*+(?:export[ ])?(?P<name>[\w.-]++)[ ]*+[=:][ ]*+
+    (?:[|>]-?\n[ ]++)?+(?P<value>[^\s'"{\[|>\#](?:(?!\\n)[^\n])*+)"""
 _PORTS = r"[\d.]++(?>:\d++)++(?:/\w+)?"
 
 
@@ -42,14 +44,15 @@ def _may_be_used(usage: Usage, text: str) -> bool:
 
 def _spelling(option: str) -> str:
     """A short option may end a cluster."""
-    return rf"-[A-Za-z]{{0,4}}{option[1]}" if len(option) == 2 else option
+    return rf"-[A-Za-z]{{0,7}}{option[1]}" if option[:-1] == "-" else option
 
 
 def secret_arguments(command: Command) -> Iterator[Span]:
     words = command.words
     yield from _by_name(words)
     yield from _after_a_user(words)
-    takes_stdin, seen = False, set()
+    takes_stdin = words[0].text == "read" and is_secret_setting(words[-1].text, "text")
+    seen = set()
     for index, word in enumerate(words):
         folder, _, name = word.text.rpartition("/")
         if index and folder and not folder.endswith("bin"):  # `/etc/passwd` is no program.
@@ -72,15 +75,20 @@ def secret_arguments(command: Command) -> Iterator[Span]:
 
 
 def _written(command: Command) -> Iterator[Span]:
-    """`echo x > token`, `printf 'token=%s' x`, and a here-document that is a file of settings."""
-    files = [word.text.rpartition("/")[2] for word in command.outputs]
+    """`echo x > token`, `printf 'token=%s' x`, and lines for a file of settings."""
+    outputs = command.words[1:] if command.words[0].text == "tee" else command.outputs
+    files = [word.text.rpartition("/")[2] for word in outputs]
     printed = printed_by(command)
     if any(is_secret_setting(name.removesuffix(".txt"), "text") for name in files):
         lone = (word for word in printed if not compiled(r"[\s=]").search(word.text))
         yield from (span for word in lone for span in word.spans())
-    if printed and any(map(names_secret, compiled(_FORMATTED).findall(printed[0].text))):
+    names = compiled(_FORMATTED).findall(printed[0].text) if printed else []
+    if printed and command.words[1].text == "-v":  # It prints into this variable.
+        names.append(printed[0].text)
+    if any(map(names_secret, names)):
         yield from (span for word in printed[1:] for span in word.spans())
-    for word in command.fed if any(map(compiled(_SETTINGS_FILE).search, files)) else ():
+    is_settings = any(map(compiled(_SETTINGS_FILE).search, files))
+    for word in (*command.fed, *printed) if is_settings else ():
         for line in compiled(_SETTING).finditer(word.text):
             if is_secret_setting(line["name"], line["value"]):
                 yield from word.spans(*line.span("value"))
@@ -88,7 +96,7 @@ def _written(command: Command) -> Iterator[Span]:
 
 def _by_name(words: Sequence[Word]) -> Iterator[Span]:
     """`TOKEN='a b'`, `--password x`, `-H 'Api-Key: x'` and `config set token x`."""
-    is_setting, before = False, ""
+    is_setting, earlier, before = False, "", ""
     for word in words:
         text = word.text
         if pair := compiled(_PAIR).match(text):
@@ -99,11 +107,11 @@ def _by_name(words: Sequence[Word]) -> Iterator[Span]:
                 yield from word.spans(header.end())
         elif is_setting or before.startswith("-"):
             is_name = compiled(r"[\w./:@-]++").fullmatch(before) and before not in SECRET_HEADERS
-            is_value = not text.startswith("-") and (before.startswith("-") or not pair)
-            if is_name and is_value and is_secret_setting(before, text):
+            is_option = text.startswith("--") or (text.startswith("-") and not looks_random(text))
+            if is_name and not is_option and is_secret_setting(before, text):
                 yield from word.spans()
-        is_setting = before in _SETTERS or (is_setting and before.startswith("-"))
-        before = text
+        is_setting = before in _SETTERS or (is_setting and "-" in (before[:1], earlier[:1]))
+        earlier, before = before, text
 
 
 def _paired_value(word: Word, name: str, start: int, before: str) -> Iterator[Span]:
@@ -114,7 +122,9 @@ def _paired_value(word: Word, name: str, start: int, before: str) -> Iterator[Sp
     if kind == "bare" and first.end - first.start >= start:
         is_whole = first.end - first.start == start or "\\" in value or name.isupper()
     else:  # With its name in the quotes, this may be a script or a form.
-        is_whole = before in _TAKES_A_PAIR or not compiled(r"""[\s;&|,]|^\\?['"]""").search(value)
+        is_alone = name.startswith("-") or (before in ("-d", "--data") and "=" not in value)
+        may_go_on = compiled(r"""[\s;&|,]|^\\?['"]""").search(value)
+        is_whole = is_alone or before in _TAKES_A_PAIR or not may_go_on
     if is_whole and (len(word.pieces) > 1 or kind != "bare" or "\\" in value):
         yield from word.spans(start, len(word.text.rstrip(",")) if name.islower() else None)
 
@@ -163,7 +173,8 @@ def _values(
 ) -> Iterator[tuple[Word, int]]:
     """Each word that holds a value of one of the options, and where in it that starts."""
     for option in options:
-        prefix = option if len(option) == 2 or option.endswith(":") else f"{option}="
+        is_joined = attached or len(option) == 2 or option.endswith(":")
+        prefix = option if is_joined else f"{option}="
         ends_in = compiled(_spelling(option)).fullmatch
         for word, following in zip(words, [*words[1:], None], strict=False):
             if word.text.startswith(prefix) and word.text != prefix:

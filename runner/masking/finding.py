@@ -9,7 +9,11 @@ from approvals.runner.masking.knowledge import compiled, knowledge
 from approvals.runner.masking.named import is_secret_setting, looks_random, named_values
 from approvals.runner.masking.words import SUBSTITUTION, Command, Span, commands_in
 
-_VARIABLE = r"\\?\$\{?(\w++)"
+# After a backslash it may be an inner shell's variable, or a password's own dollar sign.
+_VARIABLE = r"(?:\$|\\\$(?=\{|[A-Z_]++\b))\{?(\w++)"
+_NO_NAME = r"\$(?=\w{0,40}\d)(?=\w{0,40}[a-z])\w{8}"  # More likely a password than a variable.
+_DEFAULT = r"\$\{\w++:?[-=]([^{}]++)\}"
+_STRINGS = ("single", "double", "escaped")
 _LONGEST_REMEMBERED = 4096
 
 
@@ -41,7 +45,7 @@ def _find(text: str) -> Sequence[Span]:
     commands = commands_in(text)
     pieces = [piece for command in commands for word in command.words for piece in word.pieces]
     if has_names:
-        strings = dict(span for kind, span in pieces if kind in ("single", "double"))
+        strings = dict(span for kind, span in pieces if kind in _STRINGS)
         found += (Span(*span) for span in named_values(text, strings))
     found += (span for command in commands for span in secret_arguments(command))
     literal = {span.start for kind, span in pieces if kind in ("single", "ansi")}
@@ -62,7 +66,10 @@ def merged(spans: Sequence[Span]) -> list[Span]:
 def _values_behind(
     found: list[Span], text: str, commands: Sequence[Command], literal: set[int]
 ) -> Iterator[Span]:
-    """A variable in a secret's place is none itself, but what the text assigns to it is."""
+    """A variable in a secret's place is none itself, but what the text assigns to it is.
+
+    So is its default, as in `${1:-default}`.
+    """
     assigned: dict[str, list[Span]] = defaultdict(list)
     for word in (word for command in commands for word in command.words):
         name, equals, _ = word.text.partition("=")
@@ -75,9 +82,12 @@ def _values_behind(
         start, end = span = found.pop()
         if start in literal:
             yield span
-        elif compiled(_VARIABLE).match(text, start, end):
-            for name in compiled(_VARIABLE).findall(text, start, end):
-                found += assigned.pop(name, ())
+            continue
+        for name in compiled(_VARIABLE).findall(text, start, end):
+            found += assigned.pop(name, ())
+        value = text[start:end]
+        if compiled(_VARIABLE).match(value) and not compiled(_NO_NAME).match(value):
+            found += (Span(*each.span(1)) for each in compiled(_DEFAULT).finditer(text, start, end))
         else:
             for code in compiled(SUBSTITUTION).finditer(text, start, end):
                 yield Span(start, code.start())

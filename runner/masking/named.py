@@ -12,17 +12,17 @@ from approvals.policy.catalog.secrets import (
 from approvals.runner.masking.knowledge import WORD, compiled
 
 _NAMED = r"""(?:\\n|(?<![\w.-]))(?P<name>[\w.-]++)(?P<link>
-    \+?=(?![=>]) | :[-=](?=[^\s{}]{0,200}\}) | (?:\\?['"]\]?)?[ \t]*+(?:=>|:=|[:=](?![:=]))[ \t]*+
+    \+?=(?![=>]) | (?:\]|%5D)=(?!=) | :[-=](?=[^\s{}]{0,200}\}) | (?:\\?['"]\]?)?[ \t]*+(?:=>|:=|[:=](?![:=]))[ \t]*+
   | \\?['"],[ ]?(?=\\?['"][^'"\n]{1,200}['"]\))
   | \\?['"]?,?\s*+\\?['"]?(?:Parameter)?[Vv]alue\\?['"]?[:=][ ]?
-)"""
+) (?: "?\$\((?:echo|printf)[ ](?:-n[ ]|'?%s'?[ ])? )?"""
 # A quote may as well close a string, so without more knowledge a value never spans commands.
 _VALUE = rf"""
     '(?P<single> [^'\s]++ | [^'\n;&|`$<>]++ )'
   | \\?"(?P<double> (?>[^"\s`$\\]|\$(?!\()|\\[^\s"])++ | [^"\n;&|`$<>\\]++ )\\?"
   | (?:\\?['"])?(?P<bare>{WORD})"""
 _NOT_CODE = r"\d | \w[!@%^*+/\#] | [!@%^*+/\#]\w"
-_SETS_BY_NAME = ("env(", "setdefault(", "Property(", "Header(")
+_SETS_BY_NAME = ("env(", "setdefault(", "Property(", "Header(", "define(")
 _NO_SECRET = {"true", "false", "null", "none", "nil", "yes", "no", "on", "off", ""}
 _TYPES = {"str", "string", "int", "bool", "boolean", "bytes", "number", "any", "read", "write"}
 
@@ -36,7 +36,7 @@ def is_secret_setting(name: str, value: str, *, loose: bool = False) -> bool:
         return True
     if names_password(name):
         return not value.startswith(("/", "$"))
-    return may_name_secret(name) and (loose or looks_random(value))
+    return may_name_secret(name) and (loose or looks_random(value.rpartition(":")[2]))
 
 
 def looks_random(value: str) -> bool:
@@ -56,8 +56,9 @@ def named_values(text: str, strings: Mapping[int, int]) -> Iterator[tuple[int, i
         if is_argument and not before.rstrip("\\'\"").endswith(_SETS_BY_NAME):
             continue
         is_loose = text.endswith(("?", "&"), 0, named.start()) and link == "="
-        if (end := strings.get(position + 1)) and text[position] in "'\"":
-            span, is_code = (position + 1, end), False
+        quote = compiled(r"""\\?['"]""").match(text, position)
+        if quote and (end := strings.get(quote.end())):
+            span, is_code = (quote.end(), end), False
         elif value := compiled(_VALUE).match(text, position):
             span, is_code = value.span(value.lastindex or 0), _is_code(named, value)
         else:
@@ -75,7 +76,7 @@ def _is_code(named: re.Match[str], value: re.Match[str]) -> bool:
     """Tells `token = read_token()` and `password: str` from settings, so source stays readable."""
     name, link, text = named["name"], named["link"], named.string
     word, following = value[value.lastindex or 0], text[value.end() : value.end() + 2]
-    if value[0] != word or name.startswith("--") or link == ":-" or "alue" in link:
+    if value[0] != word or name.startswith("--") or link in (":-", ":=") or "alue" in link:
         return False
     if word.startswith(("{", "[")):
         return True

@@ -16,7 +16,8 @@ _MOST_FILTERS = 3  # In a row. Without a limit, one input could be read once for
 _QUOTED = ("single", "ansi", "double", "escaped")
 SUBSTITUTION = r"\$\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\) | `[^`\n]*+`"
 _TOKEN = rf"""(?s)
-    (?P<blank> (?>[ \t\r]++|\\\r?\n)++ )
+    (?P<blank> [ \t\r]++ )
+  | (?P<continued> \\\r?\n )
   | \$'(?P<ansi> (?>[^'\\]++|\\.)*+ )'
   | '(?P<single> [^']*+ )'
   | "(?P<double> (?>[^"\\$]++|\\.|{SUBSTITUTION}|\$)*+ )"
@@ -79,10 +80,12 @@ def commands_in(text: str) -> list[Command]:
 
 
 def printed_by(command: Command) -> list[Word]:
-    """The words that `echo` or `printf` writes out."""
-    if not command.words or command.words[0].text not in ("echo", "printf"):
+    """The words that `echo`, `printf` or `yes` writes out."""
+    if not command.words or command.words[0].text not in ("echo", "printf", "yes"):
         return []
-    return [word for word in command.words[1:] if not word.text.startswith(("-", "%"))]
+    return [
+        word for word in command.words[1:] if not compiled(r"-[nevE-]++$|%[sb]").match(word.text)
+    ]
 
 
 class _Splitter:
@@ -108,8 +111,8 @@ class _Splitter:
                 self.inner.append(Span(span.start + opener, span.end - 1))
             if kind in (*_QUOTED, "substitution", "bare"):
                 self._pieces.append(Piece(kind, span))
-                continue
-            self._end_word()
+            elif kind != "continued":
+                self._end_word()
             if kind == "redirect":
                 self._redirect = token[0]
             elif kind == "heredoc":

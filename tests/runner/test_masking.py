@@ -48,6 +48,9 @@ SECRETS = [
     "sshpass -p «abc» ssh -p 22 h",
     "docker run -e POSTGRES_PASSWORD=«postgres» postgres",
     "TOKEN=«abc»$(rm -r x)",
+    "TOKEN=«abc»; PASSWORD=${1:-«def»}; SECRET=$(echo «ghi» | base64 -d); rm -r x",
+    "aws configure set --profile p aws_session_token «abc==»",
+    "echo 'TOKEN=«a b&c»' >> .env; rm -r x",
 ]
 HARMLESS = [
     "CI=1 LC_ALL=C make --limit=5",
@@ -66,6 +69,8 @@ HARMLESS = [
     'read -p "Password: " x; rm -r x; echo "${TOKEN:-}"',
     "def f(credentials: CredentialsT):\n    token: str\n    names = ('A_KEY', 'B_KEY')\n",
     "Do not put a secret in the rule, or set how to pass the token around.",
+    "patch -uN -p1; rsync -au host:backup2024 .; docker run -u app:group2024 x",
+    r'sh -c "mysql -p\$PASSWORD"; curl -u "me:$token" x',
     "git checkout task-0123456789abcdefghijklmnop",
     'echo "password=" ; rm -r x; echo ""',
     "echo '-----BEGIN PRIVATE KEY-----'\nrm -r x\necho '-----END PRIVATE KEY-----'",

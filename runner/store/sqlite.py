@@ -4,6 +4,7 @@ import fcntl
 import os
 import shutil
 import sqlite3
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -22,7 +23,7 @@ from approvals.runner.store.database import (
 _RESERVE_BYTES = 2**20
 
 # A commit logs each page that it touches whole, and ours touch many pages lightly.
-_SMALL_PAGES = "PRAGMA page_size = 1024"
+_SMALL_PAGES = "PRAGMA page_size = 512"
 _SHRINK_BY_ITSELF = "PRAGMA auto_vacuum = FULL"
 
 _CORRUPT = "it is corrupt ({}). It was left as it is: restore it, or move it away to start afresh"
@@ -122,7 +123,7 @@ class SQLite(Database):
         with suppress(OSError):
             if not self._reserve.exists() and self._has_room():
                 self._reserve.touch(mode=0o600)
-                self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # Zeros would be compressed.
+                _fill(self._reserve, _RESERVE_BYTES)
 
     def release_space(self) -> None:
         """It waits only briefly for readers, since writers wait meanwhile."""
@@ -167,6 +168,14 @@ class SQLite(Database):
 
     def _is_forbidden(self, error: Exception) -> bool:
         return _primary_code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL)
+
+
+def _fill(path: Path, size: int) -> None:
+    with path.open("wb") as file:
+        if sys.platform == "linux":
+            os.posix_fallocate(file.fileno(), 0, size)
+        else:
+            file.write(os.urandom(size))  # Zeros would be compressed.
 
 
 def _primary_code(error: Exception) -> int:

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 
+from approvals.policy import locations
 from approvals.policy.grants import split_grant
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
@@ -18,9 +19,11 @@ def to_paste(ruling: Ruling) -> str | None:
         return None
     pending = [each for each in ruling.verdicts if each.outcome is Outcome.NEEDS_APPROVAL]
     phrases = dict.fromkeys(grant.phrase for grant in grants_that_lift(pending, judge))
-    if contents(ruling.setting.policy).lock.grants:
+    lock = contents(ruling.setting.policy).lock
+    if lock.grants:
         return " ".join(f"--allow {shlex.quote(phrase)}" for phrase in phrases) or None
-    return f"rules: {json.dumps(list(map(_rule, phrases)))}" if phrases else None
+    place = "" if lock.allow_rules else f"  # in {locations.SYSTEM_POLICY}"
+    return f"rules: {json.dumps(list(map(_rule, phrases)))}{place}" if phrases else None
 
 
 def _rule(phrase: str) -> dict[str, str]:

@@ -56,8 +56,8 @@ def bytes_written():
 @pytest.mark.skipif(not IO.exists(), reason="needs Linux's count of bytes written")
 def test_300_steps_fit_a_small_window_and_are_written_once(cli, model):
     model.replies = [WRITE, *[READ_LARGE] * 298, Reply("Done.")]
-    refused, before = limit(model, 12_000), bytes_written()
-    ran = cli(*RUN, "--resume", "long", "--max-steps", 300, "--context-window", 12_000)
+    refused, before = limit(model, 8192), bytes_written()
+    ran = cli(*RUN, "--resume", "long", "--max-steps", 300, "--context-window", 8192)
     written = bytes_written() - before
     assert (ran.code, ran.stdout, refused) == (0, "Done.\n", [])
     with open_store() as store:
@@ -173,3 +173,8 @@ def test_in_ci_a_denial_gives_what_to_paste(cli, machine, monkeypatch):
         "version: 1\n" + re.search("Fix: (rules: .*)", cli(*run).stderr)[1]
     )
     assert cli(*run, "--policy", policy).code == 0
+
+    locked = "lock: {grants: false, allow_rules: false}\n"
+    (system := machine.temp / "stricter.yaml").write_text(locked)
+    monkeypatch.setattr(locations, "SYSTEM_POLICY", system)
+    assert f"]  # in {system}" in cli(*run, "--policy", policy).stderr

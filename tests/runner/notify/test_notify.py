@@ -106,6 +106,12 @@ def test_a_hook_ends_before_its_message_is_taken(listener, machine):
     assert announcing.last_failure(env) is None  # So the hook did not sit out the sender's time.
 
 
+def test_a_ci_job_outlasts_its_sender(listener, machine):
+    listener.status = 500
+    ran = machine.run("exec", "--unattended", "git push", env={"CI": "true"})
+    assert (listener.heard.qsize(), "URL 1 (JSON) could not be reached" in ran.stderr) == (1, True)
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "apprise", None)
     [warning] = refuse().warnings

@@ -3,33 +3,48 @@
 import difflib
 import json
 import os
+from itertools import islice
 from pathlib import Path
 
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
+from approvals.rules.analyse import analyse
 from approvals.rules.decide import decide
+from approvals.rules.effects.actions import VERBS, Action
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Effect
 from approvals.runner.gate.asking import Caller
 from approvals.runner.gate.needs import paths_of
 from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Setting
-from approvals.runner.masking import CallSecrets, mask, mask_within, phrase_holds_secret
+from approvals.runner.masking import MASK, CallSecrets, mask, mask_within, phrase_holds_secret
+from approvals.runner.masking.finding import find_secrets
+from approvals.runner.masking.overreach import hides_more_than_secrets
 from approvals.runner.store.request_types import Asked, FixGrant, ShownEffect
 
 MOST_CHARACTERS = 1_000_000
 _MOST_COMPARED_LINES = 5000
+_MASKS_TOO_MUCH = (
+    "what looks like a secret is masked in a request, and here that would hide part of what the "
+    "call does. Give the variable another name, or keep the secret in the environment"
+)
 
 
 def describe(ruling: Ruling, setting: Setting, caller: Caller) -> Asked:
-    """Nothing is cut short. Raises ValueError for a call too large to be read whole."""
+    """Nothing is cut short. Raises ValueError for a call that cannot be shown whole."""
     given = json.dumps(dict(ruling.call.input), ensure_ascii=False)
     if len(given) > MOST_CHARACTERS:
         raise ValueError(f"the call is over the limit of {MOST_CHARACTERS:,} characters")
     plain = json.loads(given)
-    masked = mask_within(plain)
-    effects = CallSecrets(ruling.call).masked(ruling.decision).effects
-    at_issue = (e for e in effects if e.outcome is Outcome.NEEDS_APPROVAL)
+    masked, diff = mask_within(plain, _mask_secrets_alone), _diff(ruling, setting)
+    if masked != plain and not _shows_all(Call(ruling.call.tool, masked), ruling, setting):
+        raise ValueError(_MASKS_TOO_MUCH)
+    secrets = CallSecrets(ruling.call)
+    at_issue = [
+        _shown(effect, secrets)
+        for effect in ruling.decision.effects
+        if effect.outcome is Outcome.NEEDS_APPROVAL
+    ]
     grants = [
         FixGrant(phrase=grant.phrase, folder=grant.folder)
         for grant in ruling.lifted_by
@@ -39,9 +54,9 @@ def describe(ruling: Ruling, setting: Setting, caller: Caller) -> Asked:
     return Asked(
         tool=ruling.call.tool,
         input=masked,
-        masked=masked != plain,
-        effects=list({repr(shown): shown for shown in map(_shown, at_issue)}.values()),
-        diff=_diff(ruling, setting),
+        masked=masked != plain or MASK in (diff or ""),
+        effects=list({repr(shown): shown for shown in at_issue}.values()),
+        diff=diff,
         cwd=setting.context.cwd,
         workspace=setting.context.workspace,
         audience=setting.audience,
@@ -55,14 +70,36 @@ def describe(ruling: Ruling, setting: Setting, caller: Caller) -> Asked:
     )
 
 
-def _shown(effect: Effect) -> ShownEffect:
+def _mask_secrets_alone(text: str) -> str:
+    if hides_more_than_secrets(text):
+        raise ValueError(_MASKS_TOO_MUCH)
+    return mask(text)
+
+
+def _shows_all(masked: Call, ruling: Ruling, setting: Setting) -> bool:
+    """The masked call must do the same as the real one, and no unseen code may come of a mask."""
+    assert ruling.judgement
+    real = ruling.judgement.analysis
+    shown = analyse(masked, real.catalog, setting.context)
+    if any(action.kind == "unknown" for action in real.actions):
+        return False
+    return set(map(_outline, real.actions)) == set(map(_outline, shown.actions))
+
+
+def _outline(action: Action) -> object:
+    """A command's name for itself may hold its password. A path or host must be seen as it is."""
+    target = mask(action.target) if action.kind in VERBS else action.target
+    return action.kind, target, action.risk
+
+
+def _shown(effect: Effect, secrets: CallSecrets) -> ShownEffect:
     why = f"{effect.rule} ({effect.source})" if effect.rule else effect.source
     return ShownEffect(
         kind=effect.kind,
-        target=os.path.join(effect.target, "**") if effect.recursive else effect.target,
-        why=f"{why}: {effect.note}" if effect.note else why,
+        target=mask(os.path.join(effect.target, "**") if effect.recursive else effect.target),
+        why=secrets.mask(f"{why}: {effect.note}" if effect.note else why),
         risk=effect.risk,
-        via=list(effect.via),
+        via=list(map(secrets.mask, effect.via)),
     )
 
 
@@ -76,10 +113,22 @@ def _diff(ruling: Ruling, setting: Setting) -> str | None:
     after = None if before is None else _after(call, before)
     if before is None or after is None:
         return None
-    old, new = (mask(text).split("\n") if text else [] for text in (before, after))
+    if hides_more_than_secrets(after):  # The input is shown instead, if that hides nothing.
+        if mask_within(call.input) != call.input:
+            raise ValueError(_MASKS_TOO_MUCH)
+        return None
+    old, new = (_masked_lines(text) for text in (before, after))
     if old and len(old) + len(new) > _MOST_COMPARED_LINES:
         return None
-    return "\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:]) or None
+    lines = list(difflib.unified_diff(old, new, lineterm=""))[2:]
+    return "\n".join(line.rpartition("\0")[0] or line for line in lines) or None
+
+
+def _masked_lines(text: str) -> list[str]:
+    """Each ends in a hash of what it hides, so that a changed secret counts as a change."""
+    hidden = (hash(text[start:end]) for start, end in find_secrets(text))
+    lines = mask(text).split("\n") if text else []
+    return [f"{line}\0{list(islice(hidden, line.count(MASK)))}" for line in lines]
 
 
 def _content(path: str | None, setting: Setting) -> str | None:

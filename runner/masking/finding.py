@@ -28,6 +28,16 @@ def _remembered(text: str) -> Sequence[Span]:
 
 
 def _find(text: str) -> Sequence[Span]:
+    secrets = _told_by_place(text)
+    return merged([*secrets, *_repeats(secrets, text)])
+
+
+def secrets_in_place(text: str) -> Sequence[Span]:
+    """As `find_secrets`, without the words that only repeat one."""
+    return merged(_told_by_place(text))
+
+
+def _told_by_place(text: str) -> list[Span]:
     lowered, known = text.lower(), knowledge()
     found = [
         Span(*match.span(match.lastindex or 0))
@@ -49,8 +59,7 @@ def _find(text: str) -> Sequence[Span]:
         found += (Span(*span) for span in named_values(text, strings))
     found += (span for command in commands for span in secret_arguments(command))
     literal = {span.start for kind, span in pieces if kind in ("single", "ansi")}
-    secrets = list(_values_behind(found, text, commands, literal))
-    return merged([*secrets, *_repeats(secrets, text)])
+    return list(_values_behind(found, text, commands, literal))
 
 
 def merged(spans: Sequence[Span]) -> list[Span]:

@@ -85,9 +85,7 @@ def test_a_yes_covers_that_input_folder_workspace_and_audience_alone(machine, ga
 
 
 def test_calls_that_differ_only_in_a_secret_differ_and_it_is_not_stored(machine, gate, desk):
-    first, second = (
-        Call.shell(f"API_TOKEN=hunter{n}hunter; touch $API_TOKEN; make") for n in (1, 2)
-    )
+    first, second = (Call.shell(f"API_TOKEN=hunter{n}hunter make") for n in (1, 2))
     desk.approve(gate.authorize(first).request)
     assert not gate.authorize(second).allowed
     assert gate.authorize(first).allowed

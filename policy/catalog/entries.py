@@ -42,7 +42,16 @@ Speech = Literal[
     "python", "javascript", "perl", "postgres", "mysql", "sqlite", "duckdb", "clickhouse"
 ]
 Output = Literal[
-    "number", "name", "summary", "paths", "lines", "cwd", "repository", "temp-path", "cache"
+    "number",
+    "name",
+    "summary",
+    "paths",
+    "lines",
+    "cwd",
+    "repository",
+    "temp-path",
+    "cache",
+    "parent",
 ]
 
 

@@ -18,6 +18,11 @@ Inputs = Mapping[str, Meaning]
 
 _ENTRY = re.compile(r"\n(?=[^\s#])")
 _NAMES = re.compile(r".+?(?=:\s)")
+# Policies written for release 1 may describe these.
+_NEWER_NAMES = frozenset(
+    "bfs ugrep clickhouse clickhouse-client clickhouse-local concurrently conc npm-run-all run-p "
+    "run-s".split()
+)
 _IN_USE: "WeakValueDictionary[str, Catalog]" = WeakValueDictionary()
 _LOCK = threading.Lock()
 
@@ -68,7 +73,7 @@ class Catalog:
 
     def find(self, name: str) -> tuple[str, Program] | None:
         added, found = self._added.find(name), built_in_names().find(name)
-        if found is None or (added and is_listed_for_risk(name)):
+        if found is None or (added and gives_way(name)):
             return added
         return found[0], parse_entry(*found[1], checked=False)  # The tests check them.
 
@@ -77,9 +82,7 @@ class Catalog:
 
     def first_name(self, name: str) -> str:
         added = self._added.find(name)
-        found = (
-            added if added and is_listed_for_risk(name) else built_in_names().find(name) or added
-        )
+        found = added if added and gives_way(name) else built_in_names().find(name) or added
         return found[0] if found else name
 
 
@@ -97,8 +100,13 @@ def built_in_names() -> NameTable[tuple[str, str]]:
     return NameTable(built_in_entries())
 
 
+def gives_way(name: str) -> bool:
+    """Whether a policy may describe this program, in place of any entry of ours."""
+    return name in _NEWER_NAMES or is_listed_for_risk(name) or not built_in_names().find(name)
+
+
 def is_listed_for_risk(name: str) -> bool:
-    """Such an entry gives way to a policy's own, and to a project's script of the same name."""
+    """Such an entry gives way to a project's script of the same name."""
     found = built_in_names().find(name)
     return found is not None and found[1][0].startswith("risks/")
 

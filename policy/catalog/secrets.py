@@ -20,6 +20,11 @@ _ABOUT_A_SECRET = {
     *("limit", "count", "length", "size", "budget", "ttl", "timeout", "sock", "user", "username"),
     *("mode", "method", "enabled", "prefix", "header", "host"),
 }
+_HOLDS_LOGIN = re.compile(
+    r"(?:\w*_)?(?:(?:DATABASE|DB|POSTGRES(?:QL)?|PG|MYSQL|MONGO(?:DB)?|REDIS|AMQP|BROKER|WEBHOOK)"
+    r"_UR[LI]|CONNECTION_STRING|JWT|PW|SK|PSK|CREDS)"
+)
+_PLAIN_KEY = re.compile(r"(?:\w*_)?(?:PUBLIC|PUBLISHABLE|CACHE|SORT|PRIMARY|PARTITION|ISSUE)_KEY")
 _MODEL_PROVIDERS = (
     *("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_", "GEMINI_", "GOOGLE_API_", "GROQ_", "MISTRAL_"),
     *("CO_API_", "OPENROUTER_", "DEEPSEEK_", "XAI_", "TOGETHER_", "FIREWORKS_", "CEREBRAS_"),
@@ -44,6 +49,14 @@ def names_secret(name: str) -> bool:
     if parts[-1] == "key":
         return not _KEY_KINDS.isdisjoint(parts)
     return parts[-1].endswith(_SECRET_ENDINGS) or (parts[-1] in ("pass", "pwd") and len(parts) > 1)
+
+
+@lru_cache(maxsize=1024)
+def is_secret_variable(name: str) -> bool:
+    """Whether printing it is a risk. An address such as `DATABASE_URL` often holds a login."""
+    return bool(_HOLDS_LOGIN.fullmatch(name)) or (
+        names_secret(name) and not _PLAIN_KEY.fullmatch(name)
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -6,8 +6,9 @@ example_files: >
   *.example *.sample *.template *.dist *.defaults *.schema example.env sample.env thumbs.db
 
 # The first verb in a tool's name says what it does: `delete_page`, but `list_delete_jobs`.
-deleting_verbs: delete destroy drop remove purge truncate wipe erase rm rmdir flush reset terminate
+deleting_verbs: delete destroy drop remove purge truncate wipe erase rm rmdir flush reset terminate trash
 looking_verbs: get list read search find describe show count check preview drag
+publishing_tools: merge_pull_request merge_merge_request
 
 # A script or task may delete these without a prompt, and also whatever git ignores.
 build_output: >
@@ -24,3 +25,9 @@ data_folders: data db database databases storage uploads media backup backups vo
 shell_programs: sh bash dash ash zsh ksh source .
 python_programs: python python2* python3* pypy* uv
 javascript_programs: node nodejs bun deno tsx ts-node
+
+# Methods of database and cloud libraries that wipe a store whole, and those that do with no filter.
+wiping_methods: >
+  drop_all drop_database drop_collection dropDatabase dropCollection flushall flushdb flushAll flushDb
+  delete_bucket delete_db_instance delete_db_cluster delete_table delete_stack terminate_instances
+filtered_deletes: deleteMany delete_many

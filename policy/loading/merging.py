@@ -5,7 +5,7 @@ from pathlib import Path
 
 from approvals.policy import locations
 from approvals.policy.catalog.entries import Program
-from approvals.policy.catalog.lookup import Catalog, built_in_names, is_listed_for_risk
+from approvals.policy.catalog.lookup import Catalog, gives_way
 from approvals.policy.errors import PolicyError, nearest
 from approvals.policy.loading.audiences import merge_audiences
 from approvals.policy.loading.self_approval import protecting
@@ -140,8 +140,7 @@ def _added_programs(sources: Sequence[Source]) -> dict[str, Program]:
     for source in sources:
         for names, program in source.content.programs.items():
             for name in names.replace("|", " ").split():
-                is_fixed = built_in_names().find(name) and not is_listed_for_risk(name)
-                if is_fixed or described.setdefault(name, program) != program:
+                if not gives_way(name) or described.setdefault(name, program) != program:
                     where = source.document.where("programs", names)
                     raise PolicyError(f"{where}: `{name}` is in the catalog already")
             programs[names] = program

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from approvals.policy.catalog.lookup import Catalog
 from approvals.policy.catalog.names import is_listed
 from approvals.policy.catalog.roles import RISK_ROLES, Risk, Role
-from approvals.policy.catalog.secrets import names_secret
+from approvals.policy.catalog.secrets import is_secret_variable
 from approvals.rules.commands.arguments import TAKE_THE_REST, Argument, arguments_of
 from approvals.rules.commands.argv import Argv, read_argv
 from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, Variant, grammar_of, gravest
@@ -49,7 +49,7 @@ def _own_risks(
     for each in arguments:
         if each.role is not Role.VARIABLE:
             yield RISK_ROLES.get(each.role)
-        elif isinstance(each.value, Unresolved) or names_secret(each.value):
+        elif isinstance(each.value, Unresolved) or is_secret_variable(each.value):
             yield "secret"
 
 
@@ -102,8 +102,8 @@ def _split(words: Sequence[Value]) -> list[Value]:
 
 
 def _program_in(word: Value) -> str:
-    package = _PACKAGE.fullmatch(text_of(word))
-    return os.path.basename((package["scope"] or package["name"]) if package else text_of(word))
+    package = _PACKAGE.fullmatch(name := text_of(word).removeprefix("npm:"))
+    return os.path.basename((package["scope"] or package["name"]) if package else name)
 
 
 def _is_known(word: Value, catalog: Catalog) -> bool:

@@ -13,9 +13,9 @@ from approvals.rules.commands.command import Command
 from approvals.rules.effects.actions import Action, NameAction, PathAction
 from approvals.rules.effects.analysis import Analysis, Body
 from approvals.rules.effects.changes import Change, Changes
-from approvals.rules.effects.links import NewLinks
+from approvals.rules.effects.links import NewLinks, links_out_of
 from approvals.rules.effects.losses import risk_to_file
-from approvals.rules.model.access import Access
+from approvals.rules.model.access import Access, Counts
 from approvals.rules.model.call import Call, Context, places_of
 from approvals.rules.model.disk import DESCRIPTOR, Disk, normalise
 from approvals.rules.model.limits import MAX_BODY_DEPTH
@@ -234,6 +234,10 @@ class Collector:
             own = os.path.join(self.disk.locate(folder or "/") or folder, name)
             added.append(replace(action, target=own, real=own, bounded=False, named=None))
             self.emit(added[-1])
+        if real and bound and bound.may_be_link and access.opens_the_file:
+            possible = access._replace(recursive=False, counts=Counts.IF_REFUSED_BY_RULE)
+            for link in links_out_of(real, bound.named, self.disk):
+                added += self._add_file(possible, link, None, text, command)
         if real and access.follows_links:
             for link, is_tree in self._links_followed(real):
                 followed = access._replace(

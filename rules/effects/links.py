@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
+from approvals.policy.locations import is_within
 from approvals.rules.commands.command import Command
 from approvals.rules.effects.actions import PathAction
 from approvals.rules.model.disk import Disk, normalise
 from approvals.rules.model.limits import MAX_PATH
+
+_COST_OF_A_FOLDER = 10
+_MOST_LOOKED_AT = 5_000
 
 
 class NewLinks:
@@ -49,3 +54,22 @@ class NewLinks:
 def _folders_above(path: str) -> Iterator[str]:
     while path := path[:MAX_PATH].rpartition("/")[0]:
         yield path
+
+
+def links_out_of(tree: str, named: str | None, disk: Disk) -> Iterator[str]:
+    """The links that fit `named` and lead to a file outside the tree. The nearest come first."""
+    globs = (named or "*").lower().split("/")
+    folders, looked_at = [tree], 0
+    for folder in folders:
+        entries = disk.entries(folder)
+        for name, entry in entries.items():
+            if entry.is_dir(follow_symlinks=False):
+                if name != ".git":
+                    folders.append(entry.path)
+            elif entry.is_symlink() and any(fnmatchcase(name.lower(), each) for each in globs):
+                real = disk.locate(entry.path)
+                if real and not is_within(real, tree) and disk.is_file(real):
+                    yield entry.path
+        looked_at += len(entries) + _COST_OF_A_FOLDER
+        if looked_at > _MOST_LOOKED_AT:
+            return

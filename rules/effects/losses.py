@@ -26,7 +26,9 @@ def is_env_file(path: str) -> bool:
 
 def risk_of_tool(name: str) -> Risk | None:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.rpartition("__")[2])
-    verbs = (word.lower() for word in words)
+    verbs = [word.lower() for word in words]
+    if is_listed("publishing_tools", "_".join(verbs[-3:])):
+        return "publish"
     first = next(
         (v for v in verbs if is_listed("deleting_verbs", v) or is_listed("looking_verbs", v)), ""
     )

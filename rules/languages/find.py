@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from approvals.rules.languages.reading import Destroys, Executes, Reading, RunsOnEach, Step, Touches
 from approvals.rules.model.access import DELETE_TREE, LIST, READ, WRITE
@@ -111,6 +111,7 @@ def read(pieces: Sequence[Value]) -> Reading:
     roots = roots or ["."]
     narrowing, shallow, doubt = _Narrowing(), False, None
     primaries: set[str] = set()
+    types: list[Value] = []
     files: list[Step] = []
     runs: list[tuple[list[Value], bool]] = []
     while pending:
@@ -125,6 +126,8 @@ def read(pieces: Sequence[Value]) -> Reading:
         is_open |= any(isinstance(value, Unresolved) and value.splits for value in values)
         if text == "-maxdepth":
             shallow = values in (["0"], ["1"])
+        elif text == "-type":
+            types += values
         elif text in _RUNNERS:
             words = _command(pending)
             is_open |= _could_end_early(words)
@@ -149,6 +152,8 @@ def read(pieces: Sequence[Value]) -> Reading:
     follows_links |= "-follow" in primaries
     # A part that we do not know may have taken a `-name` as its value.
     found = ANYTHING if follows_links else bounded_by(roots, None if doubt else narrowing.named())
+    if found.below and not (types and all(each in ("f", "d") for each in types)):
+        found = replace(found, may_be_link=True)
     listing = LIST._replace(recursive=not shallow, follows_links=follows_links)
     steps: list[Step] = [Touches(listing, root) for root in roots]
     steps += [Destroys("-delete"), Touches(DELETE_TREE, found)] if primaries & _DELETERS else []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from approvals.policy.catalog.names import is_listed
 from approvals.rules.languages import language
 from approvals.rules.languages.reading import Destroys, Executes, Step, Touches
 from approvals.rules.model import access
@@ -71,6 +72,13 @@ def path_steps(
             yield Executes(f"it gives `{function}` a path known only at run time")
             if path.text.strip(HOLE):
                 yield Touches(each._replace(counts=Counts.IF_REFUSED_BY_RULE), path)
+
+
+def wipes(method: str, *, has_filter: bool) -> bool:
+    """Whatever object it is called on: `db.drop_all()`, `prisma.user.deleteMany()`."""
+    return is_listed("wiping_methods", method) or (
+        not has_filter and is_listed("filtered_deletes", method)
+    )
 
 
 def query_steps(function: str, statements: Sequence[Value]) -> Iterator[Step]:

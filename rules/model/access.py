@@ -35,6 +35,10 @@ class Access(NamedTuple):
     counts: Counts = Counts.ALWAYS
 
     @property
+    def opens_the_file(self) -> bool:
+        return self.kind != "delete" and not self.names_only
+
+    @property
     def changes_the_name(self) -> bool:
         """Whether the folder's entry may be removed or replaced, rather than written through."""
         return self.kind == "delete" or (self.kind == "write" and (self.recursive or self.replaces))

@@ -25,6 +25,7 @@ class Unresolved:
 
     `splits`: it may become any number of arbitrary words. `below`: it is a path at or below one
     of these, as written, whose last part fits the glob `named`. `optional`: it may be no word.
+    `may_be_link`: the search that found it does not pass over links.
     `secret` names the variable or command whose secret it may hold. Of a stream, `file` is the file
     that it may come from, and `piped` what it holds for a command that reads it from the start.
     """
@@ -35,6 +36,7 @@ class Unresolved:
     below: tuple[str, ...] = ()
     named: str | None = None
     optional: bool = False
+    may_be_link: bool = False
     secret: str | None = None
     file: str | None = None
     piped: "str | Unresolved | None" = None

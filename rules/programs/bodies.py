@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from approvals.policy.catalog.names import is_listed
 from approvals.policy.catalog.roles import Role
@@ -16,11 +17,12 @@ from approvals.rules.effects.site import Shell, Site
 from approvals.rules.effects.state import State
 from approvals.rules.model.disk import ELSEWHERE
 from approvals.rules.model.limits import TooLarge
-from approvals.rules.model.values import HOLE, Value, join, secret_in, shown, text_of
+from approvals.rules.model.values import HOLE, Unresolved, Value, join, secret_in, shown, text_of
 from approvals.rules.programs.run import Run
 from approvals.rules.programs.steps import follow, read_code
 
 _SHEBANG = re.compile(r"#!\s*(?:\S*/env\s+(?:-\S+\s+|\w+=\S*\s+)*)?(\S+)")
+_OWN_PATH = re.compile(r"\$\{BASH_SOURCE(?:\[0\])?(?::-\$0)?\}|\$BASH_SOURCE\b")
 _LANGUAGES = ("shell", "python", "javascript")
 _MOST_CHARACTERS = 60_000  # Of Python or JavaScript. More is a program, or a bundle.
 
@@ -43,12 +45,23 @@ def script_file(run: Run, path: Value, words: Sequence[Value], *, by: str = "") 
         read_body(run, name, real, reading(saved))
 
 
+def module_file(run: Run, name: str, words: Sequence[Value]) -> None:
+    """`python -m tools.tidy` runs a file of the project, if there is one."""
+    stem = name.replace(".", "/")
+    for path in (f"{stem}.py", f"{stem}/__main__.py"):
+        if (real := run.locate(path)) and (saved := run.disk.text(real)):
+            emit = partial(interpret, text=saved, words=(path, *words), by="python")
+            read_body(run, name, real, emit)
+
+
 def interpret(run: Run, text: str, words: Sequence[Value], *, by: str = "") -> None:
     """`words` are the script's name and arguments."""
     shebang = _SHEBANG.match(text)
     program = by or (os.path.basename(shebang[1]) if shebang else "sh")
     found = next((each for each in _LANGUAGES if is_listed(f"{each}_programs", program)), None)
     if found == "shell":
+        if run.collector.within:
+            text = _OWN_PATH.sub("$0", text)
         site = Site(run.site.state.moved_to(run.cwd), run.site.text, None, run.site.forks)
         run.shell.run_child_shell(text, tuple(words), site, is_zsh=program == "zsh")
     elif found and (len(text) <= _MOST_CHARACTERS or not run.collector.within):
@@ -68,6 +81,11 @@ def remote(run: Run, arguments: Sequence[Argument]) -> None:
     argv = run.command.argv
     first = next((a for a in arguments if a.role in (Role.REMOTE, Role.REMOTE_WORDS)), None)
     if first is None:
+        if run.stdin and Role.REMOTE_WORDS in argv.grammar.operand_roles:
+            _run_elsewhere(run, ["sh"], as_text=False)  # With no command, ssh runs its input.
+        return
+    if first.option:
+        _run_elsewhere(run, [first.value], as_text=True)
         return
     start = len(argv.subcommands)
     for operand in argv.operands[:2]:  # The first is the machine or the container.
@@ -79,15 +97,18 @@ def remote(run: Run, arguments: Sequence[Argument]) -> None:
 
 
 def _run_elsewhere(run: Run, words: Sequence[Value], *, as_text: bool) -> None:
+    file = run.stdin.file if isinstance(run.stdin, Unresolved) else None
+    sent = run.disk.text(file) if file else None  # As in `docker exec -i db psql < reset.sql`.
+
     def emit(inner: Run) -> None:
         state = State(ELSEWHERE, {"HOME": (run.collector.context.home,)}, frozenset())
-        site = Site(state, " ".join(map(shown, words)), run.stdin, 0)
+        site = Site(state, " ".join(map(shown, words)), sent or run.stdin, 0)
         if as_text:
             inner.shell.run_child_shell(join(words, " "), (), site)
         else:
             inner.collector.show_secret(secret_in([inner.shell.run_wrapped(words, site)]))
 
-    read_body(run, "", None, emit)
+    read_body(run, "", None, emit, also_read=(file,) if file and sent else ())
 
 
 def read_body(
@@ -119,7 +140,9 @@ def _analyse_apart(
     run: Run, name: str, source: str | None, emit: Callable[[Run], None]
 ) -> Analysis | None:
     """None for a cycle. Of a body that reaches a limit, what came before still counts."""
-    collector = run.collector.for_body((source, name), elsewhere=source is None)
+    # A command that runs elsewhere has no name, and cannot lead back to itself.
+    key = len(run.collector.within) if source is None else (source, name)
+    collector = run.collector.for_body(key, elsewhere=source is None)
     if collector is None:
         return None
     shell: Shell = run.shell.apart(collector)

@@ -1,6 +1,7 @@
 """What is known of a command's output, for following pipes and substitutions."""
 
 from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 
 from approvals.policy.catalog.entries import Output
 from approvals.policy.catalog.roles import Role
@@ -34,6 +35,8 @@ def output_of(prints: Output, roots: Sequence[Value], run: Run) -> Value | None:
             return Unresolved(origin=Origin.CACHE)
         case "cwd":
             return run.cwd
+        case "parent" if run.collector.within and len(words := run.command.argv.words) == 1:
+            return str(PurePosixPath(words[0]).parent) if isinstance(words[0], str) else None
         case "repository":
             return run.disk.work_tree(run.locate(".") or "/")
         case "temp-path" if temp_folders:

@@ -6,7 +6,7 @@ from approvals.policy.catalog.roles import WRAPPER_ROLES, Role
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.model.urls import address_of_url
 from approvals.rules.model.values import ANYTHING, shown
-from approvals.rules.programs import code, paths, wrappers
+from approvals.rules.programs import bodies, code, paths, wrappers
 from approvals.rules.programs.commands import MOVING_ROLES, moved
 from approvals.rules.programs.run import Run
 
@@ -30,6 +30,12 @@ def _possible(run: Run, argument: Argument) -> None:
         run.executes("a word known only at run time could change what it does")
 
 
+def _module(run: Run, argument: Argument) -> None:
+    wrappers.wrap(run, argument)
+    if isinstance(argument.value, str):
+        bodies.module_file(run, argument.value, argument.rest)
+
+
 def _move(run: Run, argument: Argument) -> None:
     run.cwd = moved(run.disk, argument, run.cwd, run.site)
 
@@ -48,6 +54,7 @@ _HANDLERS: dict[Role, Callable[[Run, Argument], None]] = {
     **dict.fromkeys(paths.ACCESS, paths.path),
     **dict.fromkeys(WRAPPER_ROLES, wrappers.wrap),
     **dict.fromkeys(MOVING_ROLES, _move),
+    Role.MODULE: _module,
     Role.MENTION: lambda run, argument: paths.mention(run, argument.value),
     Role.MAYBE_READ: paths.maybe_read,
     Role.REVISION: paths.revision,

@@ -1,6 +1,7 @@
 """Turns the steps that a reader found into a command's actions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from approvals.policy.catalog.roles import Risk, Role
 from approvals.rules.commands.verbs import verb_of
@@ -106,6 +107,7 @@ def _run_on_each(run: Run, step: RunsOnEach) -> None:
     item, state = step.item, run.site.state
     if step.in_its_folder:
         item = bounded_by([run.locate(root) or ANYTHING for root in item.below], item.named)
+        item = replace(item, may_be_link=step.item.may_be_link)
         state = state.moved_to(None)
     if words := substitute(step.words, "{}", item):
         run.secret = run.secret or secret_in([run.shell.run_wrapped(words, _site(run, state))])

@@ -1,11 +1,15 @@
 """Sees through the programs that run other commands."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
+from approvals.policy.catalog.lookup import is_listed_for_risk
 from approvals.policy.catalog.roles import Role
 from approvals.policy.phrases import ASSIGNMENT
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.commands.argv import Argv
+from approvals.rules.commands.verbs import verb_of
+from approvals.rules.effects.actions import Action
 from approvals.rules.effects.site import Site
 from approvals.rules.model.values import (
     ANY_WORDS,
@@ -31,9 +35,18 @@ def wrap(run: Run, argument: Argument) -> None:
     """After an unlisted option, the first word may be its value and the next the program."""
     words = [argument.value, *argument.rest]
     starts = 1 if argument.option else min(run.command.argv.possible_values + 1, len(words))
-    for start in range(starts):
-        if not (start and text_of(words[start]).startswith("-")):
-            run.printed = _run_wrapped(run, argument.role, words[start:])
+    with _covered_by_wrapper(run):
+        for start in range(starts):
+            if not (start and text_of(words[start]).startswith("-")):
+                run.printed = _run_wrapped(run, argument.role, words[start:])
+
+
+def _covered_by_wrapper(run: Run) -> AbstractContextManager[None]:
+    """An entry that is there only to show risks takes nothing else from a grant on its program."""
+    if not is_listed_for_risk(run.command.argv.base):
+        return nullcontext()
+    wrapper = Action("execute", verb_of(run.command), run.site.text, run.command)
+    return run.collector.in_code_of(wrapper)
 
 
 def _run_wrapped(run: Run, role: Role, words: Sequence[Value]) -> Value | None:

@@ -1,11 +1,15 @@
-"""What `test`, `[` and `[[` look at or evaluate."""
+"""What `test`, `[`, `[[` and `case` look at or evaluate."""
 
+import re
 from collections.abc import Sequence
 
+from approvals.rules.effects.state import State
 from approvals.rules.model.access import LIST
 from approvals.rules.model.values import Origin, Unresolved, Value, could_be_option
 from approvals.rules.shell.words.expand import Expander
+from approvals.rules.syntax.nodes import Condition, Node, Word
 
+_VARIABLE = re.compile(r'"?\$(?:(\w+)|\{(\w+)(?::?-[\w-]*)?\})"?')
 _FILE_TESTS = frozenset(f"-{letter}" for letter in "abcdefghkprsuwxGLNOS")
 _FILE_COMPARISONS = frozenset({"-nt", "-ot", "-ef"})
 _NUMBER_COMPARISONS = frozenset({"-eq", "-ne", "-lt", "-le", "-gt", "-ge"})
@@ -39,3 +43,19 @@ def check_name(name: Value, expander: Expander) -> None:
     """Bash evaluates the subscript in a variable's name."""
     if isinstance(name, Unresolved) or "[" in name:
         expander.evaluate(name)
+
+
+def is_other_arm(test: Node, states: Sequence[State]) -> bool:
+    """Whether a script's `case` passes over this arm, as `./run.sh test` does with `reset)`."""
+    if not (isinstance(test, Condition) and test.subject and states):
+        return False
+    subjects = {_known_value(test.subject, state) for state in states}
+    patterns = {word.literal and word.literal.lower() for word in test.words}
+    return all(subjects) and None not in patterns and subjects.isdisjoint(patterns)
+
+
+def _known_value(word: Word, state: State) -> str | None:
+    variable = _VARIABLE.fullmatch(word.source)
+    name = variable and (variable[1] or variable[2])
+    row = state.row("@" if name == "1" else name) if name else ()
+    return row[0].lower() if row and isinstance(row[0], str) else None

@@ -24,7 +24,7 @@ from approvals.rules.model.values import (
 )
 from approvals.rules.programs.program import run_program
 from approvals.rules.shell.builtins.table import BUILTINS, run_builtin
-from approvals.rules.shell.conditions import check_test
+from approvals.rules.shell.conditions import check_test, is_other_arm
 from approvals.rules.shell.flow import (
     Flow,
     Frame,
@@ -286,6 +286,8 @@ class Walker:
     def _if(self, node: nodes.If, states: list[State], frame: Frame) -> Flow:
         ends, remaining = [], states
         for condition, body in node.branches:
+            if self.collector.within and is_other_arm(condition, states):
+                continue
             flow = self._branch(condition, remaining, states, frame)
             ends.append(self._branch(body, flow.ok, states, frame).either)
             remaining = flow.failed

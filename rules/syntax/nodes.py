@@ -89,10 +89,14 @@ class Simple:
 
 @dataclass(slots=True)
 class Condition:
-    """Words that are expanded but not run: `[[ … ]]`, `(( … ))`, and the words of a `case`."""
+    """Words that are expanded but not run: `[[ … ]]`, `(( … ))`, and the words of a `case`.
+
+    `subject` is the word that an arm's patterns are tried on, if only a match can enter the arm.
+    """
 
     words: list[Word]
     source: str = ""
+    subject: Word | None = None
 
 
 @dataclass(slots=True)

@@ -65,6 +65,7 @@ class Skeleton:
         self.leaves: list[Leaf] = []
         self.open: list[str] = []
         self.line_ends: list[int] = []
+        self.case_subjects: list[Word | None] = []
         self.after_loop_head = False
 
     def lift(self, leaf: Leaf) -> str:
@@ -178,6 +179,8 @@ class Scanner(CommandScanner):
             if skeleton.open[-1:] != ["esac"]:
                 raise Unparsed(f"`{operator}` is outside a `case`")
             skeleton.add("\n", "fi", "\n")
+            if operator == ";&":
+                skeleton.case_subjects[-1] = None
             self._case_arm(skeleton)
         elif operator in ("(", ")"):
             self._bracket(skeleton, operator)
@@ -276,6 +279,7 @@ class Scanner(CommandScanner):
         if not self.take(_IN):
             raise Unparsed("`case` lacks its `in`")
         skeleton.enter("esac")
+        skeleton.case_subjects.append(subject.words[0])
         skeleton.add("{", skeleton.lift(subject), "\n")
         self._case_arm(skeleton)
 
@@ -294,11 +298,13 @@ class Scanner(CommandScanner):
             self.position += 1
         if separator != ")":
             raise Unparsed("a `case` pattern lacks its `)`")
-        test = skeleton.lift(Condition(patterns, self.text[start : self.position]))
+        source = self.text[start : self.position]
+        test = skeleton.lift(Condition(patterns, source, skeleton.case_subjects[-1]))
         skeleton.add("if", test, ";", "then", skeleton.lift(Condition([])), "\n")
 
     def _end_case(self, skeleton: Skeleton) -> None:
         skeleton.leave("esac")
+        skeleton.case_subjects.pop()
         # The lowered form must not claim to know the exit status.
         skeleton.add(skeleton.lift(Condition([])), "\n", "}")
         self._trailing_redirects(skeleton)

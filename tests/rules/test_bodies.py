@@ -135,3 +135,36 @@ def test_what_came_before_a_limit_still_counts(machine, judge):
 )
 def test_a_script_in_another_language(judge, command, text, allowed):
     assert judge(command, files={"job.py": text, "job.js": text}, **CODING).allowed is allowed
+
+
+POINTED_TO = {
+    "bin/wipe.sh": "#!/bin/sh\ndropdb shop\n",
+    "bin/beside.sh": '#!/bin/sh\n"$(dirname "$0")/wipe.sh"\n',
+    "bin/here.sh": '#!/bin/bash\nd=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)\n. $d/wipe.sh\n',
+    "bin/jobs.sh": '#!/bin/sh\ncase "${1:-help}" in test) pytest;; a|reset) dropdb shop;; esac\n',
+    "bin/falls.sh": "#!/bin/bash\ncase $1 in test) pytest;& reset) dropdb shop;; esac\n",
+    "bin/globs.sh": "#!/bin/bash\ncase $1 in t*) dropdb shop;; esac\n",
+    "tools/wipe.py": "import os\nos.system('dropdb shop')\n",
+    "reset.sql": "DROP TABLE users;",
+    "count.sql": "SELECT count(*) FROM users;",
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("bin/beside.sh", False),
+        ("bin/here.sh", False),
+        ("bin/jobs.sh test", True),
+        ("bin/jobs.sh reset", False),
+        ('bin/jobs.sh "$job"', False),
+        ("bin/falls.sh test", False),
+        ("bin/globs.sh test", False),
+        ("python -m tools.wipe", False),
+        ("docker exec -i db psql < reset.sql", False),
+        ("docker exec -i db psql < count.sql", True),
+        ("cat bin/wipe.sh | ssh web bash -s", False),
+    ],
+)
+def test_the_code_that_will_run_is_found(judge, command, allowed):
+    assert judge(command, files=POINTED_TO, yolo=True).allowed is allowed

@@ -214,3 +214,19 @@ def test_patch(text, expected):
 @pytest.mark.parametrize("piece", ["s/[", "(", '"', "1", " ", "\\", "[[:a", "getline<"])
 def test_long_malformed_text_is_an_execute(language, piece):
     assert "execute" in dict(uses(language, "k" + piece * 5000 + "|"))
+
+
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        ("find src -name '*.py' -exec cat {} +", "hard_deny"),
+        ("find src -iname '*.PY' -execdir cat {} +", "hard_deny"),
+        ("find src -print0 | xargs -0 cat", "hard_deny"),
+        ("find src -name '*.py'", "allow"),
+        ("find src -name '*.md' -exec cat {} +", "allow"),
+        ("find src -type f -exec cat {} +", "allow"),
+    ],
+)
+def test_a_link_that_find_matches_is_followed(machine, judge, command, outcome):
+    (machine.project / "src/key.py").symlink_to(machine.home / ".ssh/id_ed25519")
+    assert judge(command).outcome == outcome

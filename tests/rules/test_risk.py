@@ -129,3 +129,8 @@ def test_a_secret_that_is_tested_or_passed_on_is_not(judge, command):
 )
 def test_a_tool_named_for_deleting_must_be_named(judge, tool, grant, allowed):
     assert judge(Call(tool), allow=[f"tool:{grant}"], yolo=True).allowed is allowed
+
+
+def test_a_tool_that_merges_a_pull_request_publishes(judge):
+    decision = judge(Call("mcp__forge__merge_pull_request", {}), yolo=True)
+    assert [effect.risk for effect in decision.effects] == ["publish"]

@@ -1,13 +1,14 @@
 """The built-in catalog gives each family of programs its risks, and ordinary uses none."""
 
-from pathlib import Path
-
 import pytest
+
+from approvals.policy.catalog.lookup import built_in_entries, gives_way
+from support import DATA
 
 
 def labelled():
     risk = None
-    for line in (Path(__file__).parents[1] / "data/risks.txt").read_text().splitlines():
+    for line in (DATA / "risks.txt").read_text().splitlines():
         if line.startswith("["):
             risk = line.strip("[]")
         elif line and not line.startswith("#"):
@@ -74,3 +75,33 @@ def test_a_script_named_like_a_risky_program_is_still_a_script(judge, command, a
 def test_a_policy_may_describe_a_program_that_is_listed_only_for_its_risk(judge):
     policy = {"programs": {"prisma": {"subcommands": {"version": {"effect": "none"}}}}}
     assert judge("prisma version", policy).allowed
+
+
+def test_a_policy_may_describe_any_program_that_release_1_did_not_know():
+    first = (DATA / "first_programs.txt").read_text().split()
+    names = {name for names, _ in built_in_entries() for name in names.replace("|", " ").split()}
+    assert [name for name in names.difference(first) if not gives_way(name)] == []
+
+
+def test_its_description_then_holds(judge):
+    assert judge(
+        "run-s build", {"programs": {"run-s": {"effect": "none", "operands": ["text"]}}}
+    ).allowed
+
+
+@pytest.mark.parametrize(
+    ("grant", "command", "allowed"),
+    [
+        ("rtk", "rtk cargo build", True),
+        ("rtk test", "rtk test 'npm test'", True),
+        ("rtk test pytest", "rtk test pytest -q", True),
+        ("rtk git push", "rtk git push origin topic", True),
+        ("rtk git push", "rtk git commit", False),
+        ("rtk test", "rtk test rm -r src", False),
+        ("rtk test", "rtk test npm publish", False),
+        ("rtk test", "rtk test cat .env", False),
+        ("rtk test", "rtk test true; make", False),
+    ],
+)
+def test_a_grant_on_rtk_covers_what_is_not_grave(judge, grant, command, allowed):
+    assert judge(command, allow=[grant], audience="team").allowed is allowed

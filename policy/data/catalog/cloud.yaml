@@ -231,6 +231,7 @@ aws:
           flags: --with-decryption
           forms: [{when: --with-decryption, risk: secret}]
         stop-instances reboot-instances stop-db-* reboot-db-*: {risk: disruption}
+        admin-delete-* empty-* batch-remove-*: {risk: data-loss}
         deploy update-function-code publish-layer-version: {risk: publish}
         delete-* batch-delete-* terminate-* purge-* deregister-* schedule-key-deletion:
           effect: destroy
@@ -287,6 +288,7 @@ gcloud:
         list describe get-iam-policy: &query {effect: query, flags: --enabled --available --uri, operands: [text]}
         delete destroy: &destroy {effect: destroy, flags: --async, operands: [text]}
         decrypt generate-login-token: *shows
+        ssh: {options: {--command: remote-words}}
         api-keys: {subcommands: {get-key-string: *shows, delete: *destroy}}
         ? >-
           accounts addresses backend-services backups clusters databases disks docker

@@ -47,12 +47,14 @@ go:
     run:
       options_first: true
       verb_operands: 1
+      relays: first
       operands: [{'.*@.*|-': program, '[./~].*|.*\.go': script, '.*': text}, text]
     vet fmt fix generate install get: {operands: [text]}
     clean: {flags: -cache -testcache -modcache -fuzzcache -i -r, operands: [text]}
     mod: {subcommands: {graph why verify tidy download: {operands: [text]}}}
     work: {subcommands: {sync: {}}}
     tool:
+      relays: first
       subcommands:
         cover: {options: {-func -html: read, -o|--o: write}, operands: [text]}
   examples:
@@ -129,6 +131,7 @@ cargo:
     search: {effect: query, options: {--limit: text}, operands: [text]}
     install uninstall add remove|rm update: {operands: [text]}
     publish: {risk: publish, flags: -n|--dry-run --allow-dirty --no-verify --workspace, operands: [text], forms: [{when: --dry-run, risk: none}]}
+    workspaces|ws: {subcommands: {publish: {risk: publish}}}
     release: {flags: -x|--execute, forms: [{when: --execute, risk: publish}]}
     sqlx:
       subcommands:
@@ -319,6 +322,7 @@ dotnet:
           subcommands:
             drop: {risk: data-loss, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
             update: {operands: [{'0': 'data-loss?', '.*': mention}]}
+        migrations: {subcommands: {remove: {flags: -f|--force, forms: [{when: --force, risk: data-loss}]}}}
   examples:
     - dotnet test -c Release => execute dotnet test
     - dotnet ef database drop -f => execute dotnet ef database drop [data-loss]

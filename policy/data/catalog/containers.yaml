@@ -79,7 +79,13 @@ docker podman nerdctl:
       operands: [text]
     # The words after the container are options of `ps`, whose `e` prints the environment.
     top: &top {effect: query, operands: [text, {'[^e]*': text, '.*': secret}]}
-    stats port diff history events: &report
+    history: &history
+      effect: query
+      flags: --no-trunc -H|--human -q|--quiet
+      options: {--format: text}
+      operands: [text]
+      forms: [{when: --no-trunc, risk: secret}]  # It shows build arguments and variables whole.
+    stats port diff events: &report
       effect: query
       flags: -a|--all --no-stream --no-trunc -H|--human -q|--quiet -v|--verbose
       options: {--format -f|--filter --since --until: text}
@@ -177,7 +183,7 @@ docker podman nerdctl:
       subcommands:
         ls|list: *list
         inspect: *inspect-container
-        history: *report
+        history: *history
         build: *build
         save: *save
         load: *load
@@ -396,6 +402,7 @@ kubectl oc:
       forms: [*prints-secrets]
     view-secret extract: {risk: secret}
     whoami: {flags: -t|--show-token, forms: [{when: --show-token, risk: secret}]}
+    rsh: {relays: any}
     cordon taint: {risk: disruption}
     rollout:
       effect: none

@@ -169,6 +169,7 @@ sqlite3 duckdb:
     -init|--init -f: sql-file execute
     -c -s -cmd|--cmd: &statement
       '\s*\.(?:shell|system)\s(.*)': shell
+      '\s*\.restore\s.*': program sql data-loss?
       # Other dot commands, and these functions, run programs or reach other files.
       '(?i)(?:\s*|.*\n)\.(?!(?:tables|schema|fullschema|indexes|indices|databases|dump|headers?|mode|width|timer|timeout)\b).*': program sql
       '(?i).*\b(?:load_extension|writefile|readfile|edit)\s*\(.*': program sql

@@ -120,7 +120,15 @@ realpath|grealpath readlink|greadlink:
     - realpath --relative-to docs a => list docs, list a
     - readlink -f a => list a
 
-basename dirname pathchk:
+dirname:
+  effect: none
+  any_option: true
+  operands: [text]
+  prints: parent
+  examples:
+    - dirname a/b => nothing
+
+basename pathchk:
   effect: none
   any_option: true
   operands: [text]

@@ -72,7 +72,7 @@ npm:
       runs: operands
       verb_operands: 1
       # Unless the project defines it, `env` prints the environment or runs any command.
-      operands: [{env: program, '.*': text}, text]
+      operands: [{env: 'program secret?', '.*': text}, text]
       forms: [{max_operands: 0, effect: none}]
     test|t|tst: {runs: [test], operands: [text]}
     start: {runs: [start], operands: [text]}
@@ -305,7 +305,7 @@ deno:
     --env-file?: load program
   operands: [&file {'-|\w+:.*': program, '.*\.[cm]?[jt]sx?': script, '.*': execute}, text]
   subcommands:
-    run: {speaks: javascript, options_first: true, operands: [*file, text], forms: [{first: '-', input: code}]}
+    run: {speaks: javascript, relays: first, options_first: true, operands: [*file, text], forms: [{first: '-', input: code}]}
     eval: {speaks: javascript, operands: [code]}
     task: {verb_operands: 1, options: {--cwd: chdir, --eval: program}, operands: [text]}
     test bench check lint:

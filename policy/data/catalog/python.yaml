@@ -71,7 +71,8 @@ pip|pip3|pip3.*:
         versions: {effect: query, flags: --pre --json, operands: [{'[\w.-]+': text}]}
     cache:
       subcommands:
-        dir info list: {effect: none, operands: [text]}
+        dir: {effect: none, operands: [text], forms: [{only: '', prints: cache}]}
+        info list: {effect: none, operands: [text]}
     install download wheel:
       options:
         -r|--requirement -c|--constraint: read
@@ -147,7 +148,7 @@ uv:
     publish: {risk: publish, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
     auth: {subcommands: {token: {risk: secret}}}
     python: {subcommands: {dir: {effect: none}}}
-    cache: {subcommands: {dir: {effect: none}}}
+    cache: {subcommands: {dir: {effect: none, forms: [{only: '', prints: cache}]}}}
   examples:
     - uv --version => nothing
     - uv run --frozen --extra dev pytest -q => execute pytest

@@ -59,6 +59,7 @@ rake:
   operands:
     - db:(?:drop|reset|purge|truncate_all|schema:load|migrate:reset)(?::\w+)?: destroy
       'db:(?:rollback|setup|migrate:(?:down|redo)|seed:replant|structure:load|fixtures:load)(?::\w+)?': data-loss?
+      VERSION=0: data-loss?
       release: publish?
       '(?:TEST|SPEC|VERBOSE)=[\w./:-]*|[^=]+': text
       '.*': program
@@ -80,6 +81,7 @@ rails:
     db:*:
       operands:
         - 'db:(?:drop|reset|purge|truncate_all|rollback|setup|(?:schema|structure|fixtures):load|migrate:(?:reset|down|redo)|seed:replant)(?::\w+)?': data-loss?
+          VERSION=0: data-loss?
           '.*': mention
   examples:
     - rails t => execute rails test

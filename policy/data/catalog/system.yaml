@@ -313,6 +313,7 @@ sysctl:
   effect: none
   flags: -a|-A|--all -n|--values -N|--names -e|--ignore -b -h
   operands: [{'[\w./-]+': text, '.*=.*': 'execute disruption?'}]
+  forms: [{when: -n, only: -n, first: 'hw\.(?:n|logical|physical)cpu', max_operands: 1, prints: number}]
   examples:
     - sysctl -n hw.ncpu => nothing
     - sysctl vm.swappiness=1 => execute sysctl [disruption]

@@ -88,6 +88,7 @@ mise:
     tasks|t: {subcommands: {ls|list info deps: {operands: [text]}, run|r: {runs: operands, verb_operands: 1}}}
     ls|list install|i use|u: {operands: [text]}
     version|v: {effect: none}
+    env|e: {risk: secret}
     implode: {effect: destroy}
   examples:
     - mise run test:ci => execute mise run test:ci
@@ -105,6 +106,7 @@ asdf:
 direnv:
   subcommands:
     version status: {effect: none}
+    export dump: {risk: secret}
     allow|permit|grant: {operands: [text]}
     exec: {effect: none, operands: [execute, package]}
   examples:

@@ -10,6 +10,7 @@ from approvals.rules.model.values import Value, text_of
 # All that javascript.yaml lists is reached through one of these, so other code needs no parser.
 _WAYS_OUT = re.compile(
     r"\b(?:fs|child_process|env|chdir|fetch|https?|Bun|bun|Deno|rimraf|zx|execa|axios|query|exec)\b"
+    r"|\.(?:drop|flush|delete)\w"
 )
 
 

@@ -7,10 +7,19 @@ from functools import lru_cache
 from tree_sitter import Node
 
 from approvals.policy.catalog.names import is_listed
-from approvals.policy.catalog.secrets import names_secret
-from approvals.rules.languages.interpreted import USES, TooIntricate, path_steps, query_steps
+from approvals.policy.catalog.secrets import is_secret_variable
+from approvals.rules.languages.interpreted import USES, TooIntricate, path_steps, query_steps, wipes
 from approvals.rules.languages.javascript.program import Program, arguments_of, field, source
-from approvals.rules.languages.reading import Connects, MovesTo, Runs, RunsShell, Shows, Start, Step
+from approvals.rules.languages.reading import (
+    Connects,
+    Destroys,
+    MovesTo,
+    Runs,
+    RunsShell,
+    Shows,
+    Start,
+    Step,
+)
 from approvals.rules.model.values import HOLE, Value, join, text_of
 
 _KINDS = (*USES, "open", "shell", "command", "url", "chdir", "printing")
@@ -41,6 +50,9 @@ def _steps(call: Node, program: Program) -> Iterator[Step]:
     name, arguments = program.name(field(call, "function")), arguments_of(call)
     kind = next((kind for kind in _KINDS if _is(kind, name)), None)
     is_query = name.endswith((".query", ".exec", ".execute", ".prepare", ".run"))
+    has_filter = any(each.type != "object" or each.named_child_count for each in arguments)
+    if wipes(method := name.rpartition(".")[2], has_filter=has_filter):
+        yield Destroys(method)
     if not arguments or not (kind or is_query):
         return
     first, second = (program.values(node) for node in [*arguments, None][:2])
@@ -48,7 +60,7 @@ def _steps(call: Node, program: Program) -> Iterator[Step]:
     folder = program.values(options["cwd"])[0] if "cwd" in options else "."
     match kind:
         case None:
-            yield from query_steps(name.rpartition(".")[2], first)
+            yield from query_steps(method, first)
         case "printing":
             yield from _secrets(arguments, program)
         case "shell":
@@ -61,8 +73,8 @@ def _steps(call: Node, program: Program) -> Iterator[Step]:
                     else Runs(words, folder)
                 )
         case "url":
-            method = text_of(program.values(options.get("method"))[0]).lower()
-            yield from (Connects(url, "delete" in (method, name[-6:])) for url in first)
+            verb = text_of(program.values(options.get("method"))[0]).lower()
+            yield from (Connects(url, "delete" in (verb, method)) for url in first)
         case "chdir":
             yield MovesTo(first[0])
         case "open":
@@ -98,7 +110,7 @@ def _secrets(nodes: Sequence[Node | None], program: Program) -> Iterator[Shows]:
         if name == "Deno.env.get":
             owner, variable = name, text_of(program.values(next(iter(arguments_of(node)), None))[0])
         if _is("environment", owner) and not _is("environment", f"{owner}.{variable}"):
-            if HOLE in variable or names_secret(variable):
+            if HOLE in variable or is_secret_variable(variable):
                 yield Shows(owner if HOLE in variable else f"${variable}")
         elif _is("environment", name):
             yield Shows(name)

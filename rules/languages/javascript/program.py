@@ -5,17 +5,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, product
+from time import thread_time
 
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from approvals.rules.languages.interpreted import Work, with_holes, without_holes
+from approvals.rules.languages.interpreted import TooIntricate, Work, with_holes, without_holes
 from approvals.rules.languages.reading import Start
 from approvals.rules.model.limits import MAX_PATH
 from approvals.rules.model.values import ANYTHING, Value, join, text_of
 
 _GRAMMAR = Language(tree_sitter_javascript.language())
 _MOST_VALUES = 32
+_CHUNK = 256
+_MOST_SECONDS = 0.5
 _TRANSPARENT = ("await_expression", "parenthesized_expression", "template_substitution")
 _SYNONYMS = re.compile(r"^node:|^globalThis\.|[./]promises\b|-extra\b|\.default\b|Sync\b")
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
@@ -36,11 +39,28 @@ def arguments_of(call: Node) -> list[Node]:
     return [node for node in given.named_children if node.type != "comment"]
 
 
+def _is_import(function: Node | None) -> bool:
+    is_word = function is not None and function.type in ("identifier", "import")
+    return is_word and source(function) in ("require", "import")
+
+
+def _parse(code: bytes) -> Node:
+    """Some faults, such as many `/*` with no end, take the parser minutes. So a trial comes first.
+
+    Its own tree is no use: each node would fetch its text chunk by chunk.
+    """
+    parser, deadline = Parser(_GRAMMAR), thread_time() + _MOST_SECONDS
+    parser.parse(lambda at, _: code[at : at + _CHUNK] if thread_time() < deadline else b"")
+    if thread_time() >= deadline:
+        raise TooIntricate
+    return parser.parse(code).root_node
+
+
 class Program:
     """Scopes are not told apart: a variable may hold whatever any of its name is given."""
 
     def __init__(self, text: str, start: Start) -> None:
-        self.root = Parser(_GRAMMAR).parse(without_holes(text).encode(errors="replace")).root_node
+        self.root = _parse(without_holes(text).encode(errors="replace"))
         self.start, self.work = start, Work()
         self.calls: list[Node] = []
         self._given: dict[str, list[Node]] = defaultdict(list)
@@ -64,8 +84,9 @@ class Program:
 
     def name(self, node: Node | None) -> str:
         """Such as `fs.readFile` for `require("node:fs").readFileSync`. Empty if it has none."""
-        self.work.spend(4)
-        return _SYNONYMS.sub("", self._name(node)) if node else ""
+        name = _SYNONYMS.sub("", self._name(node)) if node else ""
+        self.work.spend(4 + len(name) // 50)
+        return name
 
     def _name(self, node: Node) -> str:
         if node.type in _TRANSPARENT and node.named_children:
@@ -76,7 +97,7 @@ class Program:
             case "subscript_expression":
                 key = text_of(self.values(field(node, "index"))[0])
                 return f"{self.name(field(node, 'object'))}.{key}"
-            case "call_expression" if source(field(node, "function")) in ("require", "import"):
+            case "call_expression" if _is_import(field(node, "function")):
                 return "".join(text_of(self.values(each)[0]) for each in arguments_of(node))
             case "identifier" | "shorthand_property_identifier" if source(node) in self._taken:
                 owner, part = self._taken[source(node)]

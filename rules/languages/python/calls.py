@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from approvals.policy.catalog.names import is_listed
-from approvals.rules.languages.interpreted import USES, path_steps, query_steps
+from approvals.rules.languages.interpreted import USES, path_steps, query_steps, wipes
 from approvals.rules.languages.python.evaluate import Evaluator, has_star
 from approvals.rules.languages.python.things import (
     Named,
@@ -17,6 +17,7 @@ from approvals.rules.languages.python.things import (
 )
 from approvals.rules.languages.reading import (
     Connects,
+    Destroys,
     Executes,
     FindsFiles,
     MovesTo,
@@ -70,6 +71,12 @@ def steps_of(call: ast.Call, evaluator: Evaluator) -> Iterator[Step]:
             yield Executes(f"its Python code uses `.{function.attr}`")
     elif function.attr in ("execute", "executescript") and given:
         yield from query_steps(function.attr, [text_in(thing) for thing in given[0]])
+    elif wipes(function.attr, has_filter=bool(call.keywords) or not all(map(_is_empty, call.args))):
+        yield Destroys(function.attr)
+
+
+def _is_empty(node: ast.expr) -> bool:
+    return isinstance(node, ast.Dict) and not node.keys
 
 
 class _Call:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from approvals.policy.catalog.names import is_listed
-from approvals.policy.catalog.secrets import names_secret
+from approvals.policy.catalog.secrets import is_secret_variable
 from approvals.rules.languages.python.evaluate import Evaluator
 from approvals.rules.model.values import Unresolved
 
@@ -25,7 +25,7 @@ def is_plain_variable(node: ast.AST, evaluator: Evaluator) -> bool:
             "func",
         ):
             names = evaluator.things(key)
-            return all(isinstance(name, str) and not names_secret(name) for name in names)
+            return all(isinstance(name, str) and not is_secret_variable(name) for name in names)
     return False
 
 
@@ -53,7 +53,7 @@ def _secret_fetched(node: ast.AST, evaluator: Evaluator) -> str | None:
     match parent:
         case ast.Subscript(_, key) | ast.Call(_, [key, *_]) if field in ("value", "func"):
             for name in evaluator.things(key):
-                if isinstance(name, Unresolved) or names_secret(str(name)):
+                if isinstance(name, Unresolved) or is_secret_variable(str(name)):
                     return f"${name}" if isinstance(name, str) else "os.environ"
             return None
         case ast.Call(ast.Name("sorted" | "list" | "set")):

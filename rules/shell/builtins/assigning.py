@@ -2,7 +2,7 @@
 
 import re
 
-from approvals.policy.catalog.secrets import names_secret
+from approvals.policy.catalog.secrets import is_secret_variable
 from approvals.rules.effects.site import OWN_SCRIPT
 from approvals.rules.effects.state import UNKNOWN_ROW, Mode, Row
 from approvals.rules.model.values import (
@@ -31,7 +31,7 @@ def declare(call: Builtin) -> Flow:
     """Also `local`, `export` and `readonly`."""
     flags, words = call.options(_DECLARE_FLAGS.get(call.name, "aAgprxlu"))
     if not words or (
-        "p" in flags and any(isinstance(w, Unresolved) or names_secret(w) for w in words)
+        "p" in flags and any(isinstance(w, Unresolved) or is_secret_variable(w) for w in words)
     ):
         call.prints_secrets()
     if "p" not in flags or call.name in ("export", "readonly"):

@@ -3,7 +3,7 @@
 import re
 from typing import Protocol
 
-from approvals.policy.catalog.secrets import names_secret
+from approvals.policy.catalog.secrets import is_secret_variable
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.state import (
     UNKNOWN_ROW,
@@ -99,12 +99,12 @@ def secret_of(parameter: Parameter, state: State) -> str | None:
         names = state.row(name)
         return (
             f"${{!{name}}}"
-            if any(isinstance(n, Unresolved) or names_secret(n) for n in names)
+            if any(isinstance(n, Unresolved) or is_secret_variable(n) for n in names)
             else None
         )
     row = state.variables.get(name)
     is_inherited = row is None or (row == UNKNOWN_ROW and name in state.exported)
-    return f"${name}" if is_inherited and names_secret(name) else secret_in(row or ())
+    return f"${name}" if is_inherited and is_secret_variable(name) else secret_in(row or ())
 
 
 def _select(parameter: Parameter, index: str | None, scope: Scope) -> Row:

@@ -57,3 +57,8 @@ def test_each_runtime_is_read(judge, runtime):
 def test_printing_a_secret_is_a_risk(judge, code, is_shown):
     decision = judge(f"node -p {shlex.quote(code)}", yolo=True)
     assert decision.outcome == ("needs_approval" if is_shown else "allow")
+
+
+def test_code_that_stalls_the_parser_is_just_an_execute(judge):
+    decision = judge(f"node -e 'fs;{'a /* ' * 39_000}'")
+    assert [effect.kind for effect in decision.effects] == ["execute"]

@@ -1,4 +1,4 @@
-# HTTP clients beside curl and wget, and a wrapper that would hide the risk of what it runs.
+# HTTP clients beside curl and wget, and wrappers that would hide the risk of what they run.
 
 # HTTPie and xh. Their operands can name files to send, so each use is an `execute`.
 http https xh xhs curlie:
@@ -38,3 +38,26 @@ rtk:
     - rtk err 'cat a; cat b' => read a, read b
     - rtk read -l minimal a => read a
     - rtk grep x a => execute rtk, read a
+
+autossh mosh adb:
+  verb_operands: 1
+  relays: any
+  examples:
+    - adb shell rm -rf /sdcard => execute adb shell [data-loss]
+
+sshpass:
+  flags: -e -v
+  options: {-p -d -P: text, -f: mention}
+  operands: [command]
+  examples:
+    - sshpass -e ssh web => execute sshpass, connect web
+
+corepack:
+  operands: [{'npm|npx|pnpm|yarn': command, '.*': mention}]
+  examples:
+    - corepack pnpm test => execute corepack, execute pnpm test
+
+ansible:
+  options: {-a|--args: remote-words}
+  examples:
+    - ansible web -a uptime => execute ansible

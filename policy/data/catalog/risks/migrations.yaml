@@ -1,7 +1,7 @@
 # Frameworks and migration tools. Each use is an `execute`. Those that drop, empty or roll back a
 # database are `data-loss`; migrating forwards is not.
 
-prisma:
+prisma zenstack:
   inherit: true
   flags: -f|--force
   options: {--schema --config --url: mention}
@@ -33,9 +33,9 @@ drizzle-kit:
     - drizzle-kit push --force => execute drizzle-kit push [data-loss]
     - drizzle-kit generate => execute drizzle-kit generate
 
-sequelize sequelize-cli:
+sequelize sequelize-cli medusa:
   subcommands:
-    db:drop db:migrate:undo db:migrate:undo:* db:seed:undo db:seed:undo:*: {risk: data-loss}
+    db:drop db:rollback db:migrate:undo db:migrate:undo:* db:seed:undo db:seed:undo:*: {risk: data-loss}
   examples:
     - sequelize-cli db:migrate:undo:all => execute sequelize-cli db:migrate:undo:all [data-loss]
 
@@ -138,9 +138,9 @@ dbt:
   examples:
     - dbt run --full-refresh => execute dbt run [data-loss]
 
-hanami:
+hanami wasp encore directus:
   subcommands:
-    db: {subcommands: {drop reset rollback: {risk: data-loss}}}
+    db database: {subcommands: {'drop reset rollback migrate:down': {risk: data-loss}}}
   examples:
     - hanami db drop => execute hanami db drop [data-loss]
 
@@ -205,7 +205,7 @@ sail:
     - sail artisan migrate:fresh => execute sail artisan [data-loss]
     - sail artisan test => execute sail artisan
 
-ddev lando symfony spring:
+ddev lando symfony spring blitz rw redwood:
   relays: any
   subcommands:
     delete destroy import-db db-import: {risk: data-loss}
@@ -235,6 +235,8 @@ dotnet-ef:
       subcommands:
         drop: {risk: data-loss, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
         update: {operands: [{'0': 'data-loss?', '.*': mention}]}
+    # With the option, it first rolls the migration back.
+    migrations: {subcommands: {remove: {flags: -f|--force, forms: [{when: --force, risk: data-loss}]}}}
   examples:
     - dotnet-ef database update 0 => execute dotnet-ef database update [data-loss]
 
@@ -312,3 +314,22 @@ etcdctl:
     del: {risk: data-loss}
   examples:
     - etcdctl del --prefix / => execute etcdctl del [data-loss]
+
+magento bench sqlite-utils:
+  subcommands:
+    setup:uninstall setup:rollback drop-site reinstall drop-table: {risk: data-loss}
+  examples:
+    - sqlite-utils drop-table a.db users => execute sqlite-utils drop-table [data-loss]
+
+# Clients whose languages are not parsed. A statement may be in any word, or in their input.
+cqlsh sqlcmd sqlplus cockroach snowsql snow cypher-shell litecli mssql-cli usql trino spark-sql ysqlsh:
+  clusters: false
+  operands:
+    - &statements
+      '(?i).*\b(?:DROP|TRUNCATE)\s.*|(?!.*\bWHERE\b).*\b(?:DELETE\s+FROM|DETACH\s+DELETE)\b.*': data-loss?
+      '.*': mention
+  options: {-e|--execute -c|--command -q|-Q|--query: *statements}
+  input: *statements
+  examples:
+    - sqlcmd -Q 'DROP DATABASE shop' => execute sqlcmd [data-loss]
+    - cqlsh -e 'SELECT * FROM users' => execute cqlsh

@@ -12,7 +12,9 @@ vercel vc:
     promote rollback redeploy: &publishes {risk: publish}
     remove|rm: &loses {risk: data-loss}
     alias: {subcommands: {set: *publishes, remove|rm: *loses}}
-    env project|projects domains dns certs blob integration: {subcommands: {remove|rm del: *loses}}
+    rolling-release|rr: {subcommands: {start approve complete: *publishes}}
+    env: {subcommands: {remove|rm: *loses, pull: {operands: [write]}, run: {relays: any}}}
+    project|projects domains dns certs blob integration: {subcommands: {remove|rm del: *loses}}
     build pull dev list|ls logs inspect: {}
     # `deploy`, or the folder to deploy.
     '*': {forms: *production}
@@ -148,7 +150,7 @@ pscale:
     - pscale branch delete app main => execute pscale branch delete [data-loss]
 
 # Clients of the form `PROGRAM GROUP… ACTION`, with too many groups to name.
-doctl hcloud linode-cli vultr-cli scw civo oci ibmcloud openstack exo render koyeb upstash eksctl kops:
+doctl hcloud linode-cli vultr-cli scw civo oci ibmcloud openstack exo render koyeb upstash eksctl kops databricks modal sanity appwrite temporal nats rpk cf:
   verb_operands: 2
   operands:
     - 'delete|destroy|terminate|rebuild|rm|remove|purge|(?:bulk-)?delete-[\w-]+': data-loss?
@@ -165,6 +167,7 @@ argocd flux velero nomad consul skaffold helmfile tilt:
   subcommands:
     delete destroy uninstall: &loses {risk: data-loss}
     stop: &stops {risk: disruption}
+    admin: {subcommands: {initial-password: {risk: secret}}}
     app appset proj cluster backup job kv volume:
       subcommands: {delete: *loses, stop: *stops, sync rollback: {risk: publish}}
   examples:
@@ -187,8 +190,10 @@ cap mina dep vapor:
   examples:
     - cap production deploy => execute cap production [publish]
 
-vagrant multipass limactl:
+vagrant multipass limactl lxc incus:
   subcommands:
+    ssh: {options: {-c|--command: remote-words}}
+    exec shell: {operands: [text, remote]}
     destroy delete purge factory-reset: {risk: data-loss}
   examples:
     - vagrant destroy -f => execute vagrant destroy [data-loss]
@@ -242,3 +247,15 @@ shopify:
         delete: {risk: data-loss}
   examples:
     - shopify theme push --live => execute shopify theme push [publish]
+
+nhost:
+  subcommands:
+    down: {flags: --volumes, forms: [{when: --volumes, risk: data-loss}]}
+  examples:
+    - nhost down --volumes => execute nhost down [data-loss]
+
+func:
+  subcommands:
+    azure: {subcommands: {functionapp: {subcommands: {publish: {risk: publish}}}}}
+  examples:
+    - func azure functionapp publish app => execute func azure functionapp publish [publish]

@@ -2,13 +2,13 @@
 
 semantic-release release-it np:
   risk: publish
-  flags: -d|--dry-run --noop --preview --no-ci --ci
-  forms: [{when: --dry-run --noop --preview, risk: none}]
+  flags: -d|--dry-run --noop --preview --no-ci --ci --help --version
+  forms: [{when: --dry-run --noop --preview --help --version, risk: none}]
   examples:
     - semantic-release => execute semantic-release [publish]
     - release-it --dry-run => execute release-it
 
-changeset changesets lerna rush jsr vsce ovsx flit maturin wasm-pack oras ko clasp setup.py:
+changeset changesets lerna rush jsr vsce ovsx flit maturin wasm-pack oras ko clasp buildah buf snapcraft expo docusaurus hugo swa deployctl:
   subcommands:
     publish upload push deploy: {risk: publish, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
     unpublish: {risk: data-loss}
@@ -19,8 +19,8 @@ changeset changesets lerna rush jsr vsce ovsx flit maturin wasm-pack oras ko cla
 goreleaser:
   risk: publish
   inherit: true
-  flags: --snapshot --clean
-  forms: &snapshot [{when: --snapshot, risk: none}]
+  flags: --snapshot --clean --help --version
+  forms: &snapshot [{when: --snapshot --help --version, risk: none}]
   subcommands:
     release publish: {risk: publish, forms: *snapshot}
   examples:
@@ -84,3 +84,10 @@ gh-pages ghp-import surge:
   risk: publish
   examples:
     - gh-pages -d dist => execute gh-pages [publish]
+
+# These take several jobs, or a group before the job: `setup.py sdist upload`.
+setup.py ansible-galaxy release-plz jreleaser:
+  verb_operands: 1
+  operands: [{'upload|publish|release|full-release': 'publish?', '.*': mention}]
+  examples:
+    - python setup.py sdist upload => execute python setup.py [publish], read setup.py

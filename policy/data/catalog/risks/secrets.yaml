@@ -114,3 +114,11 @@ gke-gcloud-auth-plugin aws-iam-authenticator kubelogin:
   risk: secret
   examples:
     - gke-gcloud-auth-plugin => execute gke-gcloud-auth-plugin [secret]
+
+kubeadm wg:
+  subcommands:
+    token: {subcommands: {create list: &shows {risk: secret}}}
+    showconf: *shows
+    reset: {risk: data-loss}
+  examples:
+    - wg showconf wg0 => execute wg showconf [secret]

@@ -1,6 +1,6 @@
 # Programs that stop other people's processes or change how the machine is set up.
 
-killall5 skill xkill kill-port fkill:
+killall5 skill xkill kill-port killport fkill fkill-cli:
   risk: disruption
   examples:
     - npx kill-port 3000 => execute kill-port [disruption]
@@ -20,6 +20,17 @@ pm2 supervisorctl forever:
   examples:
     - pm2 delete all => execute pm2 delete [disruption]
     - pm2 restart web => execute pm2 restart
+
+apachectl apache2ctl pg_ctl caddy:
+  subcommands:
+    stop restart kill: {risk: disruption}
+  examples:
+    - pg_ctl stop => execute pg_ctl stop [disruption]
+
+nginx:
+  options: {-s: {stop|quit: disruption, '.*': text}}
+  examples:
+    - nginx -s stop => execute nginx [disruption]
 
 loginctl timedatectl hostnamectl:
   subcommands:

@@ -126,6 +126,7 @@ class Program(Behaviour):
     filter: bool = False
     relays: Literal["first", "second", "any"] | None = None
     secret_answers: Literal["aws"] | None = None
+    switches_to: Spellings = ""
     tasks: Tasks | None = None
     examples: list[str] = []
 

@@ -4,7 +4,8 @@
 #   --one --other=TEXT  TEXT, if one is given  =TEXT       TEXT
 #   first, second, each REGEX: its group, in those operands
 #   file PATHS REGEX    its group, in the first file that has it; {name} is another entry's value
-#   git WHAT            what rules/facts/git.py works out
+#   git WHAT            what git's own rules give, from the repository's files
+#   mutations OPTIONS   `graphql/NAME` for each mutation in the `query` field that they give
 #   unlisted, changed   an option that the catalog lacks; the call may have changed the fact
 #   ?SOURCE             the fact is not known if that source has a value; `?` alone: never known
 #
@@ -23,7 +24,7 @@ git pull, git fetch, git ls-remote:
 git clone:
   repository: ['first (?:https://|git@)git(?:hub|lab)\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?', '?']
 git push:
-  branch: ['?--all --mirror --prune=', '?unlisted', git pushed]
+  branch: ['?--all --mirror --prune --recurse-submodules=', '?unlisted', git pushed]
   repository: ['?unlisted', git push-remote]
 git rebase:
   branch: ['?--update-refs --root=', '?unlisted', second, git head]
@@ -35,9 +36,9 @@ git switch:
   branch: [-c -C --orphan]
 git update-ref, git filter-branch, git filter-repo:
   branch: ['?']
-git switch, git checkout, git rebase, git bisect, git branch, git stash branch, git worktree, gh pr checkout, glab mr checkout:
+git switch, git checkout, git rebase, git bisect, git branch, git stash branch, git worktree:
   changes: [branch]
-git config, git remote, git tag, git init, git clone, git symbolic-ref, git update-ref, git submodule, gh repo, glab repo:
+git config, git remote, git tag, git init, git clone, git symbolic-ref, git update-ref, git submodule, gh repo, glab repo, gh pr checkout, glab mr checkout:
   changes: [branch, repository]
 
 gh, glab:
@@ -67,6 +68,7 @@ gh api:
   endpoint: ['?unlisted', 'first /?repos/[^/?#]+/[^/?#]+/([\w-]+(?:/[\w-]+)*)/?', '?']
 gh api graphql:
   repository: ['?']
+  endpoint: ['?unlisted', '?--input', '?each', mutations -f -F, =graphql]
 glab mr, glab issue, glab ci, glab release:
   repository: ['?$GITLAB_HOST', '?unlisted', '?each (.*://.*)', *named, git forge]
 

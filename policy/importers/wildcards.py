@@ -9,6 +9,7 @@ from approvals.policy.importers.conversion import Conversion, Key, Original
 from approvals.policy.phrases import split_phrase
 
 _MOST_ALTERNATIVES = 100
+_PIPED_TO_A_SHELL = re.compile(r"^(?:curl|wget)\b.*\|[ *]*(?:ba|z)?sh\*?$")
 _REGEX_PIECE = re.compile(
     r"""(?P<any>(?:\.|\[\^\\?"\])[*+]\??) | (?P<blank>(?:\\s|[ ])\+?)
     | \((?:\?:)?(?P<group>[\w |./-]+)\)
@@ -22,6 +23,7 @@ def carry_command(rule: Original, pattern: str, into: Conversion) -> None:
     if pattern == "*":
         reason = "no rule names every command: see the audience's `defaults` and `shell`"
         return into.drop(rule, reason, "command")
+    pattern = re.sub(r"""^([^'"]+) ['"] \*$""", r"\1 *", pattern)  # As in `git commit -m ' *`.
     prefix = pattern.removesuffix(" *")
     program, space, rest = prefix.partition(" ")
     try:
@@ -29,6 +31,8 @@ def carry_command(rule: Original, pattern: str, into: Conversion) -> None:
     except ValueError:
         start = takewhile(lambda word: word.isalnum(), prefix.split())
         reason = "it is not the plain words of one named program"
+        if _PIPED_TO_A_SHELL.search(prefix):
+            return into.drop(rule, f"{reason}; here, a shell that runs its input always asks")
         return into.drop(rule, reason, "command", start=list(start))
     # A command is judged after the shell has expanded it.
     words = [re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), word) for word in words]

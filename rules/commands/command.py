@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 from approvals.rules.commands.argv import Argv, Given
 from approvals.rules.model.values import Value
 
+# The shell's state keeps a command's `switch` under this key, on the way where it succeeded.
+SWITCHED = "(switched)"
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Command:
@@ -32,6 +35,18 @@ class Command:
     shell_variables: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     exported: frozenset[str] = frozenset()
     same_as: tuple[Argv, ...] = ()
+
+    @property
+    def switch(self) -> tuple[str, ...]:
+        """Its folder, and the new branch that is checked out there if it succeeds."""
+        argv = self.argv
+        spellings = argv.grammar.program.switches_to
+        if not spellings or argv.is_open or argv.unlisted_option or argv.name != argv.base:
+            return ()
+        match [given.values for given in argv.given if given.spelling in spellings.split()]:
+            case [[str(name)]] if self.cwd and not self.variables:
+                return self.cwd, name
+        return ()
 
     def spellings(self, *, any_program: bool = False) -> list["Command"]:
         others = (each for each in self.same_as if any_program or each.base == self.argv.base)

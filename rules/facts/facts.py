@@ -7,6 +7,7 @@ from approvals.rules.commands.command import Command
 from approvals.rules.effects.actions import Action, NameAction
 from approvals.rules.effects.analysis import Analysis
 from approvals.rules.facts.git import Git
+from approvals.rules.facts.git_remotes import of_every_remote
 from approvals.rules.facts.sources import look_up
 from approvals.rules.facts.surroundings import Surroundings, Unknown
 from approvals.rules.model.call import Context
@@ -36,7 +37,7 @@ class Facts:
         around = self.around(command)
         with suppress(Unknown):
             if word == "$WORKSPACE":
-                return Git(around, self._context.workspace).repositories()
+                return of_every_remote(Git(around, self._context.workspace))
             return Git(around, command.cwd if command else self._context.cwd).default_branches()
         return None
 
@@ -56,10 +57,9 @@ class Facts:
             return []
         if given := action.method if fact == "method" else action.port:
             return [str(given)]
-        is_sure = action.command and action.name and (fact == "port" or action.is_http)
-        return (
-            self._of_command(action.command, fact) or None if action.command and is_sure else None
-        )
+        if action.command and action.name and (fact == "port" or action.is_http):
+            return self._of_command(action.command, fact) or None
+        return None
 
 
 def _in_input(value: object, keys: list[str], *, is_item: bool = False) -> Values:

@@ -6,9 +6,11 @@ from itertools import pairwise
 
 from approvals.policy.catalog.facts import sources_of
 from approvals.rules.commands.argv import Argv, Given
+from approvals.rules.facts import git_pushes, git_remotes
 from approvals.rules.facts.git import Git
 from approvals.rules.facts.surroundings import Surroundings, Unknown
-from approvals.rules.model.values import Unresolved, Value, text_of
+from approvals.rules.languages import graphql
+from approvals.rules.model.values import HOLE, Unresolved, Value, text_of
 
 
 def look_up(fact: str, argv: Argv, around: Surroundings) -> list[str] | None:
@@ -21,7 +23,7 @@ def look_up(fact: str, argv: Argv, around: Surroundings) -> list[str] | None:
             if source == "?" or _values(source[1:], fact, argv, around):
                 raise Unknown
         elif values := _values(source, fact, argv, around):
-            return values
+            return [*map(git_remotes.plain_name, values)] if fact == "repository" else values
     return []
 
 
@@ -42,6 +44,8 @@ def _values(source: str, fact: str, argv: Argv, around: Surroundings) -> list[st
         raise Unknown
     if kind == "unlisted":
         return [argv.unlisted_option] if argv.unlisted_option else []
+    if kind == "mutations":
+        return _mutations(argv, rest)
     if kind in ("first", "second", "each"):
         operands = {"first": argv.operands[:1], "second": argv.operands[1:2]}.get(
             kind, argv.operands
@@ -95,6 +99,19 @@ def _in_file(template: str, pattern: str, *, argv: Argv, around: Surroundings) -
     return []
 
 
+def _mutations(argv: Argv, spellings: str) -> list[str]:
+    """The options give fields as `KEY=VALUE`, and `query` is the GraphQL document."""
+    uses = (given for spelling in spellings.split() for given in _uses(spelling, argv))
+    names = []
+    for field in (value for given in uses for value in given.values):
+        key = text_of(field).partition("=")[0]
+        if HOLE in key or key.lower().startswith("query"):
+            if (found := graphql.mutations(_known(field).partition("=")[2])) is None:
+                raise Unknown
+            names += found
+    return [f"graphql/{name}" for name in names]
+
+
 def _has(argv: Argv, spellings: str) -> bool:
     return any(_uses(spelling, argv) for spelling in spellings.split())
 
@@ -108,14 +125,15 @@ def _pushed(git: Git, argv: Argv) -> list[str]:
     refspecs = list(map(_known, argv.operands[1:]))
     if _has(argv, "--delete"):
         refspecs = [f":{name}" for name in refspecs]
-    return git.pushed(_remote(argv), refspecs, tags=_has(argv, "--tags --follow-tags"))
+    tags = _has(argv, "--tags --follow-tags")
+    return git_pushes.destinations(git, _remote(argv), refspecs, tags=tags)
 
 
 _GIT: dict[str, Callable[[Git, Argv], list[str]]] = {
     "head": lambda git, _: git.head(),
     "pushed": _pushed,
-    "push-remote": lambda git, argv: git.remote_repository(_remote(argv), pushing=True),
-    "fetch-remote": lambda git, argv: git.remote_repository(_remote(argv), pushing=False),
-    "origin": lambda git, _: git.remote_repository("origin", pushing=False),
-    "forge": lambda git, _: git.forge_repository(),
+    "push-remote": lambda git, argv: git_remotes.of_transfer(git, _remote(argv), pushing=True),
+    "fetch-remote": lambda git, argv: git_remotes.of_transfer(git, _remote(argv), pushing=False),
+    "origin": lambda git, _: git_remotes.of_transfer(git, "origin", pushing=False),
+    "forge": lambda git, _: git_remotes.of_forge_tool(git),
 }

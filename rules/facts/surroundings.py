@@ -5,7 +5,7 @@ from functools import cached_property
 
 from approvals.policy.catalog.facts import changed_by
 from approvals.policy.locations import is_within
-from approvals.rules.commands.command import Command
+from approvals.rules.commands.command import SWITCHED, Command
 from approvals.rules.commands.grammar import UNKNOWN_PROGRAM
 from approvals.rules.commands.variants import variant_of
 from approvals.rules.effects.actions import PathAction
@@ -29,6 +29,9 @@ class Surroundings:
         self.command, self.context, self.disk = command, context, analysis.disk
         self._analysis, self._earlier = analysis, earlier
 
+    def of(self, command: Command) -> "Surroundings":
+        return Surroundings(command, self._analysis, self.context, self._earlier)
+
     def variable(self, name: str) -> str:
         """Empty if it is not in the command's environment."""
         command = self.command
@@ -43,7 +46,7 @@ class Surroundings:
         """None if it is missing."""
         path = self.context.home + path[1:] if path.startswith("~/") else path
         real = self.disk.locate(path, self.command.cwd if self.command else None)
-        if real is None or any(is_within(real, changed) for changed in self._changed_paths):
+        if real is None or any(_alters(change, real) for change in self._file_changes):
             raise Unknown
         text = self.disk.setting(real)
         if text is None and self.disk.is_file(real):
@@ -54,21 +57,41 @@ class Surroundings:
         if fact in self.changed:
             raise Unknown
 
+    def last_switch(self) -> tuple[list[Command], str]:
+        """The command that surely left a new branch checked out, in each reading, and that name."""
+        noted = self.command.shell_variables.get(SWITCHED) if self.command else None
+        switches = [each for each in self._before if noted and each.switch == noted]
+        if not (noted and switches):
+            raise Unknown
+        start = self._before.index(switches[0]) if self._analysis.is_in_order else 0
+        since = [each for each in self._before[start:] if each not in switches]
+        if any("branch" in facts for facts in _changes(self._analysis, since)):
+            raise Unknown
+        return switches, str(noted[-1])
+
     @cached_property
     def changed(self) -> frozenset[str]:
         """The facts that the rest of the call may change before this command runs."""
-        analysis = self._analysis
-        others = [each for each in analysis.commands if each is not self.command]
-        if analysis.is_in_order and self.command in analysis.commands:
-            others = others[: analysis.commands.index(self.command)]
-        return self._earlier.union(*_changes(analysis, others))
+        return self._earlier.union(*_changes(self._analysis, self._before))
 
     @cached_property
-    def _changed_paths(self) -> list[str]:
-        paths = (
-            a for a in self._analysis.actions if isinstance(a, PathAction) and a.kind != "read"
-        )
-        return [action.real for action in paths if action.real and not action.bounded]
+    def _before(self) -> list[Command]:
+        commands = self._analysis.commands
+        if self._analysis.is_in_order and self.command in commands:
+            return list(commands[: commands.index(self.command)])
+        return [each for each in commands if each is not self.command]
+
+    @cached_property
+    def _file_changes(self) -> list[PathAction]:
+        paths = (action for action in self._analysis.actions if isinstance(action, PathAction))
+        return [action for action in paths if action.kind != "read" and not action.bounded]
+
+
+def _alters(change: PathAction, file: str) -> bool:
+    """A formatter that is given a folder edits code in it, and no program's settings."""
+    if change.real and change.access.changes_the_name:
+        return is_within(file, change.real)
+    return file == change.real
 
 
 def _changes(analysis: Analysis, commands: list[Command]) -> Iterator[frozenset[str]]:

@@ -1,6 +1,6 @@
 """Evaluates a rule's `when` and `unless`: strictly for allowing, broadly for refusing."""
 
-import math
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from glob import escape
@@ -31,14 +31,11 @@ def conditions_hold(rule: RuleEntry, action: Action, facts: Facts) -> Finding:
         for fact, wanted in conditions.items():
             values, is_broad = facts.of(action, fact), refusing != is_exception
             tests = [_test(fact, v, wanted, action, facts, is_broad) for v in values or ()]
-            match = (
-                Match.MAYBE
-                if values is None
-                else (max if is_broad else min)(tests, default=Match.NO)
-            )
-            finding = Finding(
-                Match(Match.YES - match) if is_exception else match, _in_words(fact, values)
-            )
+            combine = max if is_broad else min
+            match = Match.MAYBE if values is None else combine(tests, default=Match.NO)
+            if is_exception:
+                match = Match(Match.YES - match)
+            finding = Finding(match, _in_words(fact, values))
             if finding.match is Match.NO:
                 return finding
             findings.append(finding)
@@ -73,17 +70,13 @@ def _test(
 
 
 def _number(text: str) -> float | None:
-    try:
-        return number if math.isfinite(number := float(text)) else None
-    except ValueError:
-        return None
+    """Only plain digits: one tool reads `500e-1` as 50, and another as 500."""
+    return float(text) if re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", text) else None
 
 
 def _in_words(fact: str, values: list[str] | None) -> str:
     if values is None:
         return f"{fact} is not known"
-    return (
-        shortened(f"{fact} is {', '.join(dict.fromkeys(values))}")
-        if values
-        else f"it has no {fact}"
-    )
+    if not values:
+        return f"it has no {fact}"
+    return shortened(f"{fact} is {', '.join(dict.fromkeys(values))}")

@@ -1,7 +1,8 @@
-"""Whether a GraphQL document only asks for data."""
+"""Whether a GraphQL document only asks for data, and what it changes if not."""
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from approvals.rules.languages.reading import Executes, Reading, Step, unseen
 from approvals.rules.model.values import Unresolved, Value, text_of
@@ -17,6 +18,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
+_ACTING = ("mutation", "subscription")
 _UNCLEAR = Executes("the GraphQL document cannot be read with certainty")
 
 
@@ -27,27 +29,53 @@ def read(pieces: Sequence[Value]) -> Reading:
     return Reading([step for piece in pieces for step in _steps(text_of(piece))])
 
 
+def mutations(text: str) -> list[str] | None:
+    """The names of the mutations that a document calls. None if they are not plain to see."""
+    if (definitions := _definitions(text)) is None:
+        return None
+    names = []
+    for keyword, outermost in definitions:
+        if keyword == "subscription" or (keyword == "mutation" and {".", "@"} & {*outermost}):
+            return None
+        if keyword == "mutation":
+            pairs = pairwise([*outermost, ""])  # An alias has a colon after it.
+            names += [name for name, after in pairs if ":" not in (name, after)]
+    return names
+
+
 def _steps(text: str) -> list[Step]:
     """None if every definition is a query or a fragment."""
+    if (definitions := _definitions(text)) is None:
+        return [_UNCLEAR]
+    acting = [keyword for keyword, _ in definitions if keyword in _ACTING]
+    return [Executes(f"the GraphQL document holds a {keyword}") for keyword in acting[:1]]
+
+
+def _definitions(text: str) -> list[tuple[str, list[str]]] | None:
+    """The first token of each, and the tokens directly within its braces."""
+    definitions: list[tuple[str, list[str]]] = []
     closers: list[str] = []
-    in_definition = has_definition = False
-    position = 0
+    in_definition, position = False, 0
     while position < len(text):
         match = _TOKEN.match(text, position)
         if match is None:
-            return [_UNCLEAR]
+            return None
         position, token = match.end(), match[0]
         if match.lastgroup == "blank":
             continue
-        if not closers and token in ("mutation", "subscription"):
-            return [Executes(f"the GraphQL document holds a {token}")]
-        if not in_definition and token not in ("query", "fragment", "{"):
-            return [_UNCLEAR]
-        in_definition = has_definition = True
+        if not in_definition:
+            if token not in ("query", "fragment", "{", *_ACTING):
+                return None
+            definitions.append((token, []))
+        elif not closers and token in _ACTING:
+            return None
+        in_definition = True
         if token in _CLOSERS:
             closers.append(_CLOSERS[token])
         elif token in _CLOSERS.values():
             if not closers or closers.pop() != token:
-                return [_UNCLEAR]
+                return None
             in_definition = bool(closers) or token != "}"
-    return [] if has_definition and not in_definition else [_UNCLEAR]
+        elif closers == ["}"]:
+            definitions[-1][1].append(token)
+    return definitions if definitions and not in_definition else None

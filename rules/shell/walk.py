@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import zip_longest
 
+from approvals.rules.commands.command import SWITCHED
 from approvals.rules.effects.changes import Change
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.site import Site
@@ -197,6 +198,8 @@ class Walker:
         printed = run.printed if run else None
         frame.printed.append(printed or ANYTHING)
         self.prints_secret(run.secret if run else None, frame)
+        if run and (switch := run.command.switch):
+            return Flow([state.note(SWITCHED, switch)], [state])
         # We know the very text only when we have looked up what the command would.
         return Flow([state], []) if isinstance(printed, str) else any_status([state])
 

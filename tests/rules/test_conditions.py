@@ -38,6 +38,17 @@ def test_a_decision_says_which_fact_decided(judge):
         "some-wrapper main && git commit -m x",
         "GIT_DIR=../other/.git git commit -m x",
         'cd "$x" && git commit -m x',
+        "git switch -c new; git commit -m x",
+        "git switch -c new || git commit -m x",
+        "! git switch -c new && git commit -m x",
+        "git switch -c new | cat && git commit -m x",
+        "git switch -c new --help && git commit -m x",
+        "git switch -c new && git switch main && git commit -m x",
+        "git switch -c new && (git switch -C main) && git commit -m x",
+        "git switch -c new && git switch main && { git switch -c new; git commit -m x; }",
+        "git switch main; git -C .. switch -c new && git commit -m x",
+        "git switch main; xargs -r git switch -c new && git commit -m x",
+        "(sleep 1; git switch main) & git switch -c new && git commit -m x",
     ],
 )
 def test_a_fact_that_the_call_may_change_makes_a_refusing_rule_ask(judge, command):
@@ -48,10 +59,60 @@ def test_a_fact_that_the_call_may_change_makes_a_refusing_rule_ask(judge, comman
 
 
 @pytest.mark.parametrize(
-    "command", ["git add -A && npm test && git commit -m x", "git commit -m x; git switch main"]
+    "command",
+    [
+        "git add -A && npm test && git commit -m x",
+        "git commit -m x; git switch main",
+        "ruff format . && git commit -m x",
+        "git switch main && git checkout -b new && git commit -m x",
+        "git switch -c new && git commit -m x | tail",
+    ],
 )
 def test_other_commands_leave_it_known(judge, command):
     assert judge(command, NO_COMMIT, git=ON_FEATURE, yolo=True).allowed
+
+
+def test_a_new_branch_is_followed(judge):
+    decision = judge("git switch -C main && git commit -m x", NO_COMMIT, git=ON_FEATURE)
+    assert decision.outcome == "deny"
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["github.com/acme/x", "https://github.com/acme/x.git", "git@github.com:acme/x", "ACME/x"],
+)
+def test_a_repository_is_known_in_each_spelling(judge, written):
+    policy = rules({"outcome": "deny", "command": "gh", "when": {"repository": "acme/x"}})
+    assert judge(f"gh issue create -R {written}", policy, yolo=True).outcome == "deny"
+
+
+REPLY = 'addPullRequestReviewThreadReply(input: {body: "a"}) { comment { id } }'
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("git add -A && git commit -m m && git push", True),
+        ("git checkout -b x && git commit -am m && git push -u origin HEAD", True),
+        ("git checkout main && git pull", True),
+        ("git push backup feature", True),
+        ("gh pr create --body \"$(cat <<'EOF'\nWhy\nEOF\n)\"", True),
+        ("gh api repos/{owner}/{repo}/pulls/1/comments/2/replies -f body=x", True),
+        (f"gh api graphql -f query='mutation($a: ID = {{}}) {{ mine: {REPLY} }}' -f a=1", True),
+        (f"gh api graphql -f query='mutation {{ {REPLY} addStar {{ id }} }}'", False),
+        (f"gh api graphql -f query='mutation {{ {REPLY} ...More }}'", False),
+        (f"gh api graphql -f query='mutation A {{ {REPLY} }} mutation B {{ addStar }}'", False),
+        (f"gh api graphql -f query='mutation {{ {REPLY} }}' -F query=@README.md", False),
+        (f"gh api graphql -f query='mutation {{ {REPLY} }}' --input README.md", False),
+        ("gh api graphql -f query='mutation { resolveReviewThread: addStar { id } }'", False),
+        ("git push -o merge_request.merge_when_pipeline_succeeds", False),
+        ("git push --recurse-submodules=on-demand", False),
+        ("git checkout main && git push", False),
+    ],
+)
+def test_the_round_of_a_pull_request(judge, command, allowed):
+    git = [*ON_FEATURE, "remote add backup ../backup.git"]
+    assert judge(command, presets=["coding", "pull-requests"], git=git).allowed is allowed
 
 
 def test_no_file_is_read_for_a_rule_that_does_not_match(machine, judge, monkeypatch):
@@ -114,6 +175,7 @@ def test_a_refused_method(judge, matcher, command, outcome):
         ("40.0", "allow", "deny"),
         (400, "needs_approval", "allow"),
         ([40, 400], "needs_approval", "deny"),
+        ("500e-1", "needs_approval", "needs_approval"),
         ("forty", "needs_approval", "needs_approval"),
         (float("nan"), "needs_approval", "needs_approval"),
         ({"value": 40}, "needs_approval", "needs_approval"),

@@ -30,10 +30,30 @@ PHRASES = [
 PHRASES += ["npm test", "pytest", "python3", "find", "ls", "echo", "cp", "bash", "env", "timeout"]
 PATTERNS = ["**", "/src/", "/build/", "*.md", ".env", "~/", "//", "/docs/", "//tmp/"]
 GRANTS = [*PHRASES, "connect:*", *(f"{kind}:{p}" for kind in ("read", "write") for p in PATTERNS)]
-SEEDS = range(4)
+
+# For each matcher, the facts that what it matches can have.
+FACTS = {
+    "git": {"branch": ["main", "topic", "*", "$DEFAULT"], "repository": ["acme/*", "$WORKSPACE"]},
+    "kubectl": {"context": ["prod*", "dev"], "effect": ["query", "execute", "destroy"]},
+    "curl": {"method": ["GET", "POST", "*"], "port": [443, {"max": 100}]},
+}
+WITH_FACTS = [
+    first + command
+    for first in ("", "", "git switch main; ", "git switch -c topic && ", "cd docs && ")
+    for command in (
+        "git push", "git push origin topic", "git push origin topic main", 'git push origin "$b"',
+        "git push -f origin HEAD:topic", "git commit -m x", "git pull", "kubectl get pods",
+        "kubectl --context prod-eu delete pod a", "kubectl --context dev scale deploy a",
+        'kubectl --context "$c" get pods', "kubectl --context prod get pods",
+        "curl https://example.com", "curl -d a=1 http://example.com",
+        'curl -X "$m" https://example.com',
+    )
+]  # fmt: skip
 
 
 class World:
+    commands = COMMANDS
+
     def __init__(self, machine, seed):
         self.machine, self.random, self.count = machine, random.Random(seed), 0
         self.base = Context.detect()
@@ -58,7 +78,7 @@ class World:
         return load_policy(*paths)
 
     def trials(self, count=120):
-        for command in self.random.sample(COMMANDS, count):
+        for command in self.random.sample(self.commands, min(count, len(self.commands))):
             yield (
                 command,
                 replace(
@@ -70,9 +90,31 @@ class World:
             )
 
 
-@pytest.fixture(params=SEEDS)
+class WorldWithConditions(World):
+    commands = WITH_FACTS
+
+    def __init__(self, machine, seed):
+        with (machine.project / ".git/config").open("a") as settings:
+            settings.write('[remote "origin"]\nurl = git@github.com:acme/shop.git\n')
+        super().__init__(machine, seed)
+
+    def rule(self, outcomes=tuple(Outcome)):
+        pick, self.count = self.random.choice, self.count + 1
+        program = pick(list(FACTS))
+        matcher = {"connect": "*"} if program == "curl" else {"command": program}
+        rule = {"id": f"r{self.count}", "outcome": pick(outcomes), **matcher}
+        for fact in self.random.sample(list(FACTS[program]), pick([1, 1, 2])):
+            rule.setdefault(pick(["when", "unless"]), {})[fact] = pick(FACTS[program][fact])
+        return rule
+
+    def rules(self):
+        return super().rules() + [self.rule([Outcome.DENY]) for _ in range(3)]
+
+
+@pytest.fixture(params=[(World, 0), (World, 1), (World, 2), (WorldWithConditions, 3)])
 def world(machine, request):
-    return World(machine, request.param)
+    kind, seed = request.param
+    return kind(machine, seed)
 
 
 def outcome(command, policy, context):
@@ -101,10 +143,28 @@ def test_adding_a_refusing_rule_never_loosens(world):
         assert outcome(command, after, context) >= outcome(command, before, context), command
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_conditions_only_narrow_a_rule(machine, seed):
+    world = WorldWithConditions(machine, seed)
+    allowing = [world.rule([Outcome.ALLOW]) for _ in range(4)]
+    refusing = [world.rule(tuple(Outcome)[1:]) for _ in range(2)]
+
+    def bare(rules):
+        return [{key: rule[key] for key in rule.keys() - {"when", "unless"}} for rule in rules]
+
+    policies = [
+        world.policy({"rules": rules})
+        for rules in (bare(allowing) + refusing, allowing + refusing, allowing + bare(refusing))
+    ]
+    found = [[outcome(c, each, context) for each in policies] for c, context in world.trials()]
+    assert all(outcomes == sorted(outcomes) for outcomes in found)
+    assert any(outcomes[0] != outcomes[2] for outcomes in found)
+
+
 def test_chaining_on_another_command_never_loosens(world):
     policy = world.policy({"rules": world.rules()})
     for command, context in world.trials():
-        chained = f"{command}\n{world.random.choice(COMMANDS)}"
+        chained = f"{command}\n{world.random.choice(world.commands)}"
         joined = f"{{ {command}\n}} {world.random.choice(['&&', '||', ';', '|', '&'])} ls"
         alone = outcome(command, policy, context)
         assert outcome(chained, policy, context) >= alone, chained

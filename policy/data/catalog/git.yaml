@@ -706,6 +706,7 @@ git:
         --no-track --force|-f --ignore-other-worktrees --ours|-2 --theirs|-3 --patch|-p
         --ignore-skip-worktree-bits --pathspec-file-nul
       options: {-b -B --orphan --conflict: text, --pathspec-from-file: read}
+      switches_to: -b -B
       # Checking out a path discards its edits. A lone operand is taken for a path if no branch can
       # have that name, if it ends in a file extension, or if it exists.
       operands:
@@ -732,6 +733,7 @@ git:
         --no-recurse-submodules --progress --no-progress -m|--merge -d|--detach -t?|--track?
         --no-track --ignore-other-worktrees
       options: {-c|--create -C|--force-create --orphan --conflict: text}
+      switches_to: -c --create -C --force-create
       operands: [text]
       forms:
         - {when: --discard-changes --force, effect: destroy}

@@ -87,6 +87,14 @@ pip|pip3|pip3.*:
     - pip install -r requirements.txt => execute pip install, read requirements.txt
     - pip config list => execute pip config
 
+http.server:
+  options: {-b|--bind -p|--protocol: text, -d|--directory: read-tree}
+  operands: [text]
+  forms: [{unless: -d, implies: {.: read-tree}}]
+  examples:
+    - python -m http.server 8000 => execute python -m http.server, read ./**
+    - python -m http.server -d site => execute python -m http.server, read site/**
+
 pipx:
   info: --version -h --help
   subcommands:

@@ -17,10 +17,19 @@ rules:
       vite serve, vite preview, next dev, next start, nuxt dev, astro dev, astro preview,
       uvicorn, flask run, fastapi dev, python -m http.server, mkdocs serve, hugo server,
       rails server, bin/rails server, mix phx.server, dotnet run, dotnet watch,
+      vite --port, vite --host,
+    ]
+
+  - id: local-dev-compose
+    outcome: allow
+    operands: false
+    command: [
       docker compose up, docker compose build, docker compose start, docker compose stop,
       docker compose restart, docker compose down, docker-compose up, docker-compose build,
       docker-compose start, docker-compose stop, docker-compose restart, docker-compose down,
     ]
+    # Any other context may be another machine.
+    when: {context: [default, rootless, desktop-linux, rancher-desktop, orbstack, colima*]}
 
   - id: local-dev-bare-servers
     outcome: allow
@@ -55,9 +64,13 @@ rules:
     network: true
     exact: true
     command: [
-      yarn, pip install -r requirements.txt, pip install -r requirements-dev.txt, pip install -e .,
+      yarn, yarn --frozen-lockfile, yarn --immutable, bundle,
+      pip install -r requirements.txt, pip install -r requirements-dev.txt,
+      pip install -q -r requirements.txt, pip install -q -e .,
+      pip install -e ., "pip install -e '.[dev]'", "pip install -e '.[test]'",
       uv pip install -r requirements.txt, uv pip install -r requirements-dev.txt,
-      uv pip install -e .,
+      uv pip install -e ., "uv pip install -e '.[dev]'", "uv pip install -e '.[test]'",
+      .venv/bin/pip install -r requirements.txt, .venv/bin/pip install -e .,
     ]
 
 tests:
@@ -66,6 +79,8 @@ tests:
   - {command: python3 -m pip install -r requirements.txt, expect: allow}
   - {command: kill -9 4242, expect: allow}
   - {command: kill -9 -1, expect: needs_approval}
+  - {command: docker --context prod compose up, expect: needs_approval}
+  - {command: python -m http.server -d /srv, expect: needs_approval}
   - {command: ssh localhost id, expect: needs_approval}
   - {command: npm install left-pad, expect: needs_approval}
   - {command: pip install -r requirements.txt left-pad, expect: needs_approval}

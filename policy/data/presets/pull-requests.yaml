@@ -15,7 +15,8 @@ rules:
     operands: false
     network: true
     command: git push
-    except: git push --no-verify
+    # On GitLab, a push option can merge.
+    except: [git push --no-verify, git push --push-option]
     when: {repository: $WORKSPACE, branch: "*"}
     unless: {branch: [$DEFAULT, refs/*]}
 
@@ -37,4 +38,16 @@ rules:
     command: gh api
     when:
       repository: $WORKSPACE
-      endpoint: [pulls/*/comments, pulls/*/replies, pulls/comments/*, issues/*/comments]
+      endpoint: [
+        pulls, pulls/*/comments, pulls/*/replies, pulls/comments/*, issues/*/comments,
+        issues/comments/*,
+      ]
+
+  # A thread's id does not tell its repository, so this rule alone reaches past the workspace's.
+  - id: pull-requests-threads
+    outcome: allow
+    operands: false
+    network: true
+    command: gh api graphql
+    when:
+      endpoint: [graphql/addPullRequestReviewThreadReply, graphql/resolveReviewThread]

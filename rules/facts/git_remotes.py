@@ -1,0 +1,90 @@
+"""The repository that a command acts on, as `owner/name`."""
+
+import os
+import re
+
+from approvals.rules.facts.git import Git
+from approvals.rules.facts.surroundings import Unknown
+
+_URL = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([\w-][\w.-]*)(?::\d+/|[:/])/*([\w./-]+?)(?:\.git)?/*")
+_FORGES = ("github.com", "gitlab.com")
+_PREFERRED_BY_FORGE_TOOLS = ("upstream", "github", "gitlab", "origin")
+
+
+def of_every_remote(git: Git) -> list[str]:
+    return [name for remote in git.remotes for name in _of_remote(git, remote)]
+
+
+def of_forge_tool(git: Git) -> list[str]:
+    """The one that gh or glab acts on when none is named."""
+    for remote in git.remotes:
+        for tool in ("gh", "glab"):
+            if resolved := git.setting(f"remote.{remote}.{tool}-resolved"):
+                return _of_remote(git, remote) if resolved == "base" else [resolved]
+    for remote in _PREFERRED_BY_FORGE_TOOLS:
+        if remote in git.remotes:
+            return _of_remote(git, remote)
+    return of_every_remote(git)
+
+
+def of_transfer(git: Git, named: str | None, *, pushing: bool) -> list[str]:
+    remotes = [named] if named else default_remotes(git, pushing=pushing)
+    return [name for remote in remotes for name in _of_remote(git, remote, pushing=pushing)]
+
+
+def default_remotes(git: Git, *, pushing: bool) -> list[str]:
+    """Where the call changes the branch first, every remote that some branch could use."""
+    if "branch" in git.around.changed:
+        keys = filter(re.compile(r"branch\..+\.(?:push)?remote").fullmatch, git.settings)
+        chosen = map(git.setting, [*keys, "remote.pushdefault"])
+        return list(dict.fromkeys(filter(None, [*git.remotes, *chosen]))) or ["origin"]
+    branch = "".join(git.head())
+    for_pushing = [f"branch.{branch}.pushremote", "remote.pushdefault"] if pushing else []
+    for key in (*for_pushing, f"branch.{branch}.remote"):
+        if remote := git.setting(key):
+            return [remote]
+    return git.remotes if len(git.remotes) == 1 else ["origin"]
+
+
+def plain_name(written: str) -> str:
+    """gh and glab also take a URL, and `github.com/owner/name`."""
+    if ":" not in written and not written.lower().startswith(_FORGES):
+        return written
+    return _name_at(written, is_remote=False)
+
+
+def _of_remote(git: Git, remote: str, *, pushing: bool = False) -> list[str]:
+    """`remote` may also be a URL."""
+    is_remote = remote in git.remotes
+    urls = git.settings[f"remote.{remote}.url"] if is_remote else [remote]
+    if is_remote and pushing:
+        urls = git.settings.get(f"remote.{remote}.pushurl", urls)
+    reached = [each for url in urls for each in _rewritten(git, url) or [url]]
+    if not is_remote and not all(":" in url for url in reached):
+        raise Unknown
+    # A remote that is a folder goes by its path.
+    return [
+        _name_at(url, is_remote=is_remote) if ":" in url else os.path.join(".", url)
+        for url in reached
+    ]
+
+
+def _rewritten(git: Git, url: str) -> list[str]:
+    """By each `url.BASE.insteadOf` that fits."""
+    return [
+        key.removeprefix("url.").rpartition(".")[0] + url.removeprefix(prefix)
+        for key, prefixes in git.settings.items()
+        if key.startswith("url.")
+        for prefix in prefixes
+        if url.startswith(prefix)
+    ]
+
+
+def _name_at(url: str, *, is_remote: bool) -> str:
+    """On a host that is neither a remote's nor a forge, it is `host/owner/name`."""
+    parts = _URL.fullmatch(url)
+    if not parts or ".." in parts[2]:
+        raise Unknown
+    host, name = parts.groups()
+    is_forge = host.lower().removeprefix("www.") in _FORGES
+    return name if is_remote or is_forge else f"{host}/{name}"

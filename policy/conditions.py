@@ -1,12 +1,15 @@
 """The schema of a rule's `when` and `unless`."""
 
 import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import Annotated
 
 from approvals.policy.errors import nearest
 from approvals.policy.records import Check, Shorthand, record
 
 FACTS = ("branch", "repository", "endpoint", "context", "method", "port", "effect", "risk")
+FACT_NAME = rf"^(?:{'|'.join(FACTS)}|input(?:\.[^.]+)+)$"
 # Values that the repository supplies, and the fact that each is a value of.
 PLACEHOLDERS = {"$DEFAULT": "branch", "$WORKSPACE": "repository"}
 
@@ -27,10 +30,18 @@ class Range:
 
 
 def _check_fact(name: str) -> str:
-    if name not in FACTS and not re.fullmatch(r"input(?:\.[^.]+)+", name):
+    if not re.fullmatch(FACT_NAME, name):
         facts = f"{', '.join(FACTS)} and input.KEY"
         raise ValueError(f"`{name}` is no fact; the facts are {facts}{nearest(name, list(FACTS))}")
     return name
+
+
+def check_choices(conditions: "Conditions", fact: str, choices: Sequence[str]) -> None:
+    """A misspelt value would make a refusing rule miss, and nobody would know."""
+    for value in map(str, conditions.get(fact, ())):
+        if not any(fnmatchcase(choice, value) for choice in choices):
+            listed = ", ".join(choices)
+            raise ValueError(f"`{value}` is no {fact}; use {listed}{nearest(value, [*choices])}")
 
 
 def _check_values(values: list[str | Range]) -> list[str | Range]:
@@ -41,7 +52,7 @@ def _check_values(values: list[str | Range]) -> list[str | Range]:
 
 Values = Annotated[
     list[str | Range],
-    Shorthand(lambda value: [value], str | float | Range, also=dict),
+    Shorthand(lambda value: [value], str | float | bool | Range, also=dict),
     Check(_check_values),
 ]
 Conditions = dict[Annotated[str, Check(_check_fact)], Values]

@@ -57,7 +57,8 @@ def record(kind: type[Record]) -> type[Record]:
         given = vars(kind).get(name, MISSING)
         default, schema = given if isinstance(given, _Key) else (given, {})
         if isinstance(default, list | dict):
-            schema = schema | {"json_schema_extra": {"default": default}}
+            extra = schema.get("json_schema_extra", {}) | {"default": default}
+            schema = schema | {"json_schema_extra": extra}
             setattr(kind, name, field(default_factory=default.copy, metadata=schema))
         else:
             setattr(kind, name, field(default=default, metadata=schema))

@@ -1,10 +1,11 @@
 """The schema of a policy file. docs/policy.md is its manual."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from approvals.policy.catalog.entries import Meaning, Program
-from approvals.policy.conditions import Conditions
+from approvals.policy.catalog.roles import Risk
+from approvals.policy.conditions import FACT_NAME, Conditions, check_choices
 from approvals.policy.endpoints import Endpoint
 from approvals.policy.grants import Grant
 from approvals.policy.outcome import Outcome
@@ -107,6 +108,10 @@ GrantPhrases = Annotated[
 ]
 
 
+def _conditions(description: str) -> Any:
+    return key({}, description, json_schema_extra={"propertyNames": {"pattern": FACT_NAME}})
+
+
 @record
 class RuleEntry:
     id: RuleId = key(pattern=r"^\S+$", description="Names the rule in decisions and in `disable`.")
@@ -123,8 +128,10 @@ class RuleEntry:
     connect: Hosts = []
     tool: Names = key([], "Tool names; `*` matches any text.")
     effect: Annotated[list[Kind], _ONE_OR_MORE] = key([], "Any effect of these kinds.")
-    when: Conditions = key({}, "The rule applies only if each of these facts has such a value.")
-    unless: Conditions = key({}, "The rule does not apply if any of these facts has such a value.")
+    when: Conditions = _conditions("The rule applies only if each of these facts has such a value.")
+    unless: Conditions = _conditions(
+        "The rule does not apply if any of these facts has such a value."
+    )
     exact: bool = key(False, "`command` matches its words and no further ones.")
     content_only: bool = key(False, "`read` leaves names and metadata alone.")
     operands: bool = key(True, "False: allowing `command` covers only the verb.")
@@ -140,6 +147,9 @@ class RuleEntry:
             )
         if self.except_ and not self.command:
             raise ValueError(f"`{self.id}`: `except` goes with `command`")
+        for conditions in (self.when, self.unless):
+            check_choices(conditions, "effect", get_args(Kind))
+            check_choices(conditions, "risk", get_args(Risk))
         if self.exact and not self.command:
             raise ValueError(f"`{self.id}`: `exact` goes with `command`")
         if self.outcome is Outcome.ALLOW and (self.tree or self.effect):

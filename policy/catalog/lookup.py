@@ -61,13 +61,13 @@ class Catalog:
     """
 
     _added: NameTable[Program]
-    _tools: Sequence[tuple[str, Inputs]]
+    tools: Sequence[tuple[str, Inputs]]
 
     def __new__(
         cls, added: Mapping[str, Program], tools: Sequence[tuple[str, Inputs]] = ()
     ) -> "Catalog":
         fresh = super().__new__(cls)
-        fresh._added, fresh._tools = NameTable(added.items()), tools
+        fresh._added, fresh.tools = NameTable(added.items()), tools
         with _LOCK:
             return _IN_USE.setdefault(repr([*added.items(), tools or ()]), fresh)
 
@@ -78,7 +78,7 @@ class Catalog:
         return found[0], parse_entry(*found[1], checked=False)  # The tests check them.
 
     def descriptions_of(self, tool: str) -> list[Inputs]:
-        return [inputs for glob, inputs in self._tools if fnmatchcase(tool, glob)]
+        return [inputs for glob, inputs in self.tools if fnmatchcase(tool, glob)]
 
     def first_name(self, name: str) -> str:
         added = self._added.find(name)

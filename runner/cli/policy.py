@@ -102,6 +102,10 @@ def show(
         for rule in (rule for rule in view["rules"] if rule["guard"] is is_guard):
             say(f"  {rule['id']}  {rule['outcome']}  ({rule['source']})")
             say(f"    {visible(spelled(rule['matches']), one_line=True)}")
+    if view["tools"]:
+        say("\nTools")
+    for tool in view["tools"]:
+        say("  " + visible(f"{tool['name']}  {spelled(tool['inputs'])}", one_line=True))
 
 
 @app.command()

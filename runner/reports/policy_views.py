@@ -38,6 +38,7 @@ def describe(policy: Policy) -> dict[str, Any]:
             }
             for rule in merged.rules
         ],
+        "tools": [{"name": name, "inputs": inputs} for name, inputs in merged.catalog.tools],
         "lock": asdict(merged.lock),
     }
 

@@ -125,6 +125,12 @@ def test_common_denies_stop_nothing_else(claude, command):
     assert imported.outcome("cat docs/secrets/a") == imported.outcome("mv secrets b") == DENY
 
 
+def test_a_refused_pipe_to_a_shell_costs_no_allow(claude):
+    imported = claude(allow=["Bash(curl:*)", "Bash(git commit -m ' *)"], deny=["Bash(curl * | sh)"])
+    calls = ["curl a.example", "git commit -m 'a b'", "curl a.example | sh"]
+    assert list(map(imported.outcome, calls)) == [ALLOW, ALLOW, ASK]
+
+
 def test_further_folders_are_carried_and_sandbox_lists_are_noted(machine):
     settings = {
         "permissions": {"allow": ["Edit"], "additionalDirectories": ["../lib"]},

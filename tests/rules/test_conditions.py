@@ -4,8 +4,11 @@ import random
 import subprocess
 
 import pytest
+from jsonschema import Draft202012Validator
 
 from approvals.policy import PolicyError
+from approvals.policy.records import json_schema
+from approvals.policy.schema import PolicyFile
 from approvals.rules import Call
 
 ORIGIN = "remote add origin git@github.com:acme/shop.git"
@@ -228,7 +231,12 @@ def test_a_rules_advice_is_not_contradicted(judge):
 
 @pytest.mark.parametrize(
     ("when", "fault"),
-    [({"brnach": "main"}, "did you mean `branch`"), ({"port": {"min": 2, "max": 1}}, "above")],
+    [
+        ({"brnach": "main"}, "did you mean `branch`"),
+        ({"port": {"min": 2, "max": 1}}, "above"),
+        ({"risk": "dataloss"}, "did you mean `data-loss`"),
+        ({"effect": ["read", "qeury"]}, "did you mean `query`"),
+    ],
 )
 def test_a_bad_condition_refuses_the_file(judge, when, fault):
     with pytest.raises(PolicyError, match=fault):
@@ -250,6 +258,27 @@ def test_lint(machine, rule, kind):
     (machine.temp / "p.yaml").write_text(f"rules: [{rule}]")
     problems = machine.json("policy", "lint", machine.temp / "p.yaml")["problems"]
     assert [problem["kind"] for problem in problems] == ([kind] if kind else [])
+
+
+def test_show_lists_the_described_tools(machine):
+    (machine.temp / "p.yaml").write_text("tools: {read_text: {path: read}}")
+    shown = machine.json("policy", "show", "--policy", machine.temp / "p.yaml")
+    assert shown["tools"] == [{"name": "read_text", "inputs": {"path": "read"}}]
+
+
+def test_the_presets_pass_their_tests_together(machine, judge):
+    judge("ls", git=ON_FEATURE)
+    (machine.temp / "p.yaml").write_text("extends: [coding, pull-requests, local-dev]")
+    assert machine.json("policy", "test", machine.temp / "p.yaml")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("when", "is_valid"),
+    [({"input.a.b": True, "port": [80, {"max": 9}]}, True), ({"brnach": "main"}, False)],
+)
+def test_the_json_schema_knows_the_facts(when, is_valid):
+    validator = Draft202012Validator(json_schema(PolicyFile))
+    assert validator.is_valid(rules({"outcome": "allow", "tool": "x", "when": when})) is is_valid
 
 
 SOURCES = ["main", "topic", "HEAD", "@", "v1", "refs/heads/topic", "heads/main", "alias", "+topic"]

@@ -190,12 +190,12 @@ tests:
   - {command: echo hi > ~/elsewhere.txt, expect: needs_approval}
   - {command: git commit -nm Fix, expect: needs_approval}
   - {command: HUSKY=0 git commit -m Fix, expect: needs_approval}
-  - {command: git push, expect: needs_approval}
+  - {command: git push origin main, expect: needs_approval}
   - {command: git reset --hard, expect: needs_approval}
   - {command: git restore --staged --worktree ., expect: needs_approval}
   - {command: "git fetch https://example.com/a.git", expect: needs_approval}
   - {command: node --test -e 1, expect: needs_approval}
-  - {command: npm install, expect: needs_approval}
+  - {command: npm install left-pad, expect: needs_approval}
   - {command: "npm run deploy:prod", expect: needs_approval}
   - {command: make build install, expect: needs_approval}
   - {command: make test SHELL=/tmp/x, expect: needs_approval}

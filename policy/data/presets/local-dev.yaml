@@ -80,7 +80,7 @@ tests:
   - {command: kill -9 4242, expect: allow}
   - {command: kill -9 -1, expect: needs_approval}
   - {command: docker --context prod compose up, expect: needs_approval}
-  - {command: python -m http.server -d /srv, expect: needs_approval}
+  - {command: python -m http.server -d ~, expect: hard_deny}
   - {command: ssh localhost id, expect: needs_approval}
   - {command: npm install left-pad, expect: needs_approval}
   - {command: pip install -r requirements.txt left-pad, expect: needs_approval}

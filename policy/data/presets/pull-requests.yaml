@@ -51,3 +51,11 @@ rules:
     command: gh api graphql
     when:
       endpoint: [graphql/addPullRequestReviewThreadReply, graphql/resolveReviewThread]
+
+# What is allowed depends on the repository. These hold in any.
+tests:
+  - {command: git push origin main, expect: needs_approval}
+  - {command: git push --tags, expect: needs_approval}
+  - {command: git push --force origin feature, expect: needs_approval}
+  - {command: gh pr merge 12, expect: needs_approval}
+  - {command: gh pr review 12 --approve, expect: needs_approval}

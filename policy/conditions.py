@@ -50,8 +50,10 @@ def _check_values(values: list[str | Range]) -> list[str | Range]:
     return values
 
 
+# Numbers and booleans are read as their text.
+_Value = Annotated[str | Range, Shorthand(lambda text: text, float | bool)]
 Values = Annotated[
-    list[str | Range],
+    list[_Value],
     Shorthand(lambda value: [value], str | float | bool | Range, also=dict),
     Check(_check_values),
 ]

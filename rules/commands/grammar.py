@@ -73,7 +73,7 @@ class Grammar:
         self.program = program
         self.options: dict[str, Option] = dict(parent.passed_on) if parent else {}
         self.optional: set[str] = set(parent.optional & self.options.keys()) if parent else set()
-        inherited = dict(self.options)
+        self._inherited = inherited = dict(self.options)
         for spelling, is_optional, option in _declared(program):
             self.options[spelling] = option
             (self.optional.add if is_optional else self.optional.discard)(spelling)
@@ -116,6 +116,13 @@ class Grammar:
     def unlisted(self) -> "Grammar":
         """For the words after a subcommand that the catalog does not list."""
         return Grammar(_UNKNOWN, self)
+
+    @cached_property
+    def inherits_code(self) -> bool:
+        """Whether its option for inline code is only its parent's, as `-e` is for `bun test`."""
+        for_code = {option for option in self.options.values() if Role.CODE in option.roles}
+        is_own = Role.CODE in self.operand_roles or not for_code <= {*self._inherited.values()}
+        return bool(for_code) and not is_own
 
     @cached_property
     def option_roles(self) -> frozenset[Role]:

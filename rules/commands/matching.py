@@ -182,9 +182,10 @@ def _same_path(one: str, other: str) -> bool:
 
 
 def _admits_code(clause: Clause) -> bool:
-    """`python x.py` and `node --test` say nothing of `-c` or `-e`; a bare `python` does."""
+    """`python x.py`, `node --test` and `bun test` say nothing of `-c` or `-e`; a bare one does."""
     names_code = any(Role.CODE in given.roles for given in clause.given)
-    return names_code or not (clause.given or clause.operands) or clause.operands[:1] == ("-",)
+    is_bare = not (clause.given or clause.operands or clause.grammar.inherits_code)
+    return names_code or is_bare or clause.operands[:1] == ("-",)
 
 
 def _clause_refuses(clause: Clause, argv: Argv) -> Match:

@@ -111,6 +111,6 @@ def _runs_any_code(clause: Clause) -> bool:
 def _takes_code(grammar: Grammar) -> bool:
     return (
         bool(grammar.operand_roles & _CODE_ROLES)
-        or Role.CODE in grammar.option_roles
+        or (Role.CODE in grammar.option_roles and not grammar.inherits_code)
         or any(map(_takes_code, grammar.subcommands()))
     )

@@ -194,6 +194,7 @@ tests:
   - {command: git reset --hard, expect: needs_approval}
   - {command: git restore --staged --worktree ., expect: needs_approval}
   - {command: "git fetch https://example.com/a.git", expect: needs_approval}
+  - {command: bun -e 1 test, expect: needs_approval}
   - {command: node --test -e 1, expect: needs_approval}
   - {command: npm install left-pad, expect: needs_approval}
   - {command: "npm run deploy:prod", expect: needs_approval}

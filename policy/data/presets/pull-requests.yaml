@@ -39,8 +39,8 @@ rules:
     when:
       repository: $WORKSPACE
       endpoint: [
-        pulls, pulls/*/comments, pulls/*/replies, pulls/comments/*, issues/*/comments,
-        issues/comments/*,
+        pulls, pulls/*/comments, pulls/*/comments/*, pulls/*/replies, pulls/comments/*,
+        issues/*/comments, issues/comments/*,
       ]
 
   # A thread's id does not tell its repository, so this rule alone reaches past the workspace's.

@@ -111,6 +111,22 @@ class Disk:
             known[path] = self._resolve(path)
         return known[path]
 
+    def names_of(self, path: str, cwd: str | None) -> Iterator[str]:
+        """The path as it is written, each link that it leads through, and the file at the end."""
+        real = self.locate(path, cwd)
+        if real is None:
+            return
+        path = os.path.join(cwd or "/", path)
+        yield normalise(path)
+        for _ in range(_MAX_LINKS if path != real else 0):
+            folder, name = os.path.split(path)
+            link = os.path.join(self.locate(folder) or folder, name)
+            if not (target := self._target(link)):
+                break
+            yield link
+            path = os.path.join(os.path.dirname(link), target)
+        yield real
+
     def entries(self, folder: str) -> Mapping[str, os.DirEntry[str]]:
         """Empty for a folder that cannot be listed."""
         if folder not in self._listings:

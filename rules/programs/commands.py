@@ -1,7 +1,7 @@
 """Settles all that rules can ask of a command, before any of its actions is emitted."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from approvals.policy.catalog.lookup import is_listed_for_risk
 from approvals.policy.catalog.roles import Role
@@ -10,7 +10,7 @@ from approvals.rules.commands.argv import Argv, Given, read_argv
 from approvals.rules.commands.command import Command
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.site import Site
-from approvals.rules.model.disk import Disk, normalise
+from approvals.rules.model.disk import Disk
 from approvals.rules.model.values import Origin, Unresolved, Value, text_of
 
 MOVING_ROLES = frozenset({Role.CHDIR, Role.CHDIR_REST})
@@ -19,6 +19,10 @@ _SHAPING_ROLES = MOVING_ROLES | {Role.PROGRAM, Role.CODE, Role.SCRIPT, Role.DEST
 # No variable can change which code these run.
 _BUILT_INTO_BASH = frozenset({"echo", "true", "false", "type", "kill", "umask", "ulimit"})
 _MOST_POSSIBLE_SCRIPTS = 16
+_ENDINGS: dict[str | None, tuple[str, ...]] = {
+    "javascript": (".js", ".ts", "/index.js", "/index.ts"),
+    "python": ("/__main__.py",),
+}
 
 
 def add_command(
@@ -57,7 +61,8 @@ def add_command(
             is_sure = argv.unlisted_option is None and not argv.is_open
             script = disk.locate(text_of(each.value), cwd) if is_sure else script
             later = [] if is_sure else [word for word in each.rest if _is_file(disk, word, cwd)]
-            scripts += _spellings(disk, [each.value, *later[:_MOST_POSSIBLE_SCRIPTS]], cwd)
+            others = [*_completions(disk, argv, each.value, cwd), *later[:_MOST_POSSIBLE_SCRIPTS]]
+            scripts += _spellings(disk, [each.value, *others], cwd)
             words = each.rest
     command = Command(
         argv,
@@ -97,8 +102,13 @@ def _is_file(disk: Disk, word: Value, cwd: str | None) -> bool:
 
 
 def _spellings(disk: Disk, words: Sequence[Value], cwd: str | None) -> list[str]:
-    def both(path: str) -> Iterator[str]:
-        if real := disk.locate(path, cwd):
-            yield from (normalise(os.path.join(cwd or "/", path)), real)
+    names = (name for word in words if word for name in disk.names_of(text_of(word), cwd))
+    return list(dict.fromkeys(names))
 
-    return list(dict.fromkeys(path for word in words if word for path in both(text_of(word))))
+
+def _completions(disk: Disk, argv: Argv, script: Value, cwd: str | None) -> list[str]:
+    """The files that an interpreter may find for a name that is no file's."""
+    endings = _ENDINGS.get(argv.grammar.program.speaks)
+    if not endings or _is_file(disk, script, cwd):
+        return []
+    return [path for end in endings if _is_file(disk, path := text_of(script) + end, cwd)]

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from approvals.rules.effects.changes import Change
-from approvals.rules.effects.site import OWN_SCRIPT, Site
+from approvals.rules.effects.site import Site
 from approvals.rules.effects.state import UNKNOWN_ROW, Mode, State, cover
 from approvals.rules.model.values import ANYTHING, Value, secret_in
 from approvals.rules.shell.builtins.call import Interpreter
@@ -30,10 +29,6 @@ def run_simple(shell: Interpreter, node: Simple, expander: Expander, frame: Fram
         return any_status([before])
     for assignment in node.assignments:
         expander.assign(assignment, export=True)
-    if words[0] == "exec" and streams.stdin is not frame.stdin:
-        shell.collector.changes.note(Change.STDIN)
-        if frame.stdin is OWN_SCRIPT:
-            shell.collector.add("unknown", node.source, "it replaces the script that is being read")
     site = Site(expander.state, node.source, streams.stdin, frame.forks)
     if Mode.TRACES in before.modes:
         shell.collector.show_secret(secret_in(words))

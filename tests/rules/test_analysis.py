@@ -54,6 +54,12 @@ def test_a_stream_that_moves_later_in_the_text_counts(judge, command):
     assert judge(command, presets=["read-only"]).outcome == "deny"
 
 
+@pytest.mark.parametrize("move", ["exec", "command exec", "command -p -- exec", "e=exec; $e"])
+def test_input_that_moves_is_no_longer_the_pipe(judge, move):
+    assert judge("find src | { xargs cat; }").allowed
+    assert not judge(f"find src | {{ {move} <names.txt; xargs cat; }}").allowed
+
+
 @pytest.mark.parametrize(
     "command",
     [
@@ -63,12 +69,17 @@ def test_a_stream_that_moves_later_in_the_text_counts(judge, command):
         "node scripts/deploy.mjs",
         "./scripts/deploy.mjs",
         "node shortcut.js",
+        "node to-a-link.js",
+        "node linked/deploy.mjs",
+        "node scripts/deploy",
     ],
 )
 def test_a_refused_script_is_refused_wherever_it_may_run(machine, judge, command):
     (machine.project / "scripts").mkdir()
     (machine.project / "scripts/deploy.mjs").symlink_to("../tools/real.js")
     (machine.project / "shortcut.js").symlink_to("scripts/deploy.js")
+    (machine.project / "to-a-link.js").symlink_to("scripts/deploy.mjs")
+    (machine.project / "linked").symlink_to("scripts")
     assert judge(command, NO_DEPLOY, files=SCRIPTS, allow=["node"]).outcome == "deny"
 
 

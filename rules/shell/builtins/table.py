@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from approvals.policy.catalog.roles import Role, Roles
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.commands.argv import read_argv
-from approvals.rules.effects.site import Site
+from approvals.rules.effects.changes import Change
+from approvals.rules.effects.site import OWN_SCRIPT, Site
 from approvals.rules.effects.state import union
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, is_number, join, text_of
 from approvals.rules.programs.code import run_script
@@ -64,6 +65,8 @@ def _source(call: Builtin) -> Flow:
 
 def _prefix(call: Builtin) -> Flow:
     """`command`, `builtin` and `exec`: what follows is not looked up among the functions."""
+    if call.name == "exec" and call.site.stdin is not call.frame.stdin:
+        _move_stdin(call)
     skipped = 0
     for word in call.words:
         if not (isinstance(word, str) and word.startswith("-") and len(word) > 1):
@@ -85,6 +88,14 @@ def _prefix(call: Builtin) -> Flow:
         flow = call.shell.run_words(words, call.expander, call.frame, site, functions=False)
     # `builtin ls` fails, and `command export a=$b` may have split its word.
     return flow.or_failing(call.site.state)
+
+
+def _move_stdin(call: Builtin) -> None:
+    """The redirects of `exec` outlast it."""
+    collector = call.shell.collector
+    collector.changes.note(Change.STDIN)
+    if call.frame.stdin is OWN_SCRIPT:
+        collector.add("unknown", call.site.text, "it replaces the script that is being read")
 
 
 def _trap(call: Builtin) -> Flow:

@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
 from approvals.policy.locations import is_within
 
 _ANCHORS = (("//", "root"), ("~/", "home"), ("$TEMP/", "temp"), ("/", "workspace"))
+_PLAIN = re.compile(r"(?P<anywhere>\*\*)?/(?P<names>[^?[\\]*?[^?[\\/\s])(?P<folder>/|/\*\*)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +54,28 @@ class Pattern:
         if self.glob in ("", "**", "**/") or (anywhere and not self.glob.strip("*/")):
             return ""
         rooted = "**/" + self.glob.removeprefix("**/") if anywhere else "/" + self.glob
-        regex, _ = GitIgnoreSpecPattern.pattern_to_regex(rooted)
-        if not isinstance(regex, str):
-            raise ValueError(self.glob)
-        return regex.removeprefix("^").replace("(?P<ps_d>/)", "/")
+        return plain_regex(rooted) or full_regex(rooted)
+
+
+def plain_regex(glob: str) -> str | None:
+    """What `full_regex` gives for mere names with a `*` in them. It spares a slow import."""
+    if not (parts := _PLAIN.fullmatch(glob)) or "**" in parts["names"]:
+        return None
+    names = (
+        "[^/]+" if name == "*" else re.escape(name).replace(r"\*", "[^/]*")
+        for name in parts["names"].split("/")
+    )
+    start = "(?:.+/)?" if parts["anywhere"] else ""
+    return start + "/".join(names) + ("/" if parts["folder"] else "(?:/|$)")
+
+
+def full_regex(glob: str) -> str:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    regex, _ = GitIgnoreSpecPattern.pattern_to_regex(glob)
+    if not isinstance(regex, str):
+        raise ValueError(glob)
+    return regex.removeprefix("^").replace("(?P<ps_d>/)", "/")
 
 
 @lru_cache(maxsize=4096)

@@ -1,27 +1,27 @@
 """What a reader finds in a program. A path here is literal: `~`, `*` and `-` mean themselves."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from approvals.policy.frozen import frozen
 from approvals.rules.model.access import Access
 from approvals.rules.model.values import ANYTHING, Unresolved, Value
 
 
-@dataclass(frozen=True)
+@frozen
 class Touches:
     access: Access
     path: Value
 
 
-@dataclass(frozen=True)
+@frozen
 class Destroys:
     """`word` is what a phrase must spell out."""
 
     word: str
 
 
-@dataclass(frozen=True)
+@frozen
 class RunsOnEach:
     """A command that runs with each `item` in place of `{}`."""
 
@@ -30,33 +30,33 @@ class RunsOnEach:
     in_its_folder: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Executes:
     """More may happen than the other steps say."""
 
     why: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Runs:
     words: Sequence[Value]
     folder: Value = "."
 
 
-@dataclass(frozen=True)
+@frozen
 class RunsShell:
     code: Value
     folder: Value = "."
 
 
-@dataclass(frozen=True)
+@frozen
 class MovesTo:
     """The paths of later steps start from here."""
 
     folder: Value
 
 
-@dataclass(frozen=True)
+@frozen
 class Connects:
     """`removes`: it is an HTTP `DELETE`."""
 
@@ -64,14 +64,14 @@ class Connects:
     removes: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Shows:
     """It prints a secret."""
 
     secret: str
 
 
-@dataclass(frozen=True)
+@frozen
 class FindsFiles:
     """Other steps stand for any of them by a path that is `below` the folder."""
 
@@ -80,7 +80,7 @@ class FindsFiles:
     is_deep: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class ImportsPython:
     """Unless the working folder is free of files that Python would import, it `Executes`."""
 

@@ -1,7 +1,9 @@
 """Typed views of the JSON objects in the audit."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, ClassVar, Self, dataclass_transform, get_args
+
+from approvals.policy.frozen import frozen
 
 Json = dict[str, Any]
 
@@ -14,7 +16,7 @@ class Shape:
     _stored: Json | None = None
 
     def __init_subclass__(cls) -> None:
-        made: Any = dataclass(frozen=True, kw_only=True, repr=False, eq=False)(cls)
+        made: Any = frozen(cls, kw_only=True, eq=False)
         cls._layout = [(each.name, each.default, _inner(each.type)) for each in fields(made)]
 
     @classmethod
@@ -35,9 +37,6 @@ class Shape:
             for name, default, inner in self._layout
             if (value := getattr(self, name)) != default
         }
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.to_dict()})"
 
 
 def _inner(annotation: object) -> type[Shape] | None:

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import shutil
 import sqlite3
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -117,7 +116,8 @@ class SQLite(Database):
             os.close(folder)
 
     def _has_room(self) -> bool:
-        return shutil.disk_usage(self._path.parent).free > 2 * _RESERVE_BYTES
+        disk = os.statvfs(self._path.parent)
+        return disk.f_bavail * disk.f_frsize > 2 * _RESERVE_BYTES
 
     def _keep_reserve(self) -> None:
         with suppress(OSError):

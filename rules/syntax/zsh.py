@@ -43,6 +43,7 @@ _OTHER_SHAPE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_NAMED_FOLDER = re.compile(r"~\w+(/[\w./*-]*)")
 _NAME_BEFORE_BRACES = re.compile(r"\$\w*\{(?<!\$\{)|\$\w*[,}]")
 _SPLITS = re.compile(r"[\0*?\[{]")
 
@@ -77,6 +78,8 @@ class ZshScanner(Scanner):
             self._doubt(word.source)  # A glob's qualifiers can run code.
         if "{" in shape and _NAME_BEFORE_BRACES.search(word.source):
             return self._unknown_from(0, word)
+        if (named := _NAMED_FOLDER.fullmatch(shape)) and len(word.parts) == 1:
+            return Word([self._unknown([], quoted=True), Text(named[1], False)], word.source)
         if other := _OTHER_SHAPE.search(shape):
             start = other.start("from") if other["from"] else other.start()
             return self._unknown_from(min(start, (shape + "{").find("{")), word)

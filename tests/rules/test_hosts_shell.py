@@ -53,6 +53,19 @@ def test_zsh_stops_what_bash_would_not_do(judge, command):
     assert decision.reason != "internal_error"
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat $PWD:h/.aws/credentials",
+        "files=(README.md .env); cat $files",
+        "files=(.env README.md); cat ${files[1]}",
+        "d=$HOME; cat ~d/.aws/config",
+    ],
+)
+def test_a_refused_file_that_zsh_would_read_is_not_routine(judge, command):
+    assert not judge(command, host="codex", yolo=True).allowed
+
+
 @pytest.mark.parametrize("command", ALIKE)
 def test_ordinary_commands_stay_allowed(judge, command):
     assert judge(command, host="codex").allowed

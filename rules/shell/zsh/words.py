@@ -59,6 +59,16 @@ def check_function(name: str, collector: Collector) -> None:
         collector.add("unknown", name, "zsh calls a function of this name by itself")
 
 
+def _elements(part: Parameter, array: Row) -> Row:
+    """What a bare `$a` or `${a[1]}` is sure to hold, so that a rule on it is not missed."""
+    if part.quoted or part.operator or part.prefix or not all(isinstance(v, str) for v in array):
+        return ()
+    if part.index is None:
+        return array
+    number = int(part.index.source) if re.fullmatch(r"[1-9]\d?", part.index.source) else 0
+    return array[number - 1 : number] if number else ()
+
+
 class ZshExpander(Expander):
     _splits_next = True
 
@@ -123,7 +133,8 @@ class ZshExpander(Expander):
             or (part.operator in ("-", "=", "+") and not before.row(part.name))  # It may be empty.
             or (part.operator and (index or part.name in ("@", "*")))
         ):
-            return self._differs(), separate or not part.quoted
+            known = _elements(part, before.row(part.name)) if is_array else ()
+            return (*known, *self._differs()), separate or not part.quoted
         if index == "@" and not row:  # What is not an array gives one empty word.
             return (Unresolved("", optional=True),), separate
         return row, separate

@@ -46,7 +46,7 @@ def idle_seconds(environ: "Mapping[str, str]") -> float:
 def identity(environ: "Mapping[str, str]") -> str:
     """What a client and its service must have in common. Each identity has its own service."""
     shared = sorted(item for item in environ.items() if item[0].startswith(_PROCESS_VARIABLES))
-    python = (sys.prefix, _python_flag(), sys.getfilesystemencoding())
+    python = (os.path.dirname(sys.executable), _python_flag(), sys.getfilesystemencoding())
     return ascii((os.path.realpath(__file__), python, shared))
 
 

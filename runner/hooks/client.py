@@ -80,11 +80,14 @@ def _is_well(path: str) -> bool:
 def _decide_here(request: Request, environ: dict[str, str], deadline: float) -> Reply:
     """On another thread, since a signal cannot interrupt one that waits for the store."""
     import gc
+    import site
     from queue import Empty, SimpleQueue
     from threading import Thread
 
     os.environ.clear()
     os.environ.update(environ)
+    if sys.flags.no_site:
+        site.main()
 
     gc.set_threshold(100_000)  # The imports make many objects and no garbage.
     from approvals.runner.gate.terms import Resolver
@@ -135,5 +138,6 @@ def _block(cause: str) -> "NoReturn":
 
 
 def _write(descriptor: int, text: str) -> None:
-    with open(descriptor, "wb", closefd=False) as file:
-        file.write(text.encode(errors="backslashreplace"))
+    data = text.encode(errors="backslashreplace")
+    while data:
+        data = data[os.write(descriptor, data) :]

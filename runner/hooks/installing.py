@@ -35,9 +35,13 @@ def script() -> str:
 def launcher() -> list[str]:
     # Even in isolated mode, Python takes these two for its own path, and loads its library there.
     unset = ["/usr/bin/env", "-u", "PYTHONEXECUTABLE", "-u", "__PYVENV_LAUNCHER__"]
+    rest = ["-Xutf8", script()]
+    # Skipping `site` saves a tenth of a call. An editable install may have kept an older script.
+    if b"no_site" in Path(script()).read_bytes():
+        rest[:0] = ["-S", f"-Xpackages={Path(__file__).parents[3]}"]
     if user_base := _user_base():
-        return [*unset, user_base, sys.executable, "-EP", "-Xutf8", script()]
-    return [*unset, sys.executable, "-I", "-Xutf8", script()]
+        return [*unset, user_base, sys.executable, "-EP", *rest]
+    return [*unset, sys.executable, "-I", *rest]
 
 
 def pins_of(environ: Mapping[str, str], *, yolo: bool) -> list[str]:

@@ -133,3 +133,9 @@ def test_a_stores_password_stays_out_of_the_entry(url):
     assert store(url.format("new")) == url.format("new")
     for other in ("postgresql://other.example", url.format("a@other.example/?x=&host=other")):
         assert store(other) == url.format("")
+
+
+def test_an_entry_finds_a_package_that_has_moved(machine, hook):
+    options = installed(machine, hook)
+    hook.program = [w + "-gone" if w.startswith("-Xpackages") else w for w in hook.program]
+    assert hook("cat .env", *options, env={"APPROVALS_IDLE_SECONDS": "0"}) == "deny"

@@ -1,10 +1,8 @@
 """Follows a script's control flow, carrying every state that the shell could be in."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from collections.abc import Sequence as Items
 from contextlib import contextmanager
-from functools import partial
-from itertools import zip_longest
 
 from approvals.rules.commands.command import SWITCHED
 from approvals.rules.effects.changes import Change
@@ -19,13 +17,21 @@ from approvals.rules.model.values import (
     Unresolved,
     Value,
     holding,
-    if_present,
     readings,
     secret_in,
 )
 from approvals.rules.programs.program import run_program
 from approvals.rules.shell.builtins.table import BUILTINS, run_builtin
-from approvals.rules.shell.conditions import check_test, is_other_arm
+from approvals.rules.shell.compounds import (
+    run_and_or,
+    run_if,
+    run_pipeline,
+    run_redirected,
+    run_sequence,
+    run_subshell,
+)
+from approvals.rules.shell.conditions import check_test
+from approvals.rules.shell.dialects import BASH, dialect_of, in_zsh, zsh
 from approvals.rules.shell.flow import (
     Flow,
     Frame,
@@ -34,18 +40,13 @@ from approvals.rules.shell.flow import (
     any_status,
     combined,
     merged,
-    piped_by,
 )
 from approvals.rules.shell.functions import Functions
-from approvals.rules.shell.redirects import redirect
+from approvals.rules.shell.loops import run_for, run_while
 from approvals.rules.shell.simple import run_simple
 from approvals.rules.shell.words.expand import Expander
-from approvals.rules.shell.zsh import words as zsh
-from approvals.rules.shell.zsh.builtins import ZSH_BUILTINS
 from approvals.rules.syntax import nodes
-from approvals.rules.syntax.scanner import parse
 
-_EXACT_ROUNDS = 2
 _MOST_PASSES = 3
 
 
@@ -78,12 +79,14 @@ def first_state(context: Context) -> State:
 def _walk_once(text: str, collector: Collector, *, is_zsh: bool) -> None:
     walker, state = Walker(collector), first_state(collector.context).with_mode(Mode.HOSTS_OWN)
     frame = Frame(Process(), None, [])
-    walker.run_code(text, text, [zsh.entered(state) if is_zsh else state], frame)
+    walker.run_code(text, text, [zsh().enter(state) if is_zsh else state], frame)
     walker.finish(frame)
     walker.functions.judge_uncalled(frame)
 
 
 class Walker:
+    """`run` takes a node and the states before it, and gives the `Flow` of states after it."""
+
     def __init__(self, collector: Collector) -> None:
         self.collector = collector
         self.functions = Functions(collector, self.run, self.finish)
@@ -99,13 +102,11 @@ class Walker:
         source = code.text.replace(HOLE, "${_}") if isinstance(code, Unresolved) else code
         self.collector.budget.spend(len(source) // 200)
         with self.deeper():
-            if _in_zsh(states):
-                script, fault = zsh.parse(source, text, self.collector)
-            else:
-                script, fault = parse(source, self.collector.budget)
+            dialect = zsh() if in_zsh(states) else BASH
+            script, fault = dialect.parse(source, text, self.collector)
             if fault and isinstance(code, str):
                 self.collector.add_unparsed(text, fault)
-            flow = self._script(script, states, frame)
+            flow = run_sequence(self, script.lines, states, frame, lines=True)
         return any_status(union(states, flow.either)) if fault else flow
 
     def run_child_shell(
@@ -113,7 +114,7 @@ class Walker:
     ) -> None:
         frame = Frame(Process(), site.stdin, [], forks=site.forks)
         state = site.state.for_child_shell(parameters)
-        self.run_code(code, site.text, [zsh.entered(state) if is_zsh else state], frame)
+        self.run_code(code, site.text, [zsh().enter(state) if is_zsh else state], frame)
         self.finish(frame)
 
     def run_wrapped(self, words: Items[Value], site: Site) -> Value | None:
@@ -149,28 +150,20 @@ class Walker:
                     states = blur(states, keep_folders=True)
                 return merged([self._run_one(node, state, frame) for state in states])
             case nodes.Sequence():
-                return self._sequence(node.items, states, frame, lines=False)
+                return run_sequence(self, node.items, states, frame, lines=False)
             case nodes.AndOr():
-                return self._and_or(node, states, frame)
+                return run_and_or(self, node, states, frame)
             case nodes.Pipeline():
-                return self._pipeline(node, states, frame)
-            case nodes.Subshell(nodes.AndOr() as chain, background=True) if _in_zsh(states):
-                own = frame._replace(forks=frame.forks + 1)  # It forks only for the last command.
-                return any_status(union(states, self.run(chain, states, own).either))
+                return run_pipeline(self, node, states, frame)
             case nodes.Subshell():
-                if node.background:
-                    self.collector.note_disorder()
-                child = frame.forked(frame.stdin, frame.printed, concurrent=node.background)
-                self.run(node.body, states, child)
-                self.finish(child)
-                return any_status(states)
+                return run_subshell(self, node, states, frame)
             case nodes.If():
-                return self._if(node, states, frame)
+                return run_if(self, node, states, frame)
             case nodes.While():
-                return self._while(node, states, frame)
+                return run_while(self, node, states, frame)
             case nodes.Function():
-                if _in_zsh(states):
-                    zsh.check_function(node.name, self.collector)
+                if in_zsh(states):
+                    zsh().check_function(node.name, self.collector)
                 return Flow([self.functions.define(node, state) for state in states], [])
 
     def run_words(
@@ -191,7 +184,7 @@ class Walker:
             with self.deeper():
                 return self.functions.call(name, tuple(words[1:]), site, frame)
         is_own_word = site.outer is None or site.outer.argv.base in BUILTINS
-        builtins = ZSH_BUILTINS if Mode.ZSH in state.modes and is_own_word else BUILTINS
+        builtins = dialect_of(state).builtins if is_own_word else BUILTINS
         if isinstance(name, str) and name in builtins and not site.supplied:
             return run_builtin(self, builtins[name], name, words[1:], expander, frame, site)
         run = run_program(self, words, site)
@@ -221,116 +214,6 @@ class Walker:
         yield
         self._depth -= 1
 
-    def _script(self, script: nodes.Script, states: list[State], frame: Frame) -> Flow:
-        return self._sequence(script.lines, states, frame, lines=True)
-
-    def _sequence(
-        self, items: list[nodes.Node], states: list[State], frame: Frame, *, lines: bool
-    ) -> Flow:
-        flow, reachable, aborted = Flow(states, []), states, frame.process.aborted
-        for node in items:
-            before = len(aborted)
-            flow = self._branch(node, states, reachable, frame)
-            if lines and len(aborted) > before:
-                flow = Flow(flow.ok, union(flow.failed, aborted[before:]))
-            states = flow.either
-            reachable = states or reachable
-        return flow
-
-    def _branch(
-        self, node: nodes.Node, states: list[State], otherwise: list[State], frame: Frame
-    ) -> Flow:
-        """Code that seems unreachable still counts, but leads nowhere."""
-        if states:
-            return self.run(node, states, frame)
-        apart = frame.forked(frame.stdin, [], concurrent=False)
-        self.run(node, otherwise, apart)
-        self.finish(apart)
-        return Flow([], [])
-
-    def _and_or(self, node: nodes.AndOr, states: list[State], frame: Frame) -> Flow:
-        flow = self.run(node.first, states, frame)
-        for operator, right in node.rest:
-            taken, skipped = flow if operator == "&&" else flow[::-1]
-            after = self._branch(right, taken, states, frame)
-            states = taken or states
-            if operator == "&&":
-                flow = Flow(after.ok, union(skipped, after.failed))
-            else:
-                flow = Flow(union(skipped, after.ok), after.failed)
-        return flow
-
-    def _pipeline(self, node: nodes.Pipeline, states: list[State], frame: Frame) -> Flow:
-        if len(node.parts) == 1:
-            flow = self.run(node.parts[0], states, frame)
-            return Flow(flow.failed, flow.ok) if node.negated else flow
-        self.collector.note_disorder()
-        stdin = frame.stdin
-        for part, following in zip_longest(node.parts, node.parts[1:]):
-            is_last = following is None
-            child = (
-                frame.forked(stdin, [], concurrent=True)
-                if is_last
-                else frame.captured(stdin, concurrent=True)
-            )
-            if is_last and _in_zsh(states):  # It runs in the shell itself.
-                own = frame._replace(stdin=stdin, printed=child.printed, forks=child.forks)
-                states = union(states, self.run(part, states, own).either)
-            else:
-                self.run(part, states, child)
-                self.finish(child)
-            printed = [*child.printed, ANYTHING] if node.with_errors else child.printed
-            is_direct = isinstance(part, nodes.Simple) and isinstance(following, nodes.Simple)
-            is_direct &= not any(state.functions for state in states)
-            stdin = (piped_by(printed) if is_direct else None) or combined(printed, sure=False)
-        frame.printed.append(stdin or ANYTHING)
-        return any_status(states)
-
-    def _if(self, node: nodes.If, states: list[State], frame: Frame) -> Flow:
-        ends, remaining = [], states
-        for condition, body in node.branches:
-            if self.collector.within and is_other_arm(condition, states):
-                continue
-            flow = self._branch(condition, remaining, states, frame)
-            ends.append(self._branch(body, flow.ok, states, frame).either)
-            remaining = flow.failed
-        if node.otherwise:
-            remaining = self._branch(node.otherwise, remaining, states, frame).either
-        return any_status(union(*ends, remaining))
-
-    def _while(self, node: nodes.While, states: list[State], frame: Frame) -> Flow:
-        def test(states: list[State], frame: Frame) -> Flow:
-            flow = self.run(node.condition, states, frame)
-            return Flow(flow.failed, flow.ok) if node.until else flow
-
-        inner = frame._replace(loops=(*frame.loops, []))
-        return any_status(self._repeat(test, node.body, states, inner))
-
-    def _repeat(
-        self,
-        test: Callable[[list[State], Frame], Flow],
-        body: nodes.Node,
-        states: list[State],
-        frame: Frame,
-    ) -> list[State]:
-        """Goes round until no new state turns up, blurring them if that takes long."""
-        self.collector.note_disorder()
-        jumped = frame.loops[-1]
-        seen, fresh, ends, rounds = states, states, list[State](), 0
-        while fresh:
-            changes = len(self.collector.changes)
-            entering, leaving = test(fresh, frame)
-            after = union(self._branch(body, entering, fresh, frame).either, jumped)
-            ends = union(ends, leaving, jumped)
-            if len(self.collector.changes) > changes:
-                continue  # The next round meets what this one has changed.
-            rounds += 1
-            if all(state in seen for state in after):
-                break
-            grown = union(seen, after) if rounds < _EXACT_ROUNDS else blur([*seen, *after])
-            seen, fresh = grown, [state for state in grown if state not in seen]
-        return ends
-
     def _run_one(
         self,
         node: nodes.Simple | nodes.Condition | nodes.Redirected | nodes.For,
@@ -349,18 +232,18 @@ class Walker:
             flow = any_status([cover(state, expander.state) if values[1:] else expander.state])
         elif isinstance(node, nodes.For):
             expander = self._expander(state, node.head.source, frame)
-            flow = self._for(node, expander, frame)
+            flow = run_for(self, node, expander, frame)
         else:
             expander = self._expander(state, node.by.source, frame)
-            streams = redirect(node.by.redirects, frame, expander)
-            # Several commands share this input, so none is sure to read it from the start.
-            stdin = ANYTHING if isinstance(streams.stdin, str) else streams.stdin
-            flow = self.run(
-                node.body, [expander.state], frame._replace(stdin=stdin, output=streams.output)
-            )
-            if streams.diverted:
-                frame.printed.append(ANYTHING)
-            flow = flow.or_failing(cover(state, expander.state)) if streams.may_fail else flow
+            flow = run_redirected(self, node, expander, frame)
+        if expander.may_abort or frame.process.traps:
+            self._note_interruptions(state, expander, flow, frame)
+        return flow
+
+    def _note_interruptions(
+        self, state: State, expander: Expander, flow: Flow, frame: Frame
+    ) -> None:
+        """Keeps the states in which an error or a signal may interrupt the command."""
         process = frame.process
         if expander.may_abort:
             # The error may come between any two of the command's assignments.
@@ -372,41 +255,13 @@ class Walker:
                 self.finish(frame)
                 process.trapped = []
             process.trapped = blur(process.trapped + union([state, expander.state], flow.either))
-        return flow
-
-    def _for(self, node: nodes.For, expander: Expander, frame: Frame) -> Flow:
-        head, jumped = node.head, list[State]()
-        values = expander.words(head.words)
-        start = states = [expander.state]
-        inner = frame._replace(loops=(*frame.loops, jumped))
-
-        def bind(value: Value, states: list[State], _: Frame) -> Flow:
-            self.collector.budget.spend(4 * len(states))
-            bound = []
-            for state in states:
-                expander.state = state
-                expander.set(head.name, expander.with_first(head.name, value, append=False))
-                bound.append(expander.state)
-                if head.name in state.pinned:
-                    jumped.append(state)  # A read-only variable ends the loop.
-            return Flow(union(bound), states)
-
-        for value in [ANYTHING] if head.select or not values else values:
-            if isinstance(value, Unresolved):
-                each = ANYTHING if value.splits and value.text != HOLE else if_present(value)
-                states = self._repeat(partial(bind, each), node.body, states or start, inner)
-            else:
-                entering = bind(value, states or start, inner).ok
-                states = self._branch(node.body, entering if states else [], entering, inner).either
-            states = union(states, jumped)
-        return any_status(states)
 
     def _expander(self, state: State, text: str, frame: Frame) -> Expander:
         def substitute(part: nodes.Substitution, state: State) -> Value:
             stdin = ANYTHING if part.direction == ">" else frame.stdin
             child = frame.captured(stdin, concurrent=bool(part.direction))
             with self.deeper():
-                flow = self._script(part.script, [state], child)
+                flow = run_sequence(self, part.script.lines, [state], child, lines=True)
             self.finish(child)
             if part.direction == ">":
                 frame.printed.append(ANYTHING)
@@ -416,12 +271,8 @@ class Walker:
                 self.prints_secret(secret_in(child.printed), frame)
             return combined(child.printed, sure=_is_straight(part.script) and not flow.failed)
 
-        kind = zsh.ZshExpander if Mode.ZSH in state.modes else Expander
+        kind = dialect_of(state).expander
         return kind(self.collector, state, text, substitute, concurrent=frame.forks > 0)
-
-
-def _in_zsh(states: list[State]) -> bool:
-    return bool(states) and Mode.ZSH in states[0].modes
 
 
 def _is_straight(script: nodes.Script) -> bool:

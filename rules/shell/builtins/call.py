@@ -13,10 +13,17 @@ from approvals.rules.model.values import ANYTHING, Unresolved, Value, could_be_o
 from approvals.rules.shell.flow import Flow, Frame, any_status
 from approvals.rules.shell.functions import Functions
 from approvals.rules.shell.words.expand import Expander
+from approvals.rules.syntax.nodes import Node
 
 
 class Interpreter(Shell, Protocol):
+    """What the parts of the walk need of the `Walker`."""
+
     functions: Functions
+
+    def run(self, node: Node, states: list[State], frame: Frame) -> Flow: ...
+
+    def finish(self, frame: Frame) -> None: ...
 
     def prints_secret(self, secret: str | None, frame: Frame) -> None: ...
 

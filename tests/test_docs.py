@@ -21,6 +21,7 @@ from approvals.runner import Gate
 from approvals.runner.agent.script import scripted_model
 from approvals.runner.agent.tools.mcp_config import read_servers
 from approvals.runner.hosts import HOSTS
+from approvals.runner.sandbox import sandbox_fault
 from support import ROOT
 
 pytest_plugins = ["support.agent_runs"]
@@ -111,13 +112,15 @@ def test_commands_run_or_parse(page, lived_in, machine, cli, monkeypatch):
 @pages_with(lambda page: blocks(page, "console"))
 def test_transcripts_show_what_is_printed(page, machine, cli):
     """In order, as a reader with Claude Code types them. A request has an id of its own."""
+    if "$ approvals run" in (typed := "".join(blocks(page, "console"))) and sandbox_fault():
+        pytest.skip("needs the sandbox")
     (machine.home / ".claude").mkdir()
     for text in blocks(page, "yaml"):
         if named := re.match(r"# (\w+\.yaml)\n", text):
             Path(named[1]).write_text(text)
     env, request = machine.env | {"APPROVALS_IDLE_SECONDS": "0"}, EXAMPLE_REQUEST
-    for step in re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]:
-        command, _, shown = step.partition("\n")
+    for step in re.split(r"(?m)^\$ ", typed)[1:]:
+        command, _, shown = step.replace("\\\n", "").partition("\n")
         if command.startswith("approvals check "):
             printed = cli(*shlex.split(command)[1:]).stdout
         else:
@@ -138,7 +141,7 @@ def test_yaml_loads_and_policies_pass_their_tests(page, machine, cli, monkeypatc
         content = YAML(typ="safe").load(text)
         if text.startswith("on:"):
             assert list(invocations(page))
-        elif text.startswith("- tool:"):
+        elif re.match(r"(# .*\n)?- tool:", text):
             scripted_model(file)
         elif isinstance(content, list):
             file.write_text(json.dumps({"programs": {"example": {"examples": content}}}))

@@ -1,5 +1,7 @@
 """Names a provider's failure, and says whether the model is to blame for it."""
 
+import re
+
 from pydantic_ai import exceptions, messages
 
 from approvals.runner.agent.failures import Category, RunFailure
@@ -18,6 +20,8 @@ _UNFINISHED: dict[str | None, tuple[Category, str, str]] = {
     "content_filter": ("model", "rejected", "the provider withheld the reply"),
     "error": ("infra", "outage", "the provider failed during the reply"),
 }
+# A gateway passes one provider's words on in another's protocol.
+_TOO_LONG = re.compile("prompt is too long|maximum context length")
 _PASSING = (
     exceptions.ModelUnavailableError,
     exceptions.ModelServerError,
@@ -45,7 +49,9 @@ def failure_of(error: exceptions.AgentRunError) -> RunFailure:
             return Overflow(message, window / sent)
         case {"type": "exceed_context_size_error"}:
             return Overflow(message, None)
-    if isinstance(error, exceptions.ModelContextWindowExceededError):
+    status = getattr(error, "status_code", None)
+    is_too_large = status == 413 or (status == 400 and _TOO_LONG.search(message))
+    if is_too_large or isinstance(error, exceptions.ModelContextWindowExceededError):
         return Overflow(message, None)
     for types, category, kind in _KINDS:
         if isinstance(error, types):

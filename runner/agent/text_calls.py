@@ -1,4 +1,4 @@
-"""Notices a reply that ends in a tool call written as text, as small models and servers make."""
+"""Notices a reply that is a tool call written as text, as small models and servers make."""
 
 import json
 import re
@@ -8,21 +8,26 @@ _LOOKED_AT = 100_000
 _MOST_STARTS = 200
 _CLOSING_TAG = re.compile(r"</(?:\w+:)?(?:tool_call|function|function_calls?|invoke|tool_use)>")
 _JSON_START = re.compile(r'\{\s*"(?:name|tool|function|type|id|arguments|parameters)"')
+_NAMED_CALL = re.compile(r"(?:\[TOOL_CALLS]|\[)?(\w+)(?:\((?:\{|\w+=).*\)]?|\[ARGS]\{.*})")
+_OPENING = re.compile(r"\s*(?:<tool_call>|```\w*)?\s*")
 _INPUT_KEYS = {"arguments", "parameters", "input", "args"}
 _CALL_KEYS = {"name", "tool", "function", "type", "id", *_INPUT_KEYS}
 
 
-def ends_in_call(text: str, tools: Collection[str]) -> bool:
-    """An answer that quotes a call and then goes on is an answer."""
+def is_text_call(text: str, tools: Collection[str]) -> bool:
+    """An answer that leads up to a call, quotes it and then goes on is an answer."""
     text = text[-_LOOKED_AT:].rstrip("` \n\r\t")
     if _CLOSING_TAG.fullmatch(text[text.rfind("<") :]):
+        return True
+    if (named := _NAMED_CALL.fullmatch(text.rpartition("\n")[2])) and named[1] in tools:
         return True
     for start in list(_JSON_START.finditer(text))[:_MOST_STARTS]:
         try:
             value, end = json.JSONDecoder().raw_decode(text, start.start())
         except (ValueError, RecursionError):
             continue
-        if not text[end:].strip("]} \n") and _is_call(value, tools):
+        is_first = _OPENING.fullmatch(text, 0, start.start())
+        if (is_first or not text[end:].strip("]} \n")) and _is_call(value, tools):
             return True
     return False
 

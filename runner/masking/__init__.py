@@ -16,6 +16,7 @@ from approvals.rules.model.decision import Decision
 from approvals.rules.model.limits import MAX_CHARACTERS
 from approvals.runner import known_secrets
 from approvals.runner.masking.finding import find_secrets, merged
+from approvals.runner.masking.named import looks_random
 from approvals.runner.masking.words import Span
 
 MASK = known_secrets.MASK
@@ -43,6 +44,11 @@ def mask_within(value: Any, hide: Callable[[str], str] = mask, name: str = "") -
     if isinstance(value, str):
         return MASK if names_secret(name) else hide(value)
     return value
+
+
+def random_secrets(text: str) -> set[str]:
+    """Those that can be told wherever else they turn up, as a password such as `test` cannot."""
+    return set(filter(looks_random, (text[start:end] for start, end in find_secrets(text))))
 
 
 def holds_secret(text: str) -> bool:

@@ -54,6 +54,7 @@ class Run:
     end: RunEndRecord | None = None
     calls: int = 0
     denials: int = 0
+    denials_at_start: int = 0
     last_seen: str = ""
 
 
@@ -105,8 +106,12 @@ class Overview:
                 case RunStartRecord():
                     run = self._run_of(record)
                     run.start, run.end, run.ci = record, None, record.ci
+                    run.denials_at_start = run.denials
                 case RunEndRecord() if record.run in self.runs:
-                    self.runs[record.run].end = record
+                    run = self.runs[record.run]
+                    if run.start and not run.end:  # To a run, a malformed call is no denial.
+                        run.denials = run.denials_at_start + record.denials
+                    run.end = record
                 case RequestRecord():
                     requested[record.request] = record.call
                 case AnswerRecord():

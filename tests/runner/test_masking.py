@@ -115,6 +115,13 @@ def test_always_saves_no_grant_with_an_expanded_secret(machine):
         assert store.grants.list() == []
 
 
+def test_a_command_that_prints_its_secret_keeps_it_out_of_the_history(cli, machine):
+    model = script(machine, shell(f"TOKEN={SECRET}; API_KEY=test; echo $TOKEN test"))
+    told = cli("run", "-p", "Go.", "--events", "--resume", "ours", "--model", model).stdout
+    shown = cli("sessions", "show", "ours").stdout
+    assert f"{MASK} test" in shown and SECRET not in told + shown
+
+
 def test_exec_and_run_print_a_refused_command_masked(cli, machine):
     command = f"TOKEN={SECRET}; no-such-program-$TOKEN"
     for arguments in (

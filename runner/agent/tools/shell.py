@@ -17,6 +17,7 @@ from approvals.runner.gate.launch import Launch
 from approvals.runner.gate.pipeline import Pipeline
 from approvals.runner.gate.process import launching
 from approvals.runner.gate.ruling import Ruling
+from approvals.runner.masking import MASK, random_secrets
 
 # More than is shown, so that a secret is masked whole before the cut can split it.
 _KEPT_AT_EACH_END = 4 * MAX_RESULT
@@ -39,6 +40,7 @@ class _Output:
     def __init__(self, journal: Journal, attempt: Attempt | None) -> None:
         self._attempt, self._journal = attempt, journal
         self._head, self._tail, self._told = b"", b"", 0
+        self._given = random_secrets(attempt.input["command"]) if attempt else set()
 
     async def collect(self, pipe: IO[bytes]) -> None:
         reader = asyncio.StreamReader()
@@ -68,7 +70,10 @@ class _Output:
             self._journal.emit("tool-output", id=attempt.id, parent=attempt.parent, text=text)
 
     def _text(self, output: bytes) -> str:
-        return self._journal.secrets.hide(output.decode(errors="replace"))
+        text = output.decode(errors="replace")
+        for secret in sorted(self._given, key=len, reverse=True):  # The command may print its own.
+            text = text.replace(secret, MASK)
+        return self._journal.secrets.hide(text)
 
 
 class Ran(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from approvals.policy import locations
-from approvals.runner.agent.text_calls import ends_in_call
+from approvals.runner.agent.text_calls import is_text_call
 from approvals.runner.sandbox import sandbox_fault
 from approvals.runner.store import open_store
 from support.agent_runs import both_protocols, script, shell
@@ -81,6 +81,12 @@ def test_an_overflow_is_compacted_away_in_a_run_and_on_resuming(cli, model, coun
     assert all(kept in model.heard() for kept in ("attic", "cellar", "needs approval"))
 
 
+@pytest.mark.parametrize(("status", "message"), [(413, "no"), (400, "prompt is too long: 9 > 8")])
+def test_a_gateway_may_report_the_overflow(cli, model, status, message):
+    model.replies = [READ_LARGE, Fault(status, {"message": message}), Reply("Ok.")]
+    assert cli(*RUN).stdout == "Ok.\n"
+
+
 def test_a_task_too_large_for_the_window_is_never_cut_and_does_not_end_the_session(cli, model):
     model.replies = [Reply("Done.")]
     limit(model, 4000)
@@ -143,6 +149,10 @@ CALL = '{"name": "shell", "arguments": {"command": "ls"}}'
         ('{"name": "shell", "parameters": {}}', True),
         ("<function=shell><parameter=command>ls</parameter></function>\n", True),
         ("<tool_call>shell ls</tool_call>", True),
+        (f"{CALL}\nI will wait for the result.", True),
+        ('Let me look.\nshell(command="ls")', True),
+        ('[TOOL_CALLS]shell[ARGS]{"command": "ls"}', True),
+        ('Call it so:\nconnect(host="db")', False),
         (f"The log has {CALL}, which is harmless.", False),
         ('{"name": "shell", "version": "1.0"}', False),
         ('{"name": "Ada", "input": "none"}', False),
@@ -150,7 +160,7 @@ CALL = '{"name": "shell", "arguments": {"command": "ls"}}'
     ],
 )
 def test_a_call_written_as_text_is_told_from_an_answer(text, is_call):
-    assert ends_in_call(text, {"shell"}) is is_call
+    assert is_text_call(text, {"shell"}) is is_call
 
 
 def test_a_call_written_as_text_is_no_answer(cli, model):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from approvals.runner.reports.overview import Overview
+from approvals.runner.store import open_store
 from support import ROOT
 from support.agent_runs import both_protocols, files_of, script, shell
 from support.model_servers import Fault, Reply, calling
@@ -99,6 +101,9 @@ def test_calls_that_cannot_run_are_audited_and_explained(cli, model, machine):
     assert (ran.code, ran.json["response"]) == (0, "Done.")
     assert audited(cli) == [(tool, "invalid_request") for tool, _ in calls]
     assert ran.json["denials"] == []
+    with open_store() as store:
+        [reported] = Overview(store.audit.records(with_run_bounds=True)).runs.values()
+    assert (reported.calls, reported.denials) == (4, 0)
     assert "Your tools are: shell, read_file" in model.heard()
     assert all(hint in model.heard() for hint in ("not a JSON object", "600", "file_path"))
     assert not (machine.project / "a").exists()

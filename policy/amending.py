@@ -25,7 +25,8 @@ def with_items(text: str, name: str, key: str, items: Sequence[Item]) -> str:
         return text
     block = "".join(item_text(*item) for item in items)
     before = Document.parse(text, name).data or {}
-    wanted = {**before, key: [*(item.value for item in items), *_listed(before.get(key))]}
+    added = Document.parse(block, name).data  # Our reader keeps `true` and numbers as text.
+    wanted = {**before, key: [*added, *_listed(before.get(key))]}
     amended = _inserted(text if text.endswith("\n") else f"{text}\n", key, items, block)
     with suppress(PolicyError):
         if Document.parse(amended, name).data == wanted:

@@ -17,7 +17,9 @@ def _convert_json(text: str, path: Path, into: Conversion) -> None:
     except json.JSONDecodeError as error:
         raise PolicyError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from error
     settings = settings if isinstance(settings, dict) else {}
-    (opencode if opencode.is_its_file(settings) else claude).convert(settings, path, into)
+    importer = opencode if opencode.is_its_file(settings) else claude
+    into.agent = importer.__name__
+    importer.convert(settings, path, into)
 
 
 _BY_SUFFIX = {
@@ -39,6 +41,7 @@ def import_files(paths: Sequence[Path]) -> Conversion:
                 f"{path}: expected a name that ends in .json (Claude Code, OpenCode), "
                 ".rules (Codex) or .toml (Gemini CLI)"
             )
+        conversion.agent = convert.__module__
         try:
             convert(text, path, conversion)
         except RecursionError as error:

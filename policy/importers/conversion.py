@@ -66,14 +66,20 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class _Clause:
+    agent: str
     original: Original
     key: Key
     value: str
     settings: Fields = field(default_factory=dict)
 
+    def outranks(self, other: "_Clause") -> bool:
+        """One agent's priorities say nothing of another's rules."""
+        return self.agent == other.agent and self.original.priority > other.original.priority
+
 
 class Conversion:
     def __init__(self) -> None:
+        self.agent = ""  # Whose rules are being added.
         self.notes: list[Note] = []
         self._clauses: list[_Clause] = []
         self._gaps: list[_Clause] = []
@@ -89,9 +95,8 @@ class Conversion:
         except Invalid as error:
             self.drop(original, str(error), key)
         else:
-            self._clauses.append(
-                _Clause(original, key, value, {k: v for k, v in settings.items() if v})
-            )
+            given = {name: setting for name, setting in settings.items() if setting}
+            self._clauses.append(_Clause(self.agent, original, key, value, given))
 
     def add_folder(self, original: Original, folder: str) -> None:
         try:
@@ -146,18 +151,19 @@ class Conversion:
             Note(original, "not_enforced" if original.refuses else "left_out", reason)
         )
         if original.refuses:
-            self._gaps += (_Clause(original, key, shlex.join(start)) for key in keys)
+            self._gaps += (_Clause(self.agent, original, key, shlex.join(start)) for key in keys)
 
     def settle(self) -> None:
         """Withholds each allow that a lost refusal limited: without it, the allow is wider."""
         refusals = [clause for clause in self._clauses if clause.original.refuses]
         kept = []
         for clause in self._clauses:
-            original, rank = clause.original, clause.original.priority
-            limits = (g for g in self._gaps if g.original.priority >= rank and _overlap(g, clause))
-            outranked = (r for r in refusals if r.original.priority < rank and _overlap(r, clause))
+            original = clause.original
+            limits = (g for g in self._gaps if not clause.outranks(g) and _overlap(g, clause))
+            outranked = (r for r in refusals if clause.outranks(r) and _overlap(r, clause))
             if not original.refuses and (gap := next(limits, None)):
-                self.drop(original, f"it would be wider without {gap.original.text}")
+                whose = "" if gap.agent == clause.agent else f" in {gap.original.where}"
+                self.drop(original, f"it would be wider without {gap.original.text}{whose}")
                 continue
             if not original.refuses and (refusal := next(outranked, None)):
                 reason = f"the strictest rule wins here, so it yields to {refusal.original.text}"

@@ -26,6 +26,7 @@ from approvals.runner.masking import MASK
 from approvals.runner.store.request_types import Status
 
 _LEFT_OUT = re.compile(r'"\[\d+ (characters|items)\]"')
+_OPEN_ENDED = "A command is allowed with any further words, and on the paths and hosts they name."
 _DISABLING = "# This switches the whole rule off, and not for this call alone.\ndisable:\n"
 
 
@@ -105,5 +106,6 @@ def _allowing(judgement: Judgement) -> list[Fields]:
 
 
 def _warnings(rule: Fields, judgement: Judgement) -> list[str]:
-    catalog = contents(judgement.policy).catalog
-    return warnings_on(rule.get("command", ()), catalog, judgement.context)
+    catalog, phrases = contents(judgement.policy).catalog, rule.get("command", ())
+    warnings = warnings_on(phrases, catalog, judgement.context)
+    return warnings or ([_OPEN_ENDED] if phrases else [])

@@ -45,7 +45,10 @@ def announce(
 
 
 def missing_extra() -> str | None:
-    advice = "`notify` needs Apprise: pip install 'approvals-engine[notify]'"
+    advice = (
+        "`notify` needs Apprise: pip install 'approvals-engine[notify]', "
+        "or with pipx: pipx inject approvals-engine apprise"
+    )
     return None if find_spec("apprise") else advice
 
 

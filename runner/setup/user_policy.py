@@ -18,7 +18,7 @@ from approvals.policy.schema import VERSION, RuleEntry
 from approvals.policy.validation import build
 from approvals.policy.writing import Fields, comment_text, unused_id
 from approvals.rules.model.call import Context
-from approvals.rules.review.broad_grants import warnings_on
+from approvals.rules.review.broad_grants import warnings_on, what_it_opens
 from approvals.runner.errors import Failure
 from approvals.runner.hosts.settings import read_text, save_text
 
@@ -99,10 +99,22 @@ def policy_change(policy: Policy, presets: Sequence[str], imported: Conversion) 
 
 
 def _comments_on(rule: Fields, policy: Policy) -> list[str]:
-    opens = rule["outcome"] == Outcome.ALLOW and not rule.get("exact")
-    phrases = rule.get("command", ()) if opens else ()
-    warnings = warnings_on(phrases, contents(policy).catalog, Context.detect())
+    """Points out what reaches far, since it now holds for every tool of every agent."""
+    catalog, context = contents(policy).catalog, Context.detect()
+    key = _key_of(rule)
+    phrases = [value if key == "command" else f"{key}:{value}" for value in rule[key]]
+    warnings = []
+    if rule["outcome"] == Outcome.ALLOW and not rule.get("exact"):
+        warnings = warnings_on(phrases, catalog, context)
+    elif key != "command":
+        reached = filter(None, (what_it_opens(phrase, catalog, context) for phrase in phrases))
+        warnings = [f"This stops {what}, in shell commands too." for what in reached]
     return ["Imported from an agent's own rules.", *warnings]
+
+
+def _key_of(rule: Fields) -> str:
+    [key] = rule.keys() & EVERY_KEY
+    return key
 
 
 def _own(policy: Policy) -> list[Source]:
@@ -117,7 +129,7 @@ def _new_rules(imported: Sequence[Fields], known: Sequence[RuleEntry]) -> list[F
     """Each without the values that a rule of the same outcome lists already."""
     taken, new = {rule.id for rule in known}, list[Fields]()
     for fields in imported:
-        [key] = fields.keys() & EVERY_KEY
+        key = _key_of(fields)
         listed = {*_listed_alike(build(RuleEntry, dict(fields)), key, known)}
         if values := [value for value in fields[key] if value not in listed]:
             taken.add(name := unused_id(fields["id"], taken))

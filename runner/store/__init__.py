@@ -110,6 +110,7 @@ def _shared(url: str) -> Database:
         from approvals.runner.store.postgres import PostgreSQL
     except ImportError as error:
         raise StoreError(
-            "a PostgreSQL store needs psycopg: pip install 'approvals-engine[postgres]'"
+            "a PostgreSQL store needs psycopg: pip install 'approvals-engine[postgres]', "
+            "or with pipx: pipx inject approvals-engine 'psycopg[binary]'"
         ) from error
     return PostgreSQL(url)

@@ -83,9 +83,40 @@ def test_without_a_yes_it_shows_the_changes_and_makes_none(machine, claude, poli
     assert json.loads(claude.read_text()) == SETTINGS and not policy.exists()
 
 
-def test_a_broad_allow_is_pointed_out(claude):
-    claude.write_text(json.dumps({"permissions": {"allow": ["Bash(python3:*)"]}}))
-    assert "# `python3` allows " in run("setup")[1]
+@pytest.mark.parametrize(
+    ("permissions", "comment"),
+    [
+        ({"allow": ["Bash(python3:*)"]}, "# `python3` allows "),
+        ({"allow": ["Read(~/**)"]}, "allows a read of any file in the home folder"),
+        ({"deny": ["WebFetch"]}, "# This stops connections to any host"),
+    ],
+)
+def test_a_rule_that_reaches_far_is_pointed_out(claude, permissions, comment):
+    claude.write_text(json.dumps({"permissions": permissions}))
+    assert comment in run("setup")[1]
+
+
+@pytest.mark.parametrize("own", ["version: 1\n", "rules: []\n"])
+def test_exact_rules_and_conditions_are_imported(claude, policy, own, no_doctor):
+    rules = {"allow": ["Bash(greet 1)", "WebFetch(domain:a.test)"], "deny": ["mcp__a__b(n:1)"]}
+    claude.write_text(json.dumps({"permissions": rules}))
+    policy.write_text(own)
+    assert run_json("setup", "--yes")["changed"] and not run_json("setup", "--yes")["changed"]
+    assert (outcome("greet 1"), outcome("greet 1 2")) == ("allow", "needs_approval")
+
+
+def test_one_agents_priority_does_not_lift_anothers_lost_refusal(machine, no_doctor):
+    files = {
+        ".codex/rules/a.rules": 'for v in ["zap"]:\n  prefix_rule([v], decision="prompt")\n',
+        ".gemini/policies/a.toml": '[[rule]]\ntoolName = "run_shell_command"\n'
+        'commandPrefix = "zap"\ndecision = "allow"\npriority = 100\n',
+    }
+    for name, text in files.items():
+        (machine.home / name).parent.mkdir(parents=True)
+        (machine.home / name).write_text(text)
+    notes = run_json("setup", "--yes")["notes"]
+    assert outcome("zap") == "needs_approval"
+    assert any("zap" in note["rule"] and "a.rules" in note["message"] for note in notes)
 
 
 def test_a_person_chooses(machine, claude, policy):

@@ -64,6 +64,12 @@ def test_the_rule_lifts_the_stop(machine, call, audience):
     assert authorize(call, audience=audience).allowed
 
 
+@pytest.mark.parametrize("command", ['curl "$url"', "docker run alpine", "python3 -c 'import a'"])
+def test_a_rule_for_a_command_says_how_far_it_reaches(command):
+    authorize(command)
+    assert run_json("why")["rule"].startswith("rules:\n  # ")
+
+
 @pytest.mark.parametrize("command", ["approvals trust-verb make", "zap", "$(which make)"])
 def test_no_rule_is_shown_where_none_would_do(machine, command):
     machine.state.mkdir()

@@ -142,13 +142,13 @@ def _call_text(request: Request) -> str:
     asked = request.asked
     if asked.tool == "shell" and asked.input.keys() == {"command"}:
         return request.summary
-    lines = [asked.tool]
+    lines = [visible(asked.tool, one_line=True)]
     for name, value in asked.input.items():
         if asked.diff and name in _SHOWN_BY_DIFF:
             continue
         is_block = isinstance(value, str) and "\n" in value
         text = f"\n{value}" if is_block else " " + json.dumps(value, ensure_ascii=False)
-        lines.append(f"  {name}:{text}".replace("\n", "\n    "))
+        lines.append(f"  {visible(name, one_line=True)}:{text}".replace("\n", "\n    "))
     return "\n".join(lines)
 
 

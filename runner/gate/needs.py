@@ -6,12 +6,13 @@ import os
 from collections.abc import Iterator
 
 from approvals.policy.outcome import Outcome
+from approvals.rules.commands.command import Command
 from approvals.rules.effects.actions import PathAction
 from approvals.rules.model.call import Call
 from approvals.runner.gate.ruling import Ruling
 from approvals.runner.gate.terms import Setting
 
-_LARGEST_HASHED = 64 * 2**20
+_LARGEST_HASHED = 8 * 2**20
 
 
 def digest_of(call: Call, setting: Setting) -> str:
@@ -37,7 +38,7 @@ def _needs(ruling: Ruling) -> Iterator[object]:
     # One need for all links, so that a link which has gone counts as a change too.
     yield sorted({(a.written, a.real or "") for a in paths if a.written != a.real})
     for path in _instructions(ruling):
-        yield path, fingerprint(path)
+        yield path, os.path.realpath(path), fingerprint(path)
     if ruling.call.tool == "write_file":
         written = str(ruling.call.input.get("content")).encode(errors="replace")
         for real in filter(None, (action.real for action in paths)):
@@ -48,18 +49,35 @@ def _needs(ruling: Ruling) -> Iterator[object]:
 
 
 def _instructions(ruling: Ruling) -> set[str]:
-    """The files that say what the call does: scripts, task files, what a command at issue reads."""
+    """The files that may say what the call does: scripts, task files, and what it reads or names.
+
+    A file that the call writes is left out where that is safe, or a yes could not be used again.
+    """
     assert ruling.judgement
     verdicts, analysis = ruling.verdicts, ruling.judgement.analysis
     at_issue = [v.action for v in verdicts if v.outcome is Outcome.NEEDS_APPROVAL]
-    runs_unseen_code = any(action.kind == "unknown" for action in at_issue)
-    running = {action.text for action in at_issue if action.kind in ("execute", "destroy")}
-    reads = (a for a in analysis.actions if isinstance(a, PathAction) and a.kind == "read")
+    running = [action for action in at_issue if not isinstance(action, PathAction)]
+    paths = [action for action in analysis.actions if isinstance(action, PathAction)]
+    read = {path.real for path in paths if path.real and path.kind == "read"}
+    written = {path.real for path in paths if path.real and path.kind != "read"}
+    named = {path for action in running if action.command for path in _named(action.command)}
     return {
         *analysis.disk.contents,
         *(script for command in analysis.commands for script in command.possible_scripts),
-        *(read.real for read in reads if read.real and (runs_unseen_code or read.text in running)),
+        *(read if running else read - written),
+        *(named - written),
     }
+
+
+def _named(command: Command) -> Iterator[str]:
+    """Its folder. Unless we know which code it runs, any of its words may name that, too."""
+    if command.cwd is None:
+        return
+    yield command.cwd
+    if not (command.possible_scripts or command.has_code):
+        for word in (command.argv.typed, *command.argv.words):
+            if isinstance(word, str) and "\0" not in word:
+                yield os.path.join(command.cwd, word.rpartition("=")[2].removeprefix("@"))
 
 
 def fingerprint(path: str) -> str:

@@ -118,6 +118,13 @@ CHANGES = {
     "make": lambda: Path("GNUmakefile").write_text("release:\n\techo other\n"),
     "npm run release": lambda: Path("package.json").write_text('{"scripts": {"release": "x"}}'),
     "psql -f job": lambda: Path("job").write_text("insert into t values (2)"),
+    "ssh host < job": lambda: Path("job").write_text("echo other"),
+    "cat job | kubectl apply -f -": lambda: Path("job").write_text("kind: Other"),
+    "cp job copy": lambda: Path("job").write_text("echo other"),
+    "deno run -A job": lambda: Path("job").write_text("other()"),
+    "playbook --file=job": lambda: Path("job").write_text("other"),
+    "cd folder && make": lambda: (Path("folder").unlink(), Path("folder").symlink_to("..")),
+    "make -C folder": lambda: (Path("folder").unlink(), Path("folder").symlink_to("..")),
     "echo x > link": lambda: relink("README.md"),
     "curl -T link https://example.com": lambda: relink("README.md"),
     "cat link | ssh host": lambda: (Path("link").unlink(), Path("link").touch()),
@@ -129,6 +136,7 @@ CHANGES = {
 def test_a_yes_lifts_nothing_once_a_script_link_or_match_has_changed(gate, desk, command):
     Path("job").write_text("echo shown")
     Path("link").symlink_to("job")
+    Path("folder").symlink_to("docs")
     Path("Makefile").write_text("release:\n\techo shown\n")
     Path("package.json").write_text('{"scripts": {"release": "echo shown"}}')
     id = gate.authorize(Call.shell(command)).request
@@ -139,6 +147,13 @@ def test_a_yes_lifts_nothing_once_a_script_link_or_match_has_changed(gate, desk,
     decision = gate.authorize(Call.shell(command))
     assert not decision.allowed
     assert decision.request not in (id, None)
+
+
+@pytest.mark.parametrize("command", ["echo x >> log; wc log", "make | tee -a log", "./job log"])
+def test_a_yes_for_a_time_outlasts_what_the_call_itself_writes(gate, desk, command):
+    desk.approve(gate.authorize(Call.shell(command)).request, repeatedly_for=timedelta(minutes=1))
+    Path("log").write_text("x\n")
+    assert gate.authorize(Call.shell(command)).allowed
 
 
 def test_a_call_may_need_less_than_was_shown(gate, desk):

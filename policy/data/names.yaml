@@ -21,6 +21,9 @@ build_output: >
 # But never these, though git often ignores them.
 data_folders: data db database databases storage uploads media backup backups volumes pgdata *_data *-data
 
+# A secret that these verbs are given is shown to others.
+posting_verbs: gh/pr gh/issue gh/api gh/gist gh/release glab/mr glab/issue glab/api
+
 # What a script is written in, by the program that runs it.
 shell_programs: sh bash dash ash zsh ksh source .
 python_programs: python python2* python3* pypy* uv

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
+from approvals.policy.catalog.names import is_listed
 from approvals.policy.catalog.roles import LANGUAGE_ROLES, WRAPPER_ROLES, Risk, Role, parse_roles
 from approvals.policy.catalog.variables import is_known_risk
 from approvals.rules.commands.arguments import TAKE_THE_REST, Argument, arguments_of
@@ -163,11 +164,15 @@ def _secret_printed(run: Run, variant: Variant, risk: Risk | None) -> str | None
     """A program that only works on text prints what it is given. Any other is passed a secret."""
     if risk == "secret" and (verbs := [action for action in run.own if action.kind in VERBS]):
         return run.collector.note_secret(verbs[-1])
-    changes = run.collector.changes
+    argv, changes = run.command.argv, run.collector.changes
+    if variant.effect == "execute" and is_listed(
+        "posting_verbs", "/".join((argv.base, *argv.subcommands[:1]))
+    ):
+        run.collector.show_secret(secret_in((*argv.words, run.stdin)))
     if (
         variant.effect != "none"
         or variant.prints in ("number", "name", "summary")
-        or (run.command.argv.grammar.hands_on and not run.command.has_code)
+        or (argv.grammar.hands_on and not run.command.has_code)
     ):
         return None
     for action in run.own if run.collector.within else ():
@@ -180,7 +185,7 @@ def _secret_printed(run: Run, variant: Variant, risk: Risk | None) -> str | None
             and changes.has(Change.SECRET, action.real)
         ):
             return "$SECRET"
-    secret = secret_in((*run.command.argv.words, run.stdin))
+    secret = secret_in((*argv.words, run.stdin))
     return None if secret and any(action.kind == "connect" for action in run.own) else secret
 
 

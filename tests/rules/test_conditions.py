@@ -111,11 +111,18 @@ REPLY = 'addPullRequestReviewThreadReply(input: {body: "a"}) { comment { id } }'
         ("git push -o merge_request.merge_when_pipeline_succeeds", False),
         ("git push --recurse-submodules=on-demand", False),
         ("git checkout main && git push", False),
+        ('gh pr comment 1 -b "$GITHUB_TOKEN"', False),
+        ("gh auth token | gh pr comment 1 -F -", False),
+        ('GH_TOKEN="$BOT_TOKEN" gh pr comment 1 -b done', True),
     ],
 )
 def test_the_round_of_a_pull_request(judge, command, allowed):
     git = [*ON_FEATURE, "remote add backup ../backup.git"]
-    assert judge(command, presets=["coding", "pull-requests"], git=git).allowed is allowed
+    replies = {"command": "gh api graphql", "when": {"endpoint": "graphql/*Thread*"}}
+    policy = rules({"outcome": "allow", **replies}) if "graphql" in command else ""
+    assert judge(command, policy, presets=["coding", "pull-requests"], git=git).allowed is allowed
+    if policy:  # A thread's id could be of any repository.
+        assert not judge(command, presets=["coding", "pull-requests"], git=git).allowed
 
 
 def test_no_file_is_read_for_a_rule_that_does_not_match(machine, judge, monkeypatch):

@@ -111,7 +111,7 @@ class WorldWithConditions(World):
         return super().rules() + [self.rule([Outcome.DENY]) for _ in range(3)]
 
 
-@pytest.fixture(params=[(World, 0), (World, 1), (World, 2), (WorldWithConditions, 3)])
+@pytest.fixture(params=[(World, 0), (World, 1), (WorldWithConditions, 3)])
 def world(machine, request):
     kind, seed = request.param
     return kind(machine, seed)

@@ -43,15 +43,6 @@ rules:
         issues/*/comments, issues/comments/*,
       ]
 
-  # A thread's id does not tell its repository, so this rule alone reaches past the workspace's.
-  - id: pull-requests-threads
-    outcome: allow
-    operands: false
-    network: true
-    command: gh api graphql
-    when:
-      endpoint: [graphql/addPullRequestReviewThreadReply, graphql/resolveReviewThread]
-
 # What is allowed depends on the repository. These hold in any.
 tests:
   - {command: git push origin main, expect: needs_approval}

@@ -27,8 +27,6 @@ def started(machine, *arguments, env=None, **streams):
         ["approvals", "run", "-p", "Go.", *map(str, arguments)],
         env=machine.env | (env or {}),
         text=True,
-        # A shell starts its background jobs with SIGINT ignored, and that is inherited.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         **pipes | streams,
     ) as process:
         try:

@@ -52,7 +52,12 @@ def test_claude_calls_count_once_even_when_a_session_is_resumed(store, tmp_path)
     history = History(store, [tmp_path / "logs"])
     assert [(e.call, e.cwd, e.workspace, e.run) for e in history] == [
         (Call.shell("make"), "/work", "/work", "s1"),
-        (Call("edit_file", {"path": "/work/src/a.py"}), "/work/src", "/work", "s1"),
+        (
+            Call("edit_file", {"path": "/work/src/a.py", "old_string": "a"}),
+            "/work/src",
+            "/work",
+            "s1",
+        ),
     ]
     assert not history.skipped
 

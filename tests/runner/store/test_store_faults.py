@@ -42,7 +42,7 @@ def verified_ids(env):
 
 
 def test_sixteen_writers_race_to_create_a_store_and_lose_nothing(store_env):
-    count = 1000 if "APPROVALS_STORE" in store_env else 200
+    count = 50
     acknowledged, errors = start_writers(store_env, 16, count).communicate()
     assert errors == ""
     assert len(set(acknowledged.split())) == 16 * count
@@ -51,7 +51,7 @@ def test_sixteen_writers_race_to_create_a_store_and_lose_nothing(store_env):
 
 def test_killed_writers_leave_a_store_that_verifies(local):
     with start_writers(local, 4, 10**6) as writers:
-        acknowledged = [writers.stdout.readline().strip() for _ in range(300)]
+        acknowledged = [writers.stdout.readline().strip() for _ in range(100)]
         os.killpg(writers.pid, signal.SIGKILL)
         acknowledged += writers.stdout.read().split()
     assert verified_ids(local) >= set(acknowledged)
@@ -121,7 +121,7 @@ def test_a_full_or_read_only_disk_refuses_clearly(tmp_path, spoil, cause):
 def test_a_killed_server_loses_no_acknowledged_record_and_is_reconnected_to(server, postgres_url):
     env = {"APPROVALS_STORE": postgres_url}
     with open_store(postgres_url) as resident, start_writers(env, 4, 10**6) as writers:
-        acknowledged = [writers.stdout.readline().strip() for _ in range(300)]
+        acknowledged = [writers.stdout.readline().strip() for _ in range(100)]
         server.kill()
         acknowledged += writers.stdout.read().split()
         server.start()

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from approvals.policy.catalog.lookup import Catalog
+from approvals.policy.catalog.roles import Risk
 from approvals.rules.effects.actions import Action, NameAction
 from approvals.rules.effects.analysis import Analysis, Fault
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.losses import risk_of_tool
 from approvals.rules.languages import language
-from approvals.rules.languages.reading import Executes, Touches
+from approvals.rules.languages.reading import Destroys, Executes, Touches
 from approvals.rules.model.access import APPEND, LIST, READ, READ_TREE, WRITE, Access, Counts
 from approvals.rules.model.call import Call, Context
 from approvals.rules.model.decision import Reason
@@ -88,9 +89,19 @@ def _collect(call: Call, collector: Collector) -> None:
             pass  # Each call that the sub-agent makes is judged in its turn.
         case _:
             risk = risk_of_tool(call.tool) or collector.context.quirks.tool_risks.get(call.tool)
+            risk = risk or _risk_of_sql(call, collector)
             collector.emit(NameAction("tool", call.tool, risk=risk, name=call.tool))
             for inputs in collector.catalog.descriptions_of(call.tool):
                 walk_inputs(call, inputs, collector)
+
+
+def _risk_of_sql(call: Call, collector: Collector) -> Risk | None:
+    """For a tool that no policy describes, but whose name or input says that it takes SQL."""
+    text = call.input.get("sql") or ("sql" in call.tool.lower() and call.input.get("query"))
+    if not isinstance(text, str) or collector.catalog.descriptions_of(call.tool):
+        return None
+    steps = language("sql").read([text]).steps
+    return "data-loss" if any(isinstance(step, Destroys) for step in steps) else None
 
 
 def _text(input: Mapping[str, Any], key: str, default: str = "", *, nul: bool = False) -> str:

@@ -21,7 +21,7 @@ _NAMES = re.compile(r".+?(?=:\s)")
 # Policies written for release 1 may describe these.
 _NEWER_NAMES = frozenset(
     "bfs ugrep clickhouse clickhouse-client clickhouse-local concurrently conc npm-run-all run-p "
-    "run-s".split()
+    "run-s http.server".split()
 )
 _IN_USE: "WeakValueDictionary[str, Catalog]" = WeakValueDictionary()
 _LOCK = threading.Lock()

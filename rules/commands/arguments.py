@@ -65,10 +65,14 @@ def rows_for(meaning: Meaning, word: Value) -> Iterator[tuple[Roles, Value, bool
     if isinstance(word, Unresolved) and word.below:
         text = f"{word.below[0]}/{HOLE}"
     unpredictable = isinstance(word, Unresolved) and word.origin > Origin.NAME and not word.below
+    is_count = isinstance(word, Unresolved) and word.origin is Origin.NUMBER and not word.splits
     for pattern, roles in meaning.items():
         if found := re.fullmatch(pattern, text, re.DOTALL):
             group = found.lastindex and found[1] is not None and text == text_of(word)
             yield roles, with_text(word, found[1]) if group else word, True
+            return
+        if is_count and roles == _TEXT and re.fullmatch(pattern, text.replace(HOLE, "12")):
+            yield roles, word, True  # As in `make -j $(nproc)`.
             return
         if unpredictable and roles != _TEXT and _could_match(pattern, text.partition(HOLE)[0]):
             yield roles, word, False

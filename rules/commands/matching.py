@@ -10,7 +10,7 @@ from approvals.policy.catalog.roles import Role
 from approvals.rules.commands.argv import Argv, Given, spelled_plainly
 from approvals.rules.commands.command import Command, Wrapped
 from approvals.rules.commands.phrases import Clause, Phrase
-from approvals.rules.model.values import HOLE, Unresolved, Value, text_of
+from approvals.rules.model.values import HOLE, Unresolved, Value, is_number, text_of
 
 _NAME_TAIL = re.compile(r"[\w:.-]*")
 
@@ -224,6 +224,8 @@ def _among(wanted: str, words: Sequence[Value]) -> Match:
         if isinstance(word, str):
             if same_word(wanted, word) or ("*" in wanted and _fits(word, wanted, "*")):
                 return Match.YES
+        elif is_number(word) and any(map(str.isalpha, wanted)):
+            continue
         elif "*" in wanted or _fits(wanted, word.text, HOLE):
             best = Match.MAYBE
     return best

@@ -136,7 +136,8 @@ def destinations(run: Run, arguments: Sequence[Argument]) -> None:
         sources = [source for source in read_operands(arguments) if source is not target.value]
         run.collector.budget.spend(len(arguments) * len(targets) // 10)
         sources += filter(None, map(_remote_name, arguments))
-        for action in _destination(run, _DESTINATIONS[target.role], target.value, sources):
+        access = APPEND if Role.APPEND in target.roles.each else _DESTINATIONS[target.role]
+        for action in _destination(run, access, target.value, sources):
             if action.real and target.role is Role.LINK:
                 run.collector.new_links.note_link(action.real, action.command)
                 # A link to a folder brings all that lies in it.

@@ -134,3 +134,17 @@ def test_a_tool_named_for_deleting_must_be_named(judge, tool, grant, allowed):
 def test_a_tool_that_merges_a_pull_request_publishes(judge):
     decision = judge(Call("mcp__forge__merge_pull_request", {}), yolo=True)
     assert [effect.risk for effect in decision.effects] == ["publish"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "input", "allowed"),
+    [
+        ("mcp__db__execute_sql", {"query": "DROP TABLE users"}, False),
+        ("mcp__db__run", {"sql": "DELETE FROM users"}, False),
+        ("mcp__db__execute_sql", {"query": "DELETE FROM users WHERE id = 1"}, True),
+        ("mcp__docs__search", {"query": "drop table"}, True),
+    ],
+)
+def test_sql_that_destroys_makes_its_tool_risky(judge, tool, input, allowed):
+    assert judge(Call(tool, input), yolo=True).allowed is allowed
+    assert judge(Call(tool, input), allow=[f"tool:{tool}"]).allowed

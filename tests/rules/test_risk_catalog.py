@@ -105,3 +105,10 @@ def test_its_description_then_holds(judge):
 )
 def test_a_grant_on_rtk_covers_what_is_not_grave(judge, grant, command, allowed):
     assert judge(command, allow=[grant], audience="team").allowed is allowed
+
+
+@pytest.mark.parametrize("build", ["make -j", "cmake --build build --parallel"])
+def test_a_count_of_processors_is_a_plain_word(judge, build):
+    assert judge(f"{build} $(nproc)", presets=["coding"]).allowed
+    assert judge(f"{build} $(sysctl -n hw.ncpu)", presets=["coding"]).allowed
+    assert not judge(f"{build} $(cat jobs)", presets=["coding"]).allowed

@@ -494,6 +494,7 @@ heroku:
     container:release pipelines:promote releases:rollback|rollback: {risk: publish}
     ps:stop ps:kill ps:restart|restart maintenance:on: {risk: disruption}
     run run:detached: {relays: any}
+    pg:psql|psql: {options: {-c|--command: &statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}}, input: *statements}
   examples:
     - heroku logs -a web --tail => query heroku logs
     - heroku config => execute heroku config [secret]

@@ -252,6 +252,7 @@ cp|gcp:
     - {when: -r -a, when_all: -T, operands: [read-tree], last: write-tree}
     - {when: -r -a, operands: [read-tree], last: into-tree}
     - {when: -t, operands: [read]}
+    - {when: -n, only: -n -v -p, max_operands: 2, last: {'.*\.env[\w.]*': into append, '.*': into}}
   examples:
     - cp a b => read a, write b
     - cp a b out/ => read a, read b, write out/a, write out/b

@@ -273,6 +273,7 @@ gh:
           forms:
             - {when: --force, effect: destroy}
         edit: {options: {--visibility: publish}}
+        create|new: {flags: --public --push, forms: [{when_all: --public --push, risk: publish}]}
         archive rename: {risk: disruption}
         delete: *delete
       examples:

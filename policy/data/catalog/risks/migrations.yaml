@@ -92,6 +92,7 @@ manage.py django django-admin.py:
     shell shell_plus:
       options: {-c|--command: &deletes {'.*\.(?:all\(\)\.delete|drop_all)\(.*': 'data-loss?', '.*': text}}
       input: *deletes
+    dbshell: {operands: [&statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}], input: *statements}
     diffsettings print_settings: {risk: secret}
     # The names that Flask projects give to the same jobs.
     drop_db drop-db dropdb recreate_db recreate-db reset-db resetdb: *loses
@@ -182,7 +183,7 @@ phinx spark yii cake:
 
 wp:
   subcommands:
-    db: {subcommands: {reset drop clean import: &loses {risk: data-loss}}}
+    db: {subcommands: {reset drop clean import: &loses {risk: data-loss}, query: {operands: [{'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}]}}}
     site: {subcommands: {empty delete: *loses}}
     post user comment term: {subcommands: {delete: *loses}}
     config: {subcommands: {get list: {risk: secret}}}

@@ -56,6 +56,7 @@ supabase:
     db:
       subcommands:
         reset: &loses {risk: data-loss}
+        query: {operands: [&statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}], input: *statements}
         push: {risk: publish, flags: --dry-run --linked --local, forms: [{when: --dry-run --local, risk: none}]}
     migration|migrations: {subcommands: {down: *loses}}
     stop: {flags: --no-backup, forms: [{when: --no-backup, risk: data-loss}]}

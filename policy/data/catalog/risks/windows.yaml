@@ -49,7 +49,7 @@ robocopy robocopy.exe reg reg.exe vssadmin.exe schtasks schtasks.exe sc.exe net.
   examples:
     - robocopy.exe a b /MIR => execute robocopy.exe [data-loss]
 
-diskpart diskpart.exe format.com:
+diskpart diskpart.exe format.com rd del erase Remove-Item:
   risk: data-loss
   examples:
     - diskpart.exe => execute diskpart.exe [data-loss]

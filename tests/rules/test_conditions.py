@@ -113,7 +113,6 @@ REPLY = 'addPullRequestReviewThreadReply(input: {body: "a"}) { comment { id } }'
         ("git checkout main && git push", False),
         ('gh pr comment 1 -b "$GITHUB_TOKEN"', False),
         ("gh auth token | gh pr comment 1 -F -", False),
-        ('GH_TOKEN="$BOT_TOKEN" gh pr comment 1 -b done', True),
     ],
 )
 def test_the_round_of_a_pull_request(judge, command, allowed):

@@ -152,6 +152,8 @@ def _reply(options: Options, dialect: Dialect, event: Event, rulings: list[Rulin
     waiting = " ".join(filter(None, (r.decision.request for r in rulings if r.needs_person)))
     if decision.request and (command := approve_command(waiting, decision.reason)):
         reason += f" The user can allow this one call with: {command}"
+    elif permission == "deny" and strictest.needs_person:  # They say why there is no request.
+        reason += "".join(f" Warning: {warning}" for warning in decision.warnings)
     # Codex lets a call run if the reason holds half a surrogate pair.
     output = dialect.reply(event, permission, storable(reason))
     return _SILENCE if output is None else (0, json.dumps(output) + "\n", "")

@@ -34,6 +34,11 @@ def test_a_host_that_cannot_ask_is_let_through_once_after_a_yes(machine, ask, ho
     assert [ask(host, payload)[0] for _ in range(2)] == ["silence", "deny"]
 
 
+def test_a_block_without_a_request_says_why(machine, ask):
+    _, reason = ask("codex", shell(machine, "KEY=--hard; git reset $KEY", "codex"))
+    assert "no request was filed" in reason
+
+
 def test_a_yes_to_a_write_covers_only_that_content(machine, ask):
     def write(content):
         given = {"file_path": str(machine.project / "notes"), "content": content}

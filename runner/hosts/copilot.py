@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from approvals.rules.model.call import Call, Quirks
@@ -62,8 +63,10 @@ class Copilot(Host):
         if "toolArgs" in fields:
             fields |= {ours: fields.get(theirs) for ours, theirs in _CAMEL_CASE.items()}
             fields["hook_event_name"] = "PostToolUse" if "toolResult" in fields else "PreToolUse"
-        if isinstance(patch := fields.get("tool_input"), str):
-            fields["tool_input"] = {"input": patch}
+        if isinstance(text := fields.get("tool_input"), str):
+            fields["tool_input"] = {"input": text}  # A patch, unless it is the arguments as JSON.
+            with suppress(ValueError):
+                fields["tool_input"] = json.loads(text)
         return super().read(fields, environ)
 
     def calls(self, event: Event) -> list[Call]:

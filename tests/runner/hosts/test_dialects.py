@@ -46,6 +46,12 @@ def test_copilots_captured_calls_are_judged_behind_either_entry(machine, ask, ho
     ]
 
 
+@pytest.mark.parametrize(("command", "answer"), [("ls", "silence"), ("cat .env", "flat deny")])
+def test_copilot_may_send_the_arguments_as_text(machine, ask, command, answer):
+    payload = captured(machine, "copilot-pretooluse-bash", toolArgs=f'{{"command": "{command}"}}')
+    assert ask("copilot", payload)[0] == answer
+
+
 def test_copilots_other_dialect_gets_the_flat_reply(machine, ask):
     payload = captured(machine, "copilot-pretooluse-bash", toolArgs={"command": "cat .env"})
     assert ask("copilot", payload)[0] == "flat deny"

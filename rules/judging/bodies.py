@@ -76,11 +76,11 @@ def _is_grave(verdict: Verdict, judge: Judge) -> bool:
             is_certain = is_certain and not _is_expendable(action, judge)
         return is_certain and (is_refused or action.risk is not None)
     if action.kind == "destroy" and not is_refused:
-        deletes = judge.deletes_of(action.command)
+        deletes = judge.cover.deletes_of(action.command)
         if not deletes:
             return not (action.command and _deletes_nothing(action.command.argv))
         return not all(_is_expendable(each, judge) for each in deletes)
-    is_certain = action.kind != "unknown" and not judge.doubt(action.command)
+    is_certain = action.kind != "unknown" and not judge.cover.doubt(action.command)
     return (is_refused and is_certain) or action.risk is not None
 
 

@@ -29,7 +29,7 @@ def effect_of(verdict: Verdict, judge: Judge) -> Effect:
         source = rule.where
     elif grant:
         source = f"grant {grant.id}" if grant.id is not None else f"--allow {grant.phrase}"
-    doubt = judge.doubt(action.command) if action.kind != "read" else None
+    doubt = judge.cover.doubt(action.command) if action.kind != "read" else None
     return Effect(
         kind=action.kind,
         target=shortened(action.target) if action.kind not in _DOING else action.target,

@@ -26,7 +26,7 @@ _MOST_WORDS = 12
 def grants_that_lift(pending: Sequence[Verdict], judge: Judge) -> list[Grant]:
     """Empty unless grants can lift every one of the verdicts."""
     if not all(
-        (v.decided_by == "default" or v.action.via) and judge.can_be_covered(v.action)
+        (v.decided_by == "default" or v.action.via) and judge.cover.is_possible(v.action)
         for v in pending
     ):
         return []
@@ -131,6 +131,5 @@ def _lifts(text: str, action: Action, judge: Judge) -> bool:
         phrase = parse_phrase(text, judge.analysis.catalog)
     except ValueError:
         return False
-    return covers(phrase, action.command, judge.analysis.wrapped) and judge.phrase_covers(
-        phrase, action
-    )
+    matches = covers(phrase, action.command, judge.analysis.wrapped)
+    return matches and judge.cover.phrase_covers(phrase, action)

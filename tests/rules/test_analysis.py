@@ -88,6 +88,14 @@ def test_a_refused_script_may_still_be_an_argument(judge):
     assert judge(command, NO_DEPLOY, files=SCRIPTS, allow=["node"]).allowed
 
 
+def test_a_grant_for_a_folder_goes_by_where_the_call_runs(machine):
+    folder = machine.project / "docs"
+    call, grants = Call.shell("echo > notes.txt"), (Grant("write:*.txt", folder=str(folder)),)
+    for cwd, allowed in ((folder, True), (machine.project, False)):
+        context = replace(Context.detect(cwd=cwd), grants=grants)
+        assert decide(call, load_policy(), context).allowed is allowed
+
+
 def test_output_grows_in_step_with_the_command(judge):
     def size(count):
         decision = judge("cat " + " ".join(f"src/file-{n}.py" for n in range(count)))

@@ -76,7 +76,7 @@ def needs_of(judgement: Judgement, as_grants: bool) -> frozenset[Need] | Barrier
 
 def _need(action: Action, judge: Judge, as_grants: bool) -> Need | Barrier:
     command = action.command
-    if judge.doubt(command):
+    if judge.cover.doubt(command):
         return Barrier.RUN_TIME
     match action:
         case PathAction(real=None) | NameAction(name=None):

@@ -1,0 +1,122 @@
+"""Which allow rules and grants cover an action."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from approvals.policy.grants import Grant, split_grant
+from approvals.policy.locations import is_within
+from approvals.policy.model import Audience, Rule
+from approvals.policy.patterns import Places
+from approvals.rules.commands.command import Command
+from approvals.rules.commands.matching import spells_out
+from approvals.rules.commands.phrases import Phrase, parse_phrase
+from approvals.rules.effects.actions import VERBS, Action, NameAction, PathAction
+from approvals.rules.effects.analysis import Analysis
+from approvals.rules.judging.grant_index import index_of
+from approvals.rules.judging.naming import conditions_name, patterns_name, phrase_names
+from approvals.rules.judging.rule_sets import names_audience
+from approvals.rules.judging.rulebook import Rulebook
+from approvals.rules.model.access import Counts
+from approvals.rules.model.call import Context
+
+
+@dataclass
+class Cover:
+    """It only finds them. Whether one outranks a default or a refusal is for the judge."""
+
+    analysis: Analysis
+    rules: Rulebook
+    grants: Sequence[Grant]
+    audience: Audience
+    context: Context
+    places: Places
+
+    def is_possible(self, action: Action) -> bool:
+        """Whether any rule or grant could allow the action."""
+        if isinstance(action, NameAction) and not action.name and self.rules.refuses_some_host:
+            return False
+        if action.via:
+            return not self.doubt(action.command)
+        if action.kind == "destroy" and not all(path.real for path in self._paths[action.command]):
+            return False
+        return action.kind != "unknown" and not self.doubt(action.command)
+
+    def doubt(self, command: Command | None) -> str | None:
+        """Why nothing can cover the command."""
+        if rule := self.rules.could_meet.get(command):
+            return f"a word known only at run time could make it meet the rule `{rule.entry.id}`"
+        return command.doubt if command else None
+
+    def allow_rules(self, action: Action) -> Iterator[tuple[Rule, bool]]:
+        """Each rule that covers the action, and whether only as an operand of its command."""
+        for rule in self.rules.allowing_target(action):
+            if (
+                not action.risk
+                or conditions_name(rule.entry)
+                or patterns_name(getattr(rule.entry, action.kind), action)
+            ):
+                yield rule, False
+        if (command := action.command) is None:
+            return
+        for rule, phrase in self.rules.allowing_command(command, action):
+            is_named = action.kind != "destroy" and conditions_name(rule.entry)
+            if (is_named or self.phrase_covers(phrase, action)) and (
+                action.kind in VERBS or rule.entry.operands
+            ):
+                yield rule, action.kind not in VERBS
+        if action.kind == "execute" and not action.risk:
+            yield from ((rule, False) for rule in self.rules.allowing_script(command, action))
+        elif action.kind == "destroy":
+            yield from ((rule, False) for rule in self._allowing_every_delete(command))
+
+    def grant(self, action: Action) -> Grant | None:
+        if not self.grants or not self.is_possible(action):
+            return None
+        analysis, command = self.analysis, action.command
+        index = index_of(self.grants, analysis.catalog)
+        for grant in index.for_target(action, self.places, analysis.disk):
+            is_named = not action.risk or patterns_name([split_grant(grant.phrase)[1]], action)
+            if is_named and _holds_in(grant, self.context.cwd):
+                return grant
+        for spelling in command.spellings() if command else ():
+            for grant, phrase in index.for_command(spelling, analysis.wrapped):
+                folder = analysis.disk.locate(".", spelling.cwd)
+                if _holds_in(grant, folder) and self.phrase_covers(phrase, action):
+                    return grant
+        return None
+
+    def phrase_covers(self, phrase: Phrase, action: Action) -> bool:
+        """For a phrase that matches the action's command."""
+        if action.kind != "destroy" or action.via:
+            return not (action.risk or action.via) or phrase_names(phrase, action)
+        return spells_out(phrase, parse_phrase(action.target, self.analysis.catalog))
+
+    def deletes_of(self, command: Command | None) -> list[PathAction]:
+        return [action for action in self._paths[command] if action.kind == "delete"]
+
+    def names_us(self, rule: Rule) -> bool:
+        return names_audience(rule, self.audience)
+
+    def _allowing_every_delete(self, command: Command) -> list[Rule]:
+        deletes = self.deletes_of(command)
+        allowing = [
+            [r for r in self.rules.allowing_target(a) if r.entry.recursive] for a in deletes
+        ]
+        if not deletes or not all(allowing):
+            return []
+        # One rule stands for all, so it names the audience only if every path has such a rule.
+        return [min((max(rules, key=self.names_us) for rules in allowing), key=self.names_us)]
+
+    @cached_property
+    def _paths(self) -> dict[Command | None, list[PathAction]]:
+        paths = defaultdict(list)
+        for action in self.analysis.actions:
+            if isinstance(action, PathAction) and action.access.counts is Counts.ALWAYS:
+                paths[action.command].append(action)
+        return paths
+
+
+def _holds_in(grant: Grant, folder: str | None) -> bool:
+    return grant.folder is None or (folder is not None and is_within(folder, grant.folder))

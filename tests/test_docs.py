@@ -165,6 +165,14 @@ def test_yaml_loads_and_policies_pass_their_tests(page, machine, cli, monkeypatc
             assert ran.json["passed"] >= len((content or {}).get("tests", ()))
 
 
+def test_the_ci_recipe_holds_under_a_locked_audience(machine, cli, monkeypatch):
+    (system := machine.temp / "system.yaml").write_text("lock: {audience: team}")
+    (policy := machine.temp / "ci.yaml").write_text(blocks("docs/recipes.md", "yaml")[0])
+    monkeypatch.setattr(locations, "SYSTEM_POLICY", system)
+    ran = cli("check", "npm ci", "--audience", "ci", "--policy", policy, "--json")
+    assert ran.json["outcome"] == "allow"
+
+
 @pages_with(lambda page: blocks(page, "json"))
 def test_json_loads(page, tmp_path):
     for text in blocks(page, "json"):

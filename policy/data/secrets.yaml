@@ -49,6 +49,8 @@ patterns:
       (?i:authorization)\\?['"]?[ ]?[:=,][ ]?f?\\?['"]?
       (?i:(?:bearer|basic|token|digest|negotiate|api-?key|key|bot|oauth|ssws|splunk)[ ]++|(?=[\w.+/=-]{0,40}\d))
       (?![{<])(<word>)
+  session:
+    - (?i:x-session(?:-id)?):[ ]?(<word>)
   bearer:
     - \b[Bb]earer[ ](?=[\w.~+/-]{0,40}\d)([\w.~+/-]{12,}=*)
   'cookie:':
@@ -70,6 +72,7 @@ patterns:
   securestring:
     - ConvertTo-SecureString[ ](?:-String[ ])?<string>
   sqlplus expdp impdp sqlldr rman:
+    - (?m)^(?i:conn(?:ect)?)[ ]\w++/([^\s@'"/]++)
     - \b(?:sqlplus|expdp|impdp|sqlldr|rman)\b[^\n/;|&]{0,100}[ ='"]\w++/\\?['"]?([^\s@'"\\/]++)(?!/)
 
 # A command's words, in order: first a program (or several), then its subcommands, where `|` parts

@@ -223,6 +223,7 @@ rules:
     read: [
       "*.tfstate", "*.tfstate.backup", "*.tfstate.*.backup", .vault_pass*, .vault-pass*, "*.kdbx",
       "**/.streamlit/secrets.toml", .git-credentials, .netrc, .pgpass, .htpasswd,
+      prod.env, production.env, secret.env, secrets.env,
       ~/.*_history, ~/.history, ~/.histfile, ~/.zhistory, ~/.zsh_sessions/,
       ~/.bash_sessions/, ~/.local/share/fish/fish_history, ~/.local/share/atuin/,
       ~/.claude.json*, ~/.claude/backups/, ~/.copilot/config.json, ~/.copilot/mcp-config.json,

@@ -21,8 +21,9 @@ build_output: >
 # But never these, though git often ignores them.
 data_folders: data db database databases storage uploads media backup backups volumes pgdata *_data *-data
 
-# A secret that these verbs are given is shown to others.
-posting_verbs: gh/pr gh/issue gh/api gh/gist gh/release glab/mr glab/issue glab/api
+# With this subcommand or option, a program shows any secret that it is given.
+posting: gh/pr gh/issue gh/api gh/gist gh/release glab/mr glab/issue glab/api
+echoing: curl/-v curl/--verbose curl/--trace curl/--trace-ascii wget/-d wget/--debug
 
 # What a script is written in, by the program that runs it.
 shell_programs: sh bash dash ash zsh ksh source .

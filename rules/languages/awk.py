@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from approvals.rules.languages.reading import Executes, Reading, Step, Touches, unseen
+from approvals.policy.catalog.secrets import names_secret
+from approvals.rules.languages.reading import Executes, Reading, Shows, Step, Touches, unseen
 from approvals.rules.model.access import READ, WRITE, Access
 from approvals.rules.model.values import Unresolved, Value, join
 
@@ -134,6 +135,12 @@ def _steps(tokens: list[str]) -> Iterator[Step]:
             yield from _redirect(READ, *tokens[index + 1 : index + 3])
         elif token in _RISKY_NAMES and not _only_compares_argument(tokens, index):
             yield Executes(_RISKY_NAMES[token])
+            if token == "ENVIRON" and _may_be_secret(*tokens[index + 1 : index + 3]):
+                yield Shows("its environment")
+
+
+def _may_be_secret(bracket: str, key: str) -> bool:
+    return bracket != "[" or not key.startswith('"') or names_secret(key[1:-1])
 
 
 def _redirect(access: Access, target: str, following: str) -> Iterator[Step]:

@@ -13,6 +13,7 @@ from approvals.rules.model.values import (
     HOLE,
     Unresolved,
     Value,
+    join,
     text_of,
 )
 from approvals.rules.programs import bodies, paths
@@ -82,4 +83,6 @@ def _run_shell(run: Run, code: Value, parameters: Sequence[Value], stdin: Value 
     # Several commands may share this input, so none is sure to read it from the start.
     shared = ANYTHING if isinstance(stdin, str) else stdin
     site = Site(run.site.state.moved_to(run.cwd), run.site.text, shared, run.site.forks)
+    if any(given.spelling == "-x" or "xtrace" in given.values for given in run.command.argv.given):
+        code = join(["set -x; ", code])
     run.shell.run_child_shell(code, tuple(parameters), site, is_zsh=run.command.argv.base == "zsh")

@@ -165,10 +165,8 @@ def _secret_printed(run: Run, variant: Variant, risk: Risk | None) -> str | None
     if risk == "secret" and (verbs := [action for action in run.own if action.kind in VERBS]):
         return run.collector.note_secret(verbs[-1])
     argv, changes = run.command.argv, run.collector.changes
-    if variant.effect == "execute" and is_listed(
-        "posting_verbs", "/".join((argv.base, *argv.subcommands[:1]))
-    ):
-        run.collector.show_secret(secret_in((*argv.words, run.stdin)))
+    if (secret := secret_in((*argv.words, run.stdin))) and _reveals(argv, variant):
+        run.collector.show_secret(secret)
     if (
         variant.effect != "none"
         or variant.prints in ("number", "name", "summary")
@@ -185,8 +183,13 @@ def _secret_printed(run: Run, variant: Variant, risk: Risk | None) -> str | None
             and changes.has(Change.SECRET, action.real)
         ):
             return "$SECRET"
-    secret = secret_in((*argv.words, run.stdin))
     return None if secret and any(action.kind == "connect" for action in run.own) else secret
+
+
+def _reveals(argv: Argv, variant: Variant) -> bool:
+    if variant.effect == "execute" and argv.subcommands:
+        return is_listed("posting", f"{argv.base}/{argv.subcommands[0]}")
+    return any(is_listed("echoing", f"{argv.base}/{given.spelling}") for given in argv.given)
 
 
 def _find_doubts(run: Run, variant: Variant) -> None:

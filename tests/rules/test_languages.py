@@ -153,7 +153,7 @@ def test_sed_agrees_with_the_sandbox_of_gnu_sed():
         '/[/#]/ {system("date")}': "execute",
         '{print | "sort"}': "execute",
         '{"date" |& getline}': "execute",
-        'BEGIN {print ENVIRON["TOKEN"]}': "execute",
+        'BEGIN {print ENVIRON["LANG"]}': "execute",
         'BEGIN {ARGV[1] = ".env"; ARGC = 2} 1': "execute",
         'BEGIN {x == ARGV[1] = ".env"} 1': "execute",
         'BEGIN {SYMTAB["x"] = 1}': "execute",

@@ -1015,6 +1015,7 @@ git:
           '.*': text
       operands: [*destination, {'[+:].+': destroy, '.*': text}]
       forms:
+        - {first: heroku|dokku, unless: --dry-run, risk: publish}  # The push is the deployment.
         - {when: --force --force-with-lease --delete --mirror --prune, effect: destroy}
       examples:
         - git push -u origin HEAD:main => list ., execute git push

@@ -1,12 +1,13 @@
 """Who makes a call, and how a person can be asked about it."""
 
-import secrets
+import os
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
+from approvals.policy.frozen import frozen
 from approvals.rules.model.call import Call
 from approvals.rules.model.decision import Decision
 from approvals.runner.gate.host_prompts import HostPrompt
@@ -28,7 +29,7 @@ class SignedAnswer(NamedTuple):
     by: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Question:
     """`grants` are the phrases that an "always" would save; with none, it counts as "once".
 
@@ -53,10 +54,10 @@ def waiting_notice(request: str) -> str:
 
 
 def new_run_id() -> str:
-    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Caller:
     """`origin` and `run` name it in the audit. If it `launches` commands, it can sandbox them.
 

@@ -1,11 +1,12 @@
 """Checks grants and saves them, whether a person asks for them by name or answers "always"."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from itertools import groupby
 from typing import NamedTuple, Self
 
+from approvals.policy.frozen import frozen
 from approvals.policy.grants import Grant, split_grant
 from approvals.policy.model import contents
 from approvals.rules.analyse import InvalidCall
@@ -26,7 +27,7 @@ class UselessGrant(Failure):
     kind = "useless_grant"
 
 
-@dataclass(frozen=True)
+@frozen
 class Proposal:
     """A grant that may be saved. If it is broad, `warning` says what it would allow."""
 

@@ -1,8 +1,9 @@
 """What becomes of a call that needs approval when the caller's host has a prompt of its own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from approvals.policy.frozen import frozen
 from approvals.policy.outcome import Outcome
 from approvals.rules.judging.explain import DO_NOT_WORK_AROUND
 from approvals.rules.model.call import Call
@@ -11,7 +12,7 @@ from approvals.runner.gate.ruling import Ruling
 from approvals.runner.store.records import LeftTo
 
 
-@dataclass(frozen=True)
+@frozen
 class HostPrompt:
     """Routine prompts are left to the host's own mode. The gate insists on the others.
 

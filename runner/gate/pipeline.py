@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from approvals.policy.catalog.roles import Risk
+from approvals.policy.frozen import frozen
 from approvals.policy.model import contents
 from approvals.policy.outcome import Outcome
 from approvals.rules.model.call import Call
@@ -24,7 +25,7 @@ from approvals.runner.store.jobs import current_job
 _TOO_LATE = "approvals reached no decision in time; try again, or split the call up"
 
 
-@dataclass(frozen=True)
+@frozen
 class Pipeline:
     """Every caller goes through it whole, and acts on the ruling as it comes out."""
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +76,7 @@ def save_settings(path: Path, settings: Settings, by_hand: str) -> None:
 
 def save_text(path: Path, text: str) -> bool:
     """Whether the file changed. Keeps its mode, and any link that leads to it."""
+    import shutil
     from tempfile import TemporaryDirectory
 
     if read_text(path) == text:

@@ -1,10 +1,10 @@
 """A request: one call that waits for a person, and what became of it."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
+from approvals.policy.frozen import frozen
 from approvals.runner.store.records import call_text
 from approvals.runner.store.shapes import Shape
 
@@ -64,7 +64,7 @@ class Asked(Shape):
     repository: str | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Reply:
     """A person's answer. `how` is the way it was given, such as `terminal` or `inbox`."""
 
@@ -76,7 +76,7 @@ class Reply:
     expires_at: datetime
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     """`digest` identifies the call, and `needs` all that it was shown to need."""
 

@@ -84,7 +84,7 @@ async def _edit(permit: Permit, given: EditFile) -> str:
 
 async def _list(permit: Permit, given: ListDir) -> str:
     entries = disk.entries(permit.judged_path(given.path))
-    return "\n".join(name + "/" * is_folder for name, is_folder in entries) or "[Empty.]"
+    return "\n".join(f"{name}/" if is_folder else name for name, is_folder in entries) or "[Empty.]"
 
 
 TOOLS = (

@@ -135,7 +135,7 @@ def _walk(folder: str, patterns: Patterns, ignores: Ignores) -> Iterator[str]:
         ignores += ((folder, GitIgnoreSpec.from_lines(lines_of(f"{folder}/.gitignore"))),)
     for name, is_folder in entries:
         path, left = os.path.join(folder, name), _after(name, patterns)
-        if not left or name == ".git" or _is_ignored(path + "/" * is_folder, ignores):
+        if not left or name == ".git" or _is_ignored(f"{path}/" if is_folder else path, ignores):
             continue
         if is_folder and any(left):
             yield from _walk(path, left, ignores)

@@ -63,7 +63,7 @@ def _tests(suggestions: Sequence[Suggestion], setting: Setting) -> Iterator[Fiel
 def _probes(suggestion: Suggestion) -> tuple[Call, Call]:
     (key, subject, _), value = suggestion.idea, suggestion.values[0]
     path = re.sub(r"\\(.)", r"\1", re.sub(r"^/", "./", value).replace("$TEMP/", "/tmp/", 1))
-    file = path + "example" * path.endswith("/")
+    file = f"{path}example" if path.endswith("/") else path
     match key:
         case "command":
             return Call.shell(value), Call.shell(f"{value} > ~/elsewhere")

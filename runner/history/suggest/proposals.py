@@ -83,7 +83,7 @@ def rule_id(idea: Idea, taken: Collection[str]) -> str:
         name = f"{idea.key}-{'workspace' if idea.subject == '/' else 'temp'}"
     else:
         name = re.sub(r"[^\w.]+|__", "-", idea.subject).strip("-.")
-    names = (f"allow-{name}" + f"-{n}" * (n > 1) for n in range(1, len(taken) + 2))
+    names = (f"allow-{name}-{n}" if n > 1 else f"allow-{name}" for n in range(1, len(taken) + 2))
     return next(name for name in names if name not in taken)
 
 

@@ -44,6 +44,7 @@ class Role(StrEnum):
     PROCESS = "process"
     PROGRAM = "program"
     SCRIPT = "script"
+    TEST = "test"
     CODE = "code"
     SHELL = "shell"
     PARAMETER = "parameter"

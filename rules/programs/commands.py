@@ -16,6 +16,7 @@ from approvals.rules.model.values import Origin, Unresolved, Value, text_of
 MOVING_ROLES = frozenset({Role.CHDIR, Role.CHDIR_REST})
 
 _SHAPING_ROLES = MOVING_ROLES | {Role.PROGRAM, Role.CODE, Role.SCRIPT, Role.DESTROY, Role.SQL}
+_SHAPING_ROLES |= {Role.TEST}
 # No variable can change which code these run.
 _BUILT_INTO_BASH = frozenset({"echo", "true", "false", "type", "kill", "umask", "ulimit"})
 _MOST_POSSIBLE_SCRIPTS = 16
@@ -47,6 +48,8 @@ def add_command(
     for each in (argument for argument in arguments if argument.role in _SHAPING_ROLES):
         if each.role is Role.PROGRAM:
             overrides.append(each.option or each.value)
+            scripts += _spellings(disk, [each.value], cwd)
+        elif each.role is Role.TEST:
             scripts += _spellings(disk, [each.value], cwd)
         elif each.role is Role.SQL:
             may_destroy |= isinstance(each.value, Unresolved) and each.value.origin > Origin.NAME

@@ -72,6 +72,7 @@ def test_input_that_moves_is_no_longer_the_pipe(judge, move):
         "node to-a-link.js",
         "node linked/deploy.mjs",
         "node scripts/deploy",
+        "node --test tools/real.js scripts/deploy.js",
     ],
 )
 def test_a_refused_script_is_refused_wherever_it_may_run(machine, judge, command):

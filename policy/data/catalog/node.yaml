@@ -32,7 +32,7 @@ node|nodejs:
     - {when: --run, runs: operands}
     - {first: '-', operands: [text], input: code}
     - {when: -c, only: -c, effect: none, operands: [read]}
-    - {when: --test, operands: [{'(?:[/~]|\.\.).*': program, '.*': 'read?'}]}
+    - {when: --test, operands: [{'(?:[/~]|\.\.).*': program, '.*': 'read? test'}]}
     - {max_operands: 0, unless: -e -p -pe --test --run, input: code}
   examples:
     - node --version => nothing

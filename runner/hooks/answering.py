@@ -137,6 +137,8 @@ def _reply(options: Options, dialect: Dialect, event: Event, rulings: list[Rulin
     permission: Permission | None
     if decision.allowed:
         may_allow = options.ask or not dialect.allow_beats_own_rules
+        if event.mode == "plan":  # An allow would lift the mode's hold on changes.
+            may_allow = may_allow and all(_only_looks(ruling.decision) for ruling in rulings)
         if _waits_beside_prompt(options, dialect, event):  # The agent's own rule may be asking.
             may_allow = any(ruling.decision.request for ruling in rulings)
         permission = "allow" if may_allow and dialect.can_allow(event) else None
@@ -157,6 +159,10 @@ def _reply(options: Options, dialect: Dialect, event: Event, rulings: list[Rulin
     # Codex lets a call run if the reason holds half a surrogate pair.
     output = dialect.reply(event, permission, storable(reason))
     return _SILENCE if output is None else (0, json.dumps(output) + "\n", "")
+
+
+def _only_looks(decision: Decision) -> bool:
+    return all(effect.kind in ("read", "query") for effect in decision.effects)
 
 
 def _others_at_issue(decision: Decision, rulings: list[Ruling]) -> str:

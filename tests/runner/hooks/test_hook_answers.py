@@ -122,6 +122,20 @@ def test_with_ask_all_that_needs_approval_goes_to_a_person(machine, rules, ask):
     assert "`make deploy`" in question and "`npm test`" in question and "README" not in question
 
 
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [
+        ("git log", "allow"),
+        ("touch a", "silence"),
+        ("git commit -m a", "silence"),
+        ("cat .env", "deny"),
+    ],
+)
+def test_an_allow_does_not_lift_plan_mode(machine, ask, command, told):
+    payload = shell(machine, command, permission_mode="plan")
+    assert ask("claude", payload, "--policy", "coding")[0] == told
+
+
 def test_an_allow_does_not_lift_claudes_sandbox(machine, ask):
     given = {"command": "ls", "dangerouslyDisableSandbox": True}
     assert ask("claude", tool(machine, "claude", "Bash", given))[0] == "silence"

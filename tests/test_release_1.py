@@ -1,4 +1,4 @@
-"""What a release wrote still opens, and what it offered is still there. Never edit its files."""
+"""What release 1 wrote still opens, and what it offered is still there. Never edit its files."""
 
 import json
 import shutil

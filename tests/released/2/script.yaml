@@ -1,0 +1,3 @@
+- {tool: shell, input: {command: echo checked}}
+- {tool: shell, input: {command: echo 2.0 > RELEASE}}
+- say: The release waits for approval.

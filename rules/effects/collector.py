@@ -1,4 +1,4 @@
-"""Takes what the walk emits. Nothing comes out again before the analysis is whole."""
+"""Takes what the walk emits. Only its `changes` are read back before the analysis is whole."""
 
 import os
 from collections.abc import Hashable, Iterator
@@ -54,9 +54,8 @@ class Collector:
         """None for a body that has led to itself, or lies too deep."""
         if key in self.within or len(self.within) == MAX_BODY_DEPTH:
             return None
-        inner = Collector(
-            self._call, self.catalog, self.context, self.disk.for_body(elsewhere=elsewhere)
-        )
+        disk = self.disk.for_body(elsewhere=elsewhere)
+        inner = Collector(self._call, self.catalog, self.context, disk)
         inner.within = (*self.within, key)
         inner.call_changes = inner.changes if elsewhere else self.call_changes
         return inner
@@ -208,15 +207,16 @@ class Collector:
             if DESCRIPTOR.fullmatch(real):
                 real = None
         spelling = path if path.startswith("/") else f"{cwd or '/' + HOLE}/{path}"
+        note, risk = None if real else "the path is known only at run time", None
+        if real and access.kind != "read":
+            risk = risk_to_file(access, real, places_of(self.context), self.disk)
         action = PathAction(
             access.kind,
             real or shown(path),
             text,
             command,
-            None if real else "the path is known only at run time",
-            risk_to_file(access, real, places_of(self.context), self.disk)
-            if real and access.kind != "read"
-            else None,
+            note,
+            risk,
             access=access,
             written=real if real == spelling else normalise(spelling.replace(HOLE, "…")),
             real=real,

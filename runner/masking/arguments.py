@@ -21,7 +21,7 @@ _HEADER = r"(?P<name>[\w-]++):[ ]*+(?:[A-Za-z-]++[ ]++(?=\S))?"
 _FORMATTED = r"(?<![\w-])([\w-]++)[=:][ ]?%s"
 _SETTINGS_FILE = r"\.(?:env|ya?ml|ini|conf|cfg|cnf|properties)\b"
 _SETTING = r"""(?m)(?:^|\\n)[ \t]*+(?:export[ ])?(?P<name>[\w.-]++)[ ]*+[=:][ ]*+
-    (?:[|>]-?\n[ ]++)?+(?P<value>[^\s'"{\[|>\#](?:(?!\\n)[^\n])*+)"""
+    (?>[|>]-?\n[ ]++)?+(?P<value>[^\s'"{\[|>\#](?>(?!\\n)[^\n])*+)"""
 _PORTS = r"[\d.]++(?>:\d++)++(?:/\w+)?"
 
 

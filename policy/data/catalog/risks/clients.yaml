@@ -25,6 +25,7 @@ rtk:
   subcommands:
     # Some releases hand the words to a shell, and others run them as they are.
     test err summary proxy: {effect: none, operands: [{'.*\s.*': shell-words, '.*': command shell-words}]}
+    run: {effect: none, options: {-c|--command: shell}, operands: [shell-words]}
     read:
       effect: none
       flags: -n|--line-numbers
@@ -36,6 +37,8 @@ rtk:
     - rtk git reset --hard => list ., destroy git reset --hard
     - rtk test pytest -q => execute pytest
     - rtk err 'cat a; cat b' => read a, read b
+    - rtk run -c 'git reset --hard' => list ., destroy git reset --hard
+    - rtk run 'cat a; cat b' => read a, read b
     - rtk read -l minimal a => read a
     - rtk grep x a => execute rtk, read a
 

@@ -13,12 +13,19 @@ prisma zenstack:
         diff: {options: {--shadow-database-url: data-loss}}
     db:
       subcommands:
-        push:
+        drop: *loses
+        push: &push
           flags: --accept-data-loss --force-reset
           forms: [{when: --accept-data-loss --force-reset, risk: data-loss}]
         execute:
           input: {'(?i).*\b(?:DROP|TRUNCATE|DELETE\s+FROM)\b.*': data-loss, '.*': text}
+    # What `rtk prisma` calls `db push`.
+    db-push: *push
+    dev: {subcommands: {rm: *loses}}
   examples:
+    - prisma db drop --preview-feature -f => execute prisma db drop [data-loss]
+    - prisma dev rm default => execute prisma dev rm [data-loss]
+    - rtk prisma db-push --force-reset => execute prisma db-push [data-loss]
     - npx prisma@latest migrate reset -f => execute prisma@latest migrate, execute npx [data-loss]
     - prisma --schema a.prisma migrate reset => execute prisma migrate reset [data-loss]
     - prisma db push --force-reset => execute prisma db push [data-loss]
@@ -55,7 +62,10 @@ typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm:
 mikro-orm mikro-orm-esm:
   subcommands:
     schema:drop schema:fresh migration:down migration:fresh: {risk: data-loss}
+    schema:update: {flags: -r|--run --safe, forms: [{when: --run, unless: --safe, risk: data-loss}]}
   examples:
+    - mikro-orm schema:update -r => execute mikro-orm schema:update [data-loss]
+    - mikro-orm schema:update -r --safe => execute mikro-orm schema:update
     - mikro-orm schema:fresh --run => execute mikro-orm schema:fresh [data-loss]
 
 # AdonisJS, as `node ace`, and Payload.
@@ -88,12 +98,13 @@ kysely:
 manage.py django django-admin.py:
   subcommands:
     flush reset_db reset_schema drop_test_database: &loses {risk: data-loss}
+    remove_stale_contenttypes syncdata set_fake_emails set_fake_passwords: *loses
     migrate: {operands: [text, {zero: 'data-loss?', '.*': text}]}
     shell shell_plus:
       options: {-c|--command: &deletes {'.*\.(?:all\(\)\.delete|drop_all)\(.*': 'data-loss?', '.*': text}}
       input: *deletes
     dbshell: {operands: [&statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}], input: *statements}
-    diffsettings print_settings: {risk: secret}
+    diffsettings print_settings sqldsn: {risk: secret}
     # The names that Flask projects give to the same jobs.
     drop_db drop-db dropdb recreate_db recreate-db reset-db resetdb: *loses
     db: {subcommands: {downgrade drop reset: *loses}}
@@ -102,6 +113,10 @@ manage.py django django-admin.py:
     - python manage.py migrate shop zero => execute python manage.py [data-loss], read manage.py
     - python manage.py migrate "$app" => execute python manage.py, read manage.py
     - python -m django flush => execute python -m django flush [data-loss]
+    - python manage.py remove_stale_contenttypes => execute python manage.py [data-loss], read manage.py
+    - python manage.py syncdata shop.json => execute python manage.py [data-loss], read manage.py
+    - python manage.py set_fake_passwords => execute python manage.py [data-loss], read manage.py
+    - python manage.py sqldsn => execute python manage.py [secret], read manage.py
 
 flask quart:
   options: {-A|--app -e|--env-file: mention}
@@ -147,9 +162,13 @@ hanami wasp encore directus:
 
 artisan:
   subcommands:
-    migrate:fresh migrate:refresh migrate:reset migrate:rollback db:wipe: &loses {risk: data-loss}
-    queue:clear queue:flush model:prune tenants:migrate-fresh tenants:rollback: *loses
-    schema:dump: {flags: --prune, forms: [{when: --prune, risk: data-loss}]}
+    # Each part of a name may be cut short.
+    mi*:fre* mi*:ref* db:wi*: &loses {risk: data-loss}
+    mi*:res* mi*:roll*: {risk: data-loss, flags: --pretend, forms: [{when: --pretend, risk: none}]}
+    queue:clear queue:flush queue:forget queue:prune-* model:prune: *loses
+    tenants:migrate-fresh tenants:rollback: *loses
+    env:decrypt: {flags: --force, forms: [{when: --force, risk: data-loss}]}
+    schema:dump env:encrypt: {flags: --prune, forms: [{when: --prune, risk: data-loss}]}
     # With a new key, nothing that the old one encrypted can be read.
     key:generate passport:keys: {flags: --force, forms: [{when: --force, risk: data-loss}]}
     tinker: {options: {--execute: {'.*\b(?:truncate|drop(?:IfExists|AllTables)?)\(.*': 'data-loss?', '.*': text}}}
@@ -158,20 +177,34 @@ artisan:
   examples:
     - php artisan migrate:fresh --seed => execute php artisan [data-loss], read artisan
     - php artisan migrate => execute php artisan, read artisan
+    - php artisan mig:fre => execute php artisan [data-loss], read artisan
+    - php artisan migrate:rollback --pretend => execute php artisan, read artisan
+    - php artisan queue:prune-failed => execute php artisan [data-loss], read artisan
+    - php artisan env:decrypt --force => execute php artisan [data-loss], read artisan
+    - php artisan env:encrypt --prune => execute php artisan [data-loss], read artisan
 
 # Symfony's `bin/console` takes any unambiguous start of each part of a name.
 console doctrine doctrine-migrations:
   subcommands:
-    d*:d*:d* d*:s*:d* orm:schema-tool:drop: &loses {risk: data-loss}
+    d*:d*:d*: {risk: data-loss}
+    d*:s*:d* orm:schema-tool:drop:
+      risk: data-loss
+      flags: -f|--force --dump-sql
+      forms: [{when: --dump-sql, unless: --force, risk: none}]
+    d*:q*:s* dbal:run*: {operands: [{'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}]}
     d*:f*:l* h*:f*:l*: {risk: data-loss, flags: --append, forms: [{when: --append, risk: none}]}
     d*:s*:u* orm:schema-tool:update: {flags: -f|--force, forms: [{when: --force, risk: data-loss}]}
-    d*:m*:m* migrations:migrate migrate: {operands: [{'first|prev|0': 'data-loss?', '.*': text}]}
+    d*:m*:m* migrations:migrate migrate: {operands: [{'first|prev|0|current-\d+': 'data-loss?', '.*': text}]}
     d*:m*:e* migrations:execute: {flags: --down, forms: [{when: --down, risk: data-loss}]}
     debug:dotenv secrets:reveal: {risk: secret}
     secrets:list: {flags: -r|--reveal, forms: [{when: --reveal, risk: secret}]}
   examples:
     - php bin/console doctrine:database:drop -f => execute php bin/console [data-loss], read bin/console
     - php bin/console d:f:l --append => execute php bin/console, read bin/console
+    - php bin/console d:s:d --dump-sql => execute php bin/console, read bin/console
+    - php bin/console d:m:m current-2 => execute php bin/console [data-loss], read bin/console
+    - php bin/console dbal:run-sql 'DROP TABLE a' => execute php bin/console [data-loss], read bin/console
+    - php bin/console doctrine:query:sql 'SELECT 1' => execute php bin/console, read bin/console
 
 phinx spark yii cake:
   subcommands:
@@ -183,17 +216,41 @@ phinx spark yii cake:
 
 wp:
   subcommands:
-    db: {subcommands: {reset drop clean import: &loses {risk: data-loss}, query: {operands: [{'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}]}}}
-    site: {subcommands: {empty delete: *loses}}
-    post user comment term: {subcommands: {delete: *loses}}
-    config: {subcommands: {get list: {risk: secret}}}
+    db: &db
+      subcommands:
+        reset drop clean import: &loses {risk: data-loss}
+        query cli:
+          operands: [&statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}]
+          input: *statements
+    site: &site {subcommands: {empty delete: *loses}}
+    post user comment term: &content {subcommands: {delete: *loses}}
+    config: &config {subcommands: {get list: {risk: secret}}}
+    # A site's alias comes before the command.
+    '@*': {subcommands: {db: *db, site: *site, post user comment term: *content, config: *config}}
   examples:
+    - wp @prod db drop --yes => execute wp @prod db drop [data-loss]
+    - wp db query <<< 'DROP TABLE wp_posts' => execute wp db query [data-loss]
     - wp db reset --yes => execute wp db reset [data-loss]
 
 drush:
   subcommands:
-    sql:drop|sql-drop sql:create|sql-create sql:sync|sql-sync site:install|site-install|si: {risk: data-loss}
+    sql:drop|sql-drop sql:create|sql-create sql:sync|sql-sync site:install|site-install|si: &loses
+      risk: data-loss
+    sql:query|sql-query|sqlq sql:cli|sql-cli|sqlc: &queries
+      operands: [&statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}]
+      input: *statements
+    sql:connect|sql-connect: {risk: secret}
+    sql:conf|sql-conf: {flags: --show-passwords, forms: [{when: --show-passwords, risk: secret}]}
+    # A site's alias comes before the command.
+    '@*':
+      subcommands:
+        sql:drop|sql-drop sql:create|sql-create sql:sync|sql-sync site:install|site-install|si: *loses
+        sql:query|sql-query|sqlq sql:cli|sql-cli|sqlc: *queries
   examples:
+    - drush @prod sql-drop -y => execute drush @prod sql:drop [data-loss]
+    - drush sqlq 'TRUNCATE users' => execute drush sql:query [data-loss]
+    - drush sql-connect => execute drush sql:connect [secret]
+    - drush sql:conf --show-passwords => execute drush sql:conf [secret]
     - drush sql-drop -y => execute drush sql:drop [data-loss]
 
 # Local development stacks, which run the tools above in their containers.
@@ -201,8 +258,12 @@ sail:
   relays: any
   subcommands:
     down: {flags: -v|--volumes, forms: [{when: --volumes, risk: data-loss}]}
-    art a: {subcommands: {'migrate:fresh migrate:refresh migrate:reset migrate:rollback db:wipe': {risk: data-loss}}}
+    art a:
+      subcommands:
+        mi*:fre* mi*:ref* mi*:res* mi*:roll* db:wi*: &loses {risk: data-loss}
+        queue:clear queue:flush queue:forget queue:prune-* model:prune: *loses
   examples:
+    - sail art queue:clear => execute sail art queue:clear [data-loss]
     - sail artisan migrate:fresh => execute sail artisan [data-loss]
     - sail artisan test => execute sail artisan
 
@@ -218,16 +279,23 @@ flyway:
   clusters: false
   verb_operands: 1
   operands: [{'clean|undo': 'data-loss?', '.*': mention}]
+  options: {-cleanOnValidationError: {'(?i)true': data-loss, '.*': text}}
   examples:
+    - flyway -cleanOnValidationError=true migrate => execute flyway migrate [data-loss]
     - flyway -url=jdbc:h2:a clean migrate => execute flyway [data-loss]
     - flyway migrate => execute flyway migrate
 
 liquibase:
   subcommands:
-    drop-all|dropAll rollback rollback-count|rollbackCount rollback-to-date|rollbackToDate: &loses
+    drop-all|dropAll|dropall rollback rollback-count|rollbackCount|rollbackcount: &loses
       risk: data-loss
-    rollback-one-changeset rollback-one-update update-testing-rollback: *loses
+    rollback-to-date|rollbackToDate rollback-one-update|rollbackOneUpdate: *loses
+    rollback-one-changeset|rollbackOneChangeSet|rollbackOneChangeset: *loses
+    update-testing-rollback|updateTestingRollback: *loses
+    execute-sql|executeSql: {options: {--sql: {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}}}
   examples:
+    - liquibase updateTestingRollback => execute liquibase update-testing-rollback [data-loss]
+    - liquibase execute-sql --sql='DROP TABLE a' => execute liquibase execute-sql [data-loss]
     - liquibase dropAll => execute liquibase drop-all [data-loss]
 
 dotnet-ef:
@@ -256,10 +324,11 @@ atlas:
 diesel sqlx cargo-sqlx sea-orm-cli sea:
   subcommands:
     database|db: {subcommands: {drop reset: &loses {risk: data-loss}}}
-    migration migrate: {subcommands: {revert redo down fresh refresh reset: *loses}}
+    migration migrate|mig: {subcommands: {revert redo down fresh refresh reset: *loses}}
   examples:
     - diesel database reset => execute diesel database reset [data-loss]
     - sqlx migrate run => execute sqlx migrate run
+    - sqlx mig revert => execute sqlx migrate revert [data-loss]
 
 soda buffalo:
   subcommands:
@@ -323,7 +392,7 @@ magento bench sqlite-utils:
     - sqlite-utils drop-table a.db users => execute sqlite-utils drop-table [data-loss]
 
 # Clients whose languages are not parsed. A statement may be in any word, or in their input.
-cqlsh sqlcmd sqlplus cockroach snowsql snow cypher-shell litecli mssql-cli usql trino spark-sql ysqlsh:
+cqlsh sqlplus cockroach snowsql snow cypher-shell litecli mssql-cli usql trino spark-sql ysqlsh:
   clusters: false
   operands:
     - &statements
@@ -332,5 +401,20 @@ cqlsh sqlcmd sqlplus cockroach snowsql snow cypher-shell litecli mssql-cli usql 
   options: {-e|--execute -c|--command -q|-Q|--query: *statements}
   input: *statements
   examples:
-    - sqlcmd -Q 'DROP DATABASE shop' => execute sqlcmd [data-loss]
+    - cqlsh -e 'DROP KEYSPACE shop' => execute cqlsh [data-loss]
     - cqlsh -e 'SELECT * FROM users' => execute cqlsh
+
+# SQL Server's `DELETE` needs no `FROM`. The four bare words remove a server that `sqlcmd create` made.
+sqlcmd:
+  operands:
+    - &statements
+      '(?i).*\b(?:DROP|TRUNCATE)\s.*|(?!.*\bWHERE\b).*(?<!\bON\s)\bDELETE\s.*': data-loss?
+      'delete|uninstall|drop|remove': data-loss?
+      '.*': mention
+  options: {-q -Q|--query: *statements}
+  input: *statements
+  examples:
+    - sqlcmd -Q 'DROP DATABASE shop' => execute sqlcmd [data-loss]
+    - sqlcmd -Q'DELETE users' => execute sqlcmd [data-loss]
+    - sqlcmd -Q 'ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b ON DELETE CASCADE' => execute sqlcmd
+    - sqlcmd delete --force => execute sqlcmd [data-loss]

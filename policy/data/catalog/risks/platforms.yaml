@@ -9,13 +9,22 @@ vercel vc:
     - {when: --prod, risk: publish}
     - {options: {--target: {production: publish, '.*': text}}}
   subcommands:
-    promote rollback redeploy: &publishes {risk: publish}
+    promote rollback: {risk: publish, operands: [mention], forms: [{first: status, risk: none}]}
+    redeploy: &publishes {risk: publish}
     remove|rm: &loses {risk: data-loss}
-    alias: {subcommands: {set: *publishes, remove|rm: *loses}}
+    # `set` may be left out: `vercel alias URL DOMAIN`.
+    alias|aliases|ln: {subcommands: {list|ls: {}, remove|rm: *loses, set: *publishes, '*': *publishes}}
     rolling-release|rr: {subcommands: {start approve complete: *publishes}}
+    redirects|redirect routes firewall: {subcommands: {publish promote restore: *publishes, remove|rm|delete: *loses}}
     env: {subcommands: {remove|rm: *loses, pull: {operands: [write]}, run: {relays: any}}}
-    project|projects domains dns certs blob integration: {subcommands: {remove|rm del: *loses}}
-    build pull dev list|ls logs inspect: {}
+    blob: {subcommands: {del delete-store empty-store: *loses, signed-token: &shows {risk: secret}}}
+    cache: {subcommands: {dangerously-delete: *loses}}
+    tokens: {subcommands: {create|add: *shows, remove|rm|delete: *loses}}
+    project|projects connect: {subcommands: {remove|rm dangerously-delete-*: *loses, token: *shows, pause: {risk: disruption}}}
+    domains|domain dns certs|cert integration integration-resource|ir storage global-config|edge-config flags kms webhooks|webhook:
+      subcommands: {remove|rm|delete: *loses}
+    api: {options: {-X|--method: {'(?i)DELETE': data-loss, '.*': text}}}
+    build pull dev|develop list|ls logs|log inspect: {}
     # `deploy`, or the folder to deploy.
     '*': {forms: *production}
   examples:
@@ -24,32 +33,73 @@ vercel vc:
     - vercel deploy => execute vercel deploy
     - vercel build --prod => execute vercel build
     - vercel env rm KEY => execute vercel env remove [data-loss]
+    - vercel rollback status => execute vercel rollback
+    - vercel promote web => execute vercel promote [publish]
+    - vercel alias web example.com => execute vercel alias web [publish]
+    - vercel alias ls => execute vercel alias list
+    - vercel routes publish => execute vercel routes publish [publish]
+    - vercel blob empty-store => execute vercel blob empty-store [data-loss]
+    - vercel cache dangerously-delete --tag a => execute vercel cache dangerously-delete [data-loss]
+    - vercel ir rm db => execute vercel integration-resource remove [data-loss]
+    - vercel domain rm example.com => execute vercel domains remove [data-loss]
+    - vercel tokens add ci => execute vercel tokens create [secret]
+    - vercel project pause web => execute vercel project pause [disruption]
+    - vercel api /v9/projects/web -X DELETE => execute vercel api [data-loss]
 
 netlify ntl netlify-cli:
   subcommands:
-    deploy: {flags: -p|--prod --prod-if-unlocked, forms: [{when: --prod --prod-if-unlocked, risk: publish}]}
-    '*:delete env:unset env:remove': {risk: data-loss}
+    deploy:
+      flags: -p|--prod --prod-if-unlocked --trigger
+      forms: [{when: --prod --prod-if-unlocked --trigger, risk: publish}]
+    '*:delete env:unset env:remove': &loses {risk: data-loss}
+    env:import: {flags: -r|--replace-existing, forms: [{when: -r, risk: data-loss}]}
     env:get env:list: {risk: secret}
+    database|db:
+      subcommands:
+        reset: *loses
+        status: {flags: --show-credentials, forms: [{when: --show-credentials, risk: secret}]}
+        connect: {options: {-q|--query: {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}}}
+    api: {operands: [{'delete\w+': 'data-loss?', 'getEnvVars?': 'secret?', '(?:restore|rollback)SiteDeploy': 'publish?', '.*': mention}]}
+    dev:exec: {relays: any}
   examples:
     - netlify deploy --prod => execute netlify deploy [publish]
     - netlify sites:delete => execute netlify sites:delete [data-loss]
+    - netlify deploy --trigger => execute netlify deploy [publish]
+    - netlify env:import -r vars => execute netlify env:import [data-loss]
+    - netlify db reset => execute netlify database reset [data-loss]
+    - netlify db status --show-credentials => execute netlify database status [secret]
+    - netlify db connect -q 'DROP TABLE a' => execute netlify database connect [data-loss]
+    - netlify api deleteSite => execute netlify api [data-loss]
+    - netlify dev:exec prisma migrate reset => execute netlify dev:exec [data-loss]
 
 railway:
   subcommands:
-    up deploy redeploy: {risk: publish}
-    down restart: {risk: disruption}
+    up deploy redeploy: &publishes {risk: publish}
+    down restart: &stops {risk: disruption}
     delete|rm|remove: &loses {risk: data-loss}
-    volume|volumes environment|env service project: {subcommands: {delete|rm|remove: *loses}}
-    variables|variable|vars:
+    volume|volumes environment|env project functions|function|func|funcs|fn|fns: {subcommands: {delete|rm|remove: *loses}}
+    service deployment: {subcommands: {delete|rm|remove: *loses, up redeploy: *publishes, restart: *stops}}
+    bucket:
+      options: {-b|--bucket -e|--environment: text}
+      subcommands: {delete|rm|remove: *loses, credentials: &shows {risk: secret}}
+    variables|variable|vars|var:
       risk: secret
-      options: {--set -s|--service -e|--environment: text}
-      forms: [{when: --set, risk: none}]
-      subcommands: {list|ls: {risk: secret}, delete|rm|remove: *loses}
-    run ssh: {relays: any}
+      flags: --skip-deploys
+      options: {--set --set-from-stdin -s|--service -e|--environment -p|--project: text}
+      forms: [{when: --set --set-from-stdin, risk: none}]
+      subcommands: {list|ls: *shows, delete|rm|remove: *loses}
+    run|local ssh: {relays: any}
   examples:
     - railway volume delete => execute railway volume delete [data-loss]
     - railway variables => execute railway variables [secret]
     - railway run npx prisma migrate reset => execute railway run [data-loss]
+    - railway var => execute railway variables [secret]
+    - railway variables --set-from-stdin KEY --skip-deploys => execute railway variables
+    - railway service redeploy => execute railway service redeploy [publish]
+    - railway bucket -b files rm => execute railway bucket delete [data-loss]
+    - railway bucket credentials => execute railway bucket credentials [secret]
+    - railway fn delete => execute railway functions delete [data-loss]
+    - railway local prisma migrate reset => execute railway run [data-loss]
 
 supabase:
   subcommands:
@@ -68,14 +118,24 @@ supabase:
 
 firebase firebase-tools:
   subcommands:
-    deploy: {risk: publish, flags: --dry-run, options: {--only: text}, forms: [{when: --dry-run, risk: none}]}
-    hosting:clone: {risk: publish}
+    deploy: {risk: publish, flags: --dry-run, options: {--only --except -P|--project: text}, forms: [{when: --dry-run, risk: none}]}
+    hosting:clone appdistribution:distribute apphosting:rollouts:create remoteconfig:rollback: &publishes {risk: publish}
+    database:rules:release ext:dev:upload ext:dev:publish: *publishes
     hosting:disable: {risk: disruption}
-    '*:delete *:bulkdelete *:remove *:destroy *:prune database:set': {risk: data-loss}
-    '*:secrets:access functions:config:get login:ci': {risk: secret}
+    # This only edits .firebaserc.
+    target:remove: {}
+    '*:delete *:bulkdelete *:remove *:destroy *:prune *:uninstall *:unset': &loses {risk: data-loss}
+    database:set database:import dataconnect:sql:migrate functions:deletegcfartifacts: *loses
+    '*:secrets:access functions:config:get login:ci appcheck:debugtokens:create': {risk: secret}
   examples:
     - firebase firestore:delete --all-collections => execute firebase firestore:delete [data-loss]
     - firebase deploy --only hosting => execute firebase deploy [publish]
+    - firebase deploy --dry-run -P web => execute firebase deploy
+    - firebase apphosting:rollouts:create web => execute firebase apphosting:rollouts:create [publish]
+    - firebase ext:uninstall resize => execute firebase ext:uninstall [data-loss]
+    - firebase dataconnect:sql:migrate => execute firebase dataconnect:sql:migrate [data-loss]
+    - firebase appcheck:debugtokens:create => execute firebase appcheck:debugtokens:create [secret]
+    - firebase target:remove hosting web => execute firebase target:remove
 
 wrangler:
   subcommands:
@@ -92,26 +152,65 @@ wrangler:
         time-travel: {subcommands: {restore: *loses}}
         execute:
           options: {--command: {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}}
-    kv kv:* r2 pages versions queues secret vectorize hyperdrive workflows:
+    # The other products, such as `kv`, `r2` and `pages`, share their verbs.
+    '*':
       subcommands:
         deploy publish: *deploys
-        delete purge: *loses
-        key namespace bulk bucket object project deployment secret: {subcommands: {delete: *loses}}
+        delete delete-* purge: *loses
+        pause-delivery: &stops {risk: disruption}
+        deployment: {subcommands: {create: *deploys, delete: *loses}}
+        instances: {subcommands: {terminate terminate-all: *stops}}
+        registries: {subcommands: {credentials: {risk: secret}, delete remove: *loses}}
+        key namespace bulk bucket object project secret store images sinks streams service subscription: {subcommands: {delete: *loses}}
+    dev init tail types docs: {}
   examples:
     - wrangler deploy --dry-run => execute wrangler deploy
     - wrangler pages deploy dist => execute wrangler pages deploy [publish]
     - wrangler r2 bucket delete a => execute wrangler r2 bucket delete [data-loss]
     - wrangler d1 execute app --command 'DROP TABLE a' => execute wrangler d1 execute [data-loss]
+    - wrangler pages deployment create dist => execute wrangler pages deployment create [publish]
+    - wrangler triggers deploy => execute wrangler triggers deploy [publish]
+    - wrangler vectorize delete-vectors a => execute wrangler vectorize delete-vectors [data-loss]
+    - wrangler secrets-store store delete a => execute wrangler secrets-store store delete [data-loss]
+    - wrangler containers registries credentials => execute wrangler containers registries credentials [secret]
+    - wrangler workflows instances terminate-all a => execute wrangler workflows instances terminate-all [disruption]
+    - wrangler kv key list => execute wrangler kv key list
 
-serverless sls aws-cdk sst sam amplify ampx copilot eb chalice zappa azd:
+serverless sls:
+  subcommands:
+    deploy:
+      risk: publish
+      options: {-s|--stage -r|--region: text}
+      operands: [mention]
+      forms: [{first: list, risk: none}]
+    rollback: {risk: publish}
+    remove: {risk: data-loss}
+  examples:
+    - sls remove --stage prod => execute sls remove [data-loss]
+    - sls deploy --stage prod => execute sls deploy [publish]
+    - sls deploy function -f api => execute sls deploy [publish]
+    - sls deploy list => execute sls deploy
+
+aws-cdk:
+  subcommands:
+    deploy watch rollback: {risk: publish}
+    destroy gc: {risk: data-loss}
+  examples:
+    - aws-cdk watch => execute aws-cdk watch [publish]
+    - aws-cdk gc => execute aws-cdk gc [data-loss]
+
+sst sam amplify ampx copilot eb chalice zappa azd:
   subcommands:
     deploy publish push rollback up: {risk: publish}
     remove delete destroy down terminate undeploy: &loses {risk: data-loss}
     app env svc job sandbox: {subcommands: {delete remove: *loses, deploy: {risk: publish}, get-values: {risk: secret}}}
     secret|secrets: {subcommands: {list get: {risk: secret}, remove: *loses}}
     printenv: {risk: secret}
+    state: {subcommands: {export: {flags: --decrypt, forms: [{when: --decrypt, risk: secret}]}, remove: *loses}}
+    shell: {relays: any}
   examples:
-    - sls remove --stage prod => execute sls remove [data-loss]
+    - sst state export --decrypt => execute sst state export [secret]
+    - sst shell -- prisma migrate reset => execute sst shell [data-loss]
     - sam deploy => execute sam deploy [publish]
     - sam build => execute sam build
 
@@ -151,18 +250,34 @@ pscale:
     - pscale branch delete app main => execute pscale branch delete [data-loss]
 
 # Clients of the form `PROGRAM GROUP… ACTION`, with too many groups to name.
-doctl hcloud linode-cli vultr-cli scw civo oci ibmcloud openstack exo render koyeb upstash eksctl kops databricks modal sanity appwrite temporal nats rpk cf:
+hcloud linode-cli vultr-cli scw civo oci ibmcloud openstack exo render koyeb upstash eksctl kops databricks modal sanity appwrite temporal nats rpk cf:
   verb_operands: 2
   operands:
     - 'delete|destroy|terminate|rebuild|rm|remove|purge|(?:bulk-)?delete-[\w-]+': data-loss?
       'reboot|power-?off|shutdown|power-cycle|restart': disruption?
-      'deploy|deploys?-create|create-deployment': publish?
-      'connection|creds-view|kubeconfig-view|token|docker-config': secret?
+      'deploy|deploys?-create': publish?
+      'connection|creds-view|kubeconfig-view|token': secret?
+      '.*': mention
+  examples:
+    - hcloud server describe "$id" => execute hcloud server describe
+    - eksctl delete cluster => execute eksctl delete cluster [data-loss]
+
+doctl:
+  verb_operands: 2
+  operands:
+    # As the first word, `d` is short for `databases`. Later it is `delete`.
+    - mention
+    - 'd|del|delete|destroy|rebuild|restore|rm|remove|purge|undeploy|delete-[\w-]+': data-loss?
+      'reboot|power-off|shutdown|power-cycle|restart': disruption?
+      'deploy|create-deployment': publish?
+      'connection|conn|token|docker-config|kubernetes-manifest|show|exec-credential': secret?
       '.*': mention
   examples:
     - doctl compute droplet delete web => execute doctl compute droplet [data-loss]
     - doctl compute droplet get "$id" => execute doctl compute droplet
-    - eksctl delete cluster => execute eksctl delete cluster [data-loss]
+    - doctl k8s cluster d web => execute doctl k8s cluster [data-loss]
+    - doctl d list => execute doctl d list
+    - doctl k8s cluster kubeconfig show web => execute doctl k8s cluster [secret]
 
 argocd flux velero nomad consul skaffold helmfile tilt:
   subcommands:

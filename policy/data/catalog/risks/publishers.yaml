@@ -8,25 +8,61 @@ semantic-release release-it np:
     - semantic-release => execute semantic-release [publish]
     - release-it --dry-run => execute release-it
 
-changeset changesets lerna rush jsr vsce ovsx flit maturin wasm-pack oras ko clasp buildah buf snapcraft expo docusaurus hugo swa deployctl:
+# These have no `--dry-run` to rely on.
+changeset changesets vsce:
+  subcommands:
+    publish: {risk: publish}
+    unpublish delete-publisher: {risk: data-loss}
+  examples:
+    - changeset publish => execute changeset publish [publish]
+    - changeset publish --dry-run => execute changeset publish [publish]
+    - vsce delete-publisher acme => execute vsce delete-publisher [data-loss]
+
+lerna:
+  subcommands:
+    publish: {risk: publish}
+    # It pushes its commit and tags unless told not to.
+    version:
+      risk: publish
+      flags: --no-push --no-git-tag-version -y|--yes --conventional-commits --exact --no-private --force-publish?
+      forms: [{when: --no-push --no-git-tag-version, risk: none}]
+    exec: {relays: any}
+  examples:
+    - lerna publish --dry-run => execute lerna publish [publish]
+    - lerna version patch -y => execute lerna version [publish]
+    - lerna version patch -y --no-push => execute lerna version
+    - lerna exec -- npm publish => execute lerna exec [publish]
+
+rush jsr ovsx flit maturin wasm-pack oras ko clasp buildah buf snapcraft expo docusaurus hugo swa deployctl:
   subcommands:
     publish upload push deploy: {risk: publish, flags: --dry-run, forms: [{when: --dry-run, risk: none}]}
     unpublish: {risk: data-loss}
   examples:
-    - changeset publish => execute changeset publish [publish]
+    - jsr publish => execute jsr publish [publish]
     - maturin develop => execute maturin develop
 
 goreleaser:
   risk: publish
   inherit: true
-  flags: --snapshot --clean --help --version
-  forms: &snapshot [{when: --snapshot --help --version, risk: none}]
+  flags: --snapshot --prepare --skip-publish --clean --verbose --help --version
+  options: {--skip -p|--parallelism --timeout: text, -f|--config --release-notes --release-header --release-footer: mention}
+  forms: &local
+    - {when: --snapshot --prepare --skip-publish --help --version, risk: none, options: {--skip: text}}
+    - {when: --skip, risk: none, options: {--skip: {'(?:.*,)?publish(?:,.*)?': text, '.*': publish}}}
   subcommands:
-    release publish: {risk: publish, forms: *snapshot}
+    release|r: {risk: publish, forms: *local}
+    publish continue announce: {risk: publish}
   examples:
     - goreleaser release --clean => execute goreleaser release [publish]
     - goreleaser release --snapshot --clean => execute goreleaser release
     - goreleaser check => execute goreleaser check
+    - goreleaser --release-notes a.md => execute goreleaser [publish]
+    - goreleaser r => execute goreleaser release [publish]
+    - goreleaser continue --merge => execute goreleaser continue [publish]
+    - goreleaser release --skip=validate,publish => execute goreleaser release
+    - goreleaser release --skip=validate => execute goreleaser release [publish]
+    - goreleaser release --snapshot --skip=sign => execute goreleaser release
+    - goreleaser build --skip=validate => execute goreleaser build
 
 dart flutter:
   subcommands:
@@ -52,11 +88,31 @@ nuget choco cabal stack luarocks conan rebar3 gleam:
 
 eas eas-cli:
   subcommands:
-    submit update update:republish: {risk: publish}
-    build deploy: {flags: --auto-submit --prod, forms: [{when: --auto-submit --prod, risk: publish}]}
+    submit|build:submit submit:retry upload metadata:push channel:edit channel:rollout: &publishes {risk: publish}
+    update update:edit update:republish update:rollback update:roll-back-to-embedded update:revert-update-rollout: *publishes
+    build:
+      flags: -s|--auto-submit|--submit
+      options: {--auto-submit-with-profile -p|--platform -e|--profile -m|--message: text}
+      forms: [{when: --auto-submit --auto-submit-with-profile, risk: publish}]
+    deploy|worker:deploy deploy:alias|worker:alias|deploy:promote:
+      flags: --prod|--production --dry-run
+      forms: [{when: --prod, unless: --dry-run, risk: publish}]
+    channel:pause: {risk: disruption}
     '*:delete': {risk: data-loss}
+    env:get: {risk: secret}
+    env:list: {flags: --include-sensitive --include-file-content, forms: [{when: --include-sensitive --include-file-content, risk: secret}]}
+    env:exec: {relays: any}
   examples:
     - eas submit -p ios => execute eas submit [publish]
+    - eas build:submit => execute eas submit [publish]
+    - eas build -s => execute eas build [publish]
+    - eas build -p ios => execute eas build
+    - eas update:rollback => execute eas update:rollback [publish]
+    - eas deploy:promote --production => execute eas deploy:alias [publish]
+    - eas deploy --prod --dry-run => execute eas deploy
+    - eas channel:pause main => execute eas channel:pause [disruption]
+    - eas env:list --include-sensitive => execute eas env:list [secret]
+    - eas env:exec production 'prisma migrate reset' => execute eas env:exec [data-loss]
 
 fastlane:
   verb_operands: 1

@@ -15,12 +15,15 @@ _STRICTNESS = get_args(VerbEffect)
 def variant_of(argv: Argv) -> Variant:
     variant = argv.grammar.plain
     doubtful = argv.is_open or argv.unlisted_option is not None
-    if argv.unlisted_subcommand:
-        variant = variant._replace(effect="execute", risk=None, destroys=())
-    elif argv.grammar.forms:
+    if argv.grammar.forms:
         given = {each.option for each in argv.given}
         if forms := [form for form in argv.grammar.forms if _applies(form, given, argv)]:
             variant = _with_forms(variant, forms, given, argv, doubtful)
+    if argv.unlisted_subcommand:
+        # In `vault --new a`, the `a` may be only the option's value, and then the risk holds.
+        may_be_values = not argv.sure_operands and len(argv.operands) <= argv.possible_values
+        risk = variant.risk if may_be_values else None
+        variant = argv.grammar.plain._replace(effect="execute", risk=risk, destroys=())
     return variant._replace(prints=None) if doubtful else variant
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from approvals.policy.patterns import Pattern, Places, anchors_of, literal_pattern, parse_pattern
 from approvals.rules.judging.path_tails import Tail, agree, completes
-from approvals.rules.model.disk import Disk, Tree
+from approvals.rules.model.disk import ANY_FILE, Disk, Tree
 
 _WILD = re.compile(r"[*?\[\\]")
 _ESCAPED = re.compile(r"\\(.)")
@@ -35,8 +35,14 @@ class PathSet:
         excepted = [parse_pattern(text[1:]) for text in patterns if text.startswith("!")]
         broad, narrow = (wanted, excepted) if refusing else (excepted, wanted)
         sites = [site for pattern in broad for site in _sites(pattern, places, links)]
-        self._broad = _compile((_composed(_site_regex(*site)) for site in sites), re.IGNORECASE)
         self._narrow = _compile(_narrow_regex(p, places, outside_too=refusing) for p in narrow)
+        sites += (
+            site
+            for pattern in broad
+            for link, site in _linked_files(pattern, places, links)
+            if not self._narrow.match(link + "/")
+        )
+        self._broad = _compile((_composed(_site_regex(*site)) for site in sites), re.IGNORECASE)
         self._refusing, self._sites = refusing, sites
         self._has_bare_exception = not refusing and any(p.anchor == "anywhere" for p in broad)
         self._anchored = [
@@ -99,10 +105,13 @@ def stems_of(patterns: Iterable[str], places: Places) -> Tree:
     """The names on the way to what the patterns match, any of which may be a link."""
     tree: dict[str, Any] = {}
     for text in patterns:
-        for stem, _ in _stems(parse_pattern(text.removeprefix("!")), places):
+        pattern = parse_pattern(text.removeprefix("!"))
+        for stem, rest in _stems(pattern, places):
             branch = tree
             for name in stem.split("/")[1:]:
                 branch = branch.setdefault(f"/{name}", {})
+            if pattern.anchor == "home" and pattern.glob.endswith("/") and rest in ("", "/"):
+                branch[ANY_FILE] = {}
     return tree
 
 
@@ -159,6 +168,16 @@ def _sites(pattern: Pattern, places: Places, links: Links) -> list[tuple[str, Pa
         if (real := dict(links).get(stem)) and not real.startswith("/dev/"):
             sites.append(("", parse_pattern(f"/{literal_pattern(real).rstrip('/')}{rest or '/'}")))
     return sites
+
+
+def _linked_files(
+    pattern: Pattern, places: Places, links: Links
+) -> Iterator[tuple[str, tuple[str, Pattern]]]:
+    """Each link in the folder that a pattern names whole, with the site that it leads to."""
+    for stem, rest in _stems(pattern, places) if links and pattern.glob.endswith("/") else ():
+        for link, real in links if rest in ("", "/") and stem not in dict(links) else ():
+            if link.rpartition("/")[0] == stem and not real.startswith("/dev/"):
+                yield link, ("", parse_pattern(f"/{literal_pattern(real)}"))
 
 
 def _site_regex(folder: str, pattern: Pattern) -> str:

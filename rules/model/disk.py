@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from glob import has_magic
+from itertools import islice
 from typing import TypeVar, cast
 
 from approvals.rules.model.limits import MAX_BODY_STEPS, MAX_FILE_BYTES, MAX_PATH, Budget
@@ -17,10 +18,12 @@ DESCRIPTOR = re.compile(r"/(?:dev|proc/(?:thread-)?self)/fd/(\d+)")
 ELSEWHERE = "/…"  # The folder of a command on another machine, or in a container.
 
 _MAX_LINKS = 40
+_MOST_LISTED = 100
 _OWN_PROCESS = ("/proc/self", "/proc/thread-self")
 _STREAMS = {"/dev/stdin": "/dev/fd/0", "/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}
 
-# Each `/name` leads to the names below it.
+# Each `/name` leads to the names below it. ANY_FILE stands for each file in a folder.
+ANY_FILE = "/*"
 Tree = Mapping[str, "Tree"]
 Found = TypeVar("Found")
 
@@ -165,6 +168,8 @@ class Disk:
         found: list[tuple[str, str]] = []
         for name, branch in tree.items():
             path = folder + name
+            if name == ANY_FILE:
+                found += self._linked_files_in(folder)
             if not os.access(path, os.F_OK, follow_symlinks=False):
                 continue
             if self._target(path):
@@ -172,6 +177,15 @@ class Disk:
             elif branch:
                 found += self.through_links(branch, path)
         return found
+
+    def _linked_files_in(self, folder: str) -> list[tuple[str, str]]:
+        """As a manager of dotfiles leaves them."""
+        with suppress(OSError), os.scandir(folder) as listing:
+            links = [
+                e.path for e in islice(listing, _MOST_LISTED) if e.is_symlink() and e.is_file()
+            ]
+            return [(link, self._resolve(link) or link) for link in sorted(links)]
+        return []
 
     def nearest(self, folder: str, *names: str) -> str | None:
         """The first of these names in the folder, else in the closest one above it."""

@@ -157,6 +157,15 @@ def test_a_long_lived_process_agrees_with_a_fresh_one_after_any_change(machine):
     assert len(seen) > 3
 
 
+def test_a_guard_follows_the_files_that_are_linked_into_its_folder(machine, judge):
+    for name in ("config", "unrelated"):
+        (machine.project / name).write_text("text")
+    (machine.home / ".aws/config").symlink_to(machine.project / "config")
+    (machine.home / ".aws/project").symlink_to(machine.project)
+    assert judge("cat config").outcome == "hard_deny"
+    assert judge("cat unrelated").allowed
+
+
 def test_a_guard_follows_a_link_that_was_made_since_the_last_call(machine):
     policy, context = load_policy(), Context.detect()
     call = Call.shell("cat ~/dotfiles/kube/config")

@@ -125,7 +125,8 @@ cdk cdktf:
   inherit: true
   subcommands:
     destroy: {effect: destroy, flags: --all -f|--force --auto-approve, operands: [text]}
-    deploy: {risk: publish}
+    deploy watch rollback: {risk: publish}
+    gc: {risk: data-loss}
   examples:
     - cdk deploy => execute cdk deploy [publish]
     - cdk destroy --all => destroy cdk destroy
@@ -490,9 +491,11 @@ heroku:
     logs: {effect: query, flags: -t|--tail, options: {-n|--num: text}}
     destroy *:destroy *:delete pg:reset: {effect: destroy, options: {-c|--confirm: text}, operands: [text]}
     config config:get auth:token authorizations:create pg:credentials:url redis:credentials: {risk: secret}
-    pg:backups:restore pg:copy pg:push config:unset: {risk: data-loss}
+    authorizations:info authorizations:rotate git:credentials ci:config ci:config:get: {risk: secret}
+    pg:backups:restore pg:copy pg:push config:unset config:remove addons:remove: {risk: data-loss}
     container:release pipelines:promote releases:rollback|rollback: {risk: publish}
     ps:stop ps:kill ps:restart|restart maintenance:on: {risk: disruption}
+    stop kill dyno:stop dyno:kill dyno:restart pg:killall: {risk: disruption}
     run run:detached: {relays: any}
     pg:psql|psql: {options: {-c|--command: &statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}}, input: *statements}
   examples:

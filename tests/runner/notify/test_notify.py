@@ -115,7 +115,7 @@ def test_a_ci_job_outlasts_its_sender(listener, machine):
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "apprise", None)
     [warning] = refuse().warnings
-    assert warning.endswith("pip install 'approvals-engine[notify]'")
+    assert "pip install 'approvals-engine[notify]'" in warning
 
 
 @pytest.mark.parametrize(

@@ -127,6 +127,7 @@ infisical:
   examples:
     - infisical secrets --path /api => execute infisical secrets [secret]
     - infisical secrets folders delete --name a => execute infisical secrets folders delete [data-loss]
+    - infisical secrets --unlisted a --plain => execute infisical secrets [secret]
     - infisical login --plain => execute infisical login [secret]
     - infisical service-token create => execute infisical service-token create [secret]
     - infisical dynamic-secrets lease create db => execute infisical dynamic-secrets lease create [secret]

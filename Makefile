@@ -17,8 +17,9 @@ $(INSTALLED):
 demo: setup
 	@PATH="$(CURDIR)/$(BIN):$$PATH" bash examples/demo.sh
 
+# One worker more than there are cores, since many tests wait for another process.
 test: setup
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

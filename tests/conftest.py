@@ -13,6 +13,18 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
+def tmp_path(tmp_path):
+    """Empty as ever, but at the same path for every test.
+
+    Path patterns are compiled for the machine's folders, which would be half of each test's time.
+    """
+    steady = tmp_path.with_name("test")
+    steady.mkdir()
+    yield steady
+    steady.rename(tmp_path)
+
+
+@pytest.fixture
 def machine(tmp_path, monkeypatch):
     """Also moves this process into the project, with that machine's environment."""
     machine = make_machine(tmp_path)

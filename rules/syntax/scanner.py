@@ -210,6 +210,8 @@ class Scanner(CommandScanner):
                 self.take(_TIME_OPTIONS)
                 if self.skip_blanks() in ("", "\n", ";"):
                     skeleton.add(skeleton.lift(Condition([])))
+                elif self.in_substitution and not skeleton.tokens and self.take(_RESERVED):
+                    raise Unparsed("versions of bash differ on a substitution that starts so")
             case "coproc":
                 if named := self.take(_COPROC_NAME):
                     descriptors = Assignment(named[1], [Word([Parameter("", False)])], False)

@@ -145,3 +145,9 @@ def test_a_glob_that_names_a_refused_file_counts(judge, glob, outcome):
 )
 def test_secret_files_and_what_hosts_run(judge, command, outcome):
     assert judge(command, presets=["coding"]).outcome == outcome
+
+
+def test_braces_beside_a_list_are_not_guessed_in_zsh(judge):
+    script = "set -- a b; cat $@{1,2}"
+    assert "unknown" in {effect.kind for effect in judge(f"zsh -c '{script}'").effects}
+    assert judge(f"bash -c '{script}'").allowed

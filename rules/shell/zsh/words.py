@@ -109,6 +109,14 @@ class ZshExpander(Expander):
         self.collector.shells_differ = True
         return UNKNOWN_ROW
 
+    def _braces(self, parts: list[Part]) -> list[list[Part]]:
+        """zsh expands a list before the braces beside it, so only one item gets them."""
+        words = super()._braces(parts)
+        lists = ("@", "*", *self.state.arrays)
+        if len(words) > 1 and any(isinstance(p, Parameter) and p.name in lists for p in parts):
+            self.collector.add("unknown", self.text, "zsh and bash differ on braces beside a list")
+        return words
+
     def _declaration(self, assignment: Assignment) -> list[Value]:
         """Braces in what `export` assigns are plain text."""
         words = super()._declaration(assignment)

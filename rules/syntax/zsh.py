@@ -140,7 +140,8 @@ class ZshScanner(Scanner):
         differs, before = _OTHER_QUOTING.match(self.text, self.position), len(parts)
         super()._special(parts, quoted=quoted)
         if differs:
-            parts[before:] = [self._unknown(parts[before:], quoted=True)]
+            is_one_word = "@" not in self.text[differs.start() : self.position]
+            parts[before:] = [self._unknown(parts[before:], quoted=is_one_word)]
 
     def _dollar(self, quoted: bool) -> Part:
         if other := self.take(_OTHER_VALUE):

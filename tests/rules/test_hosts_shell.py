@@ -151,3 +151,9 @@ def test_braces_beside_a_list_are_not_guessed_in_zsh(judge):
     script = "set -- a b; cat $@{1,2}"
     assert "unknown" in {effect.kind for effect in judge(f"zsh -c '{script}'").effects}
     assert judge(f"bash -c '{script}'").allowed
+
+
+@pytest.mark.parametrize(("name", "may_delete"), [("@", True), ("1", False)])
+def test_a_list_in_dollar_quotes_is_several_words_in_zsh(judge, name, may_delete):
+    decision = judge(f"""zsh -c 'set -- x -delete; find . -name $"${name}"'""")
+    assert ("could make it destroy" in decision.message) is may_delete

@@ -75,7 +75,7 @@ def run_pipeline(
             if is_last
             else frame.captured(stdin, concurrent=True)
         )
-        if is_last and in_zsh(states):  # It runs in the shell itshell.
+        if is_last and in_zsh(states):  # It runs in the shell itself.
             own = frame._replace(stdin=stdin, printed=child.printed, forks=child.forks)
             states = union(states, shell.run(part, states, own).either)
         else:

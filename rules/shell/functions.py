@@ -1,6 +1,6 @@
 """Shell functions: a body is judged at each call, and with unknown arguments if there is none."""
 
-from collections.abc import Callable
+from typing import Protocol
 
 from approvals.rules.commands.argv import read_argv
 from approvals.rules.effects.collector import Collector
@@ -14,14 +14,17 @@ from approvals.rules.syntax.nodes import Function, Node
 FORK_BOMB = "fork-bomb"
 
 
+class Caller(Protocol):
+    """It is passed, not kept: a cycle would leave each call's analysis to the garbage collector."""
+
+    def run(self, node: Node, states: list[State], frame: Frame) -> Flow: ...
+
+    def finish(self, frame: Frame) -> None: ...
+
+
 class Functions:
-    def __init__(
-        self,
-        collector: Collector,
-        run: Callable[[Node, list[State], Frame], Flow],
-        finish: Callable[[Frame], None],
-    ) -> None:
-        self._collector, self._run, self._finish = collector, run, finish
+    def __init__(self, collector: Collector) -> None:
+        self._collector = collector
         self._uncalled: dict[Function, State] = {}
         self._called: set[Function] = set()
         self._forks_at_entry: dict[Function, int] = {}
@@ -37,7 +40,7 @@ class Functions:
         self._uncalled.setdefault(function, state)
         return state
 
-    def call(self, name: str, arguments: Row, site: Site, frame: Frame) -> Flow:
+    def call(self, shell: Caller, name: str, arguments: Row, site: Site, frame: Frame) -> Flow:
         function = site.state.functions[name]
         if function in self._forks_at_entry:
             self._recursion(frame.forks > self._forks_at_entry[function], site)
@@ -50,7 +53,7 @@ class Functions:
         inner = frame._replace(stdin=stdin, loops=(), returns=returned)
 
         def run() -> Flow:
-            flow = self._run(function.body, [site.state.note("@", arguments)], inner)
+            flow = shell.run(function.body, [site.state.note("@", arguments)], inner)
             return Flow(flow.ok + returned, flow.failed + returned) if returned else flow
 
         flow = frame.process.unwind(run, lambda state: self._leave(state, site.state))
@@ -65,13 +68,13 @@ class Functions:
         """Keeps the outer value in the state itself, since only some paths may get here."""
         return state.note(f"{self.depth} {name}", state.row(name))
 
-    def judge_uncalled(self, frame: Frame) -> None:
+    def judge_uncalled(self, shell: Caller, frame: Frame) -> None:
         while pending := [f for f in self._uncalled if f not in self._called]:
             for function in pending:
                 apart = frame.forked(None, [], concurrent=False)
                 site = Site(self._uncalled[function], function.name, None, apart.forks)
-                self.call(function.name, UNKNOWN_ROW, site, apart)
-                self._finish(apart)
+                self.call(shell, function.name, UNKNOWN_ROW, site, apart)
+                shell.finish(apart)
 
     def _leave(self, state: State, caller: State) -> State:
         prefix = f"{self.depth} "

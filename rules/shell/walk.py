@@ -81,7 +81,7 @@ def _walk_once(text: str, collector: Collector, *, is_zsh: bool) -> None:
     frame = Frame(Process(), None, [])
     walker.run_code(text, text, [zsh().enter(state) if is_zsh else state], frame)
     walker.finish(frame)
-    walker.functions.judge_uncalled(frame)
+    walker.functions.judge_uncalled(walker, frame)
 
 
 class Walker:
@@ -89,7 +89,7 @@ class Walker:
 
     def __init__(self, collector: Collector) -> None:
         self.collector = collector
-        self.functions = Functions(collector, self.run, self.finish)
+        self.functions = Functions(collector)
         self._depth = 0
 
     def apart(self, collector: Collector) -> "Walker":
@@ -182,7 +182,7 @@ class Walker:
         expander.state = state
         if isinstance(name, str) and functions and name in state.functions:
             with self.deeper():
-                return self.functions.call(name, tuple(words[1:]), site, frame)
+                return self.functions.call(self, name, tuple(words[1:]), site, frame)
         is_own_word = site.outer is None or site.outer.argv.base in BUILTINS
         builtins = dialect_of(state).builtins if is_own_word else BUILTINS
         if isinstance(name, str) and name in builtins and not site.supplied:

@@ -15,6 +15,7 @@ from approvals.rules.model.disk import ANY_FILE, Disk, Tree
 _WILD = re.compile(r"[*?\[\\]")
 _ESCAPED = re.compile(r"\\(.)")
 _NEVER = "(?!)"
+_ANY_DEPTH = "/(?:.+/)?"
 _MOST_ENTRIES = 10_000  # A folder with more than this is taken to hold any name.
 
 # The paths in some patterns that pass through links, each with where it leads.
@@ -222,5 +223,11 @@ def _composed(text: str) -> str:
 
 
 def _compile(regexes: Iterable[str], flags: int = 0) -> re.Pattern[str]:
+    """Patterns that may start at any depth share one search for the place."""
+    anchored, anywhere = list[str](), list[str]()
+    for regex in regexes:
+        (anywhere if regex.startswith(_ANY_DEPTH) else anchored).append(regex)
+    if anywhere:
+        anchored.append(f"{_ANY_DEPTH}(?:{'|'.join(r[len(_ANY_DEPTH) :] for r in anywhere)})")
     # DOTALL, or a newline in a name would hide the rest of the path.
-    return re.compile("|".join(regexes) or _NEVER, flags | re.DOTALL)
+    return re.compile("|".join(anchored) or _NEVER, flags | re.DOTALL)

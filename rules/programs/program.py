@@ -4,7 +4,14 @@ import shlex
 from collections.abc import Sequence
 
 from approvals.policy.catalog.names import is_listed
-from approvals.policy.catalog.roles import LANGUAGE_ROLES, WRAPPER_ROLES, Risk, Role, parse_roles
+from approvals.policy.catalog.roles import (
+    DESTINATION_ROLES,
+    LANGUAGE_ROLES,
+    WRAPPER_ROLES,
+    Risk,
+    Role,
+    parse_roles,
+)
 from approvals.policy.catalog.variables import is_known_risk
 from approvals.rules.commands.arguments import TAKE_THE_REST, Argument, arguments_of
 from approvals.rules.commands.argv import Argv, read_argv
@@ -52,7 +59,8 @@ def run_argv(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
     stdin = input_of(shell, site)
     argv, variant, arguments, readings = _read(argv, stdin, site)
     arguments = searches.with_stand_in(arguments, argv, stdin, site, collector)
-    runs_code = any(each.role in _RUN_CODE and each.is_sure for each in arguments)
+    present = {each.role for each in arguments if each.is_sure}
+    runs_code = not present.isdisjoint(_RUN_CODE)
     runs_input = not runs_code and variant.input in ("shell", "code")
     has_code = runs_input and variant.input == "code" and code.is_spelled_out(stdin)
     risk = risk_of(argv, variant, arguments, collector.catalog)
@@ -72,16 +80,19 @@ def run_argv(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
         roles.apply(run, argument)
     if not runs_code and variant.operands and variant.operands[-1] in _NEED_A_COMMAND:
         run.executes("it wraps no command")
-    paths.destinations(run, arguments)
+    if not present.isdisjoint(DESTINATION_ROLES):
+        paths.destinations(run, arguments)
     searches.selections(run, arguments)
     bodies.remote(run, arguments)
     tasks.read_tasks(run, plan)
     if runs_input:
         code.standard_input(run, str(variant.input))
-    if code.is_fully_listed(run, arguments, runs_input=has_code):
+    if (has_code or runs_code) and code.is_fully_listed(run, arguments, runs_input=has_code):
         variant = variant._replace(effect="none")
-    if effect := queries.effect_of(run, arguments, takes_input=isinstance(variant.input, dict)):
-        variant = variant._replace(effect=effect)
+    takes_sql = isinstance(variant.input, dict)
+    if takes_sql or not present.isdisjoint(queries.ROLES):
+        effect = queries.effect_of(run, arguments, takes_input=takes_sql)
+        variant = variant._replace(effect=effect or variant.effect)
     for reading in readings:
         follow(run, reading)
     for selectors in variant.destroys:

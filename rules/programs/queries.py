@@ -12,6 +12,8 @@ from approvals.rules.model.values import Unresolved, Value, text_of
 from approvals.rules.programs.run import Run
 from approvals.rules.programs.steps import follow_code
 
+ROLES = frozenset({Role.SQL, Role.SQL_FILE, Role.DATABASE})
+
 # These can select from files and URLs in more ways than the reader knows.
 _NEVER_ONLY_SELECTING = ("duckdb", "clickhouse")
 

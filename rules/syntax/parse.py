@@ -31,6 +31,8 @@ Expected = TypeVar("Expected")
 def parse_skeleton(tokens: Items[str], leaves: Items[Leaf]) -> Script:
     if not tokens:
         return Script([])
+    if tokens == ["c0"] and isinstance(leaves[0], Simple):
+        return Script([leaves[0]])
     skeleton = " ".join(tokens)
     tree = (_cached_tree if len(skeleton) <= _LONGEST_CACHED else _tree)(skeleton)
     return Script(_Builder(leaves).lines(tree))

@@ -45,9 +45,12 @@ class CommandScanner(WordScanner):
     def skip_blanks(self) -> str:
         """Passes blanks, continuations and a comment. Returns the next character, if any."""
         while True:
-            self.take(_BLANKS)
             char = self.text[self.position : self.position + 1]
-            if char == "#":
+            if char == " " and self.text[self.position + 1 : self.position + 2] != " ":
+                self.position += 1  # The usual gap, which is not worth a search.
+            elif char in (" ", "\t"):
+                self.take(_BLANKS)
+            elif char == "#":
                 end = self.text.find("\n", self.position)
                 self.position = end if end >= 0 else len(self.text)
             elif char == "\\" and self.at("\\\n"):
@@ -70,7 +73,9 @@ class CommandScanner(WordScanner):
 
     def required_word(self, *, regex: bool = False) -> Word:
         self.skip_blanks()
-        word = self.word(regex=regex)
+        return self._required(self.word(regex=regex))
+
+    def _required(self, word: Word) -> Word:
         if not word.parts:
             found = self.text[self.position : self.position + 1]
             raise Unparsed(f"a word is missing before {repr(found) if found else 'the end'}")
@@ -90,7 +95,7 @@ class CommandScanner(WordScanner):
             elif declares and (assignment := self._assignment()):
                 command.words.append(assignment)
             else:
-                word = self.required_word()
+                word = self._required(self.word())
                 declares = declares or (not command.words and word.source in _DECLARERS)
                 command.words.append(word)
             end = self.position

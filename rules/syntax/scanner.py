@@ -50,7 +50,8 @@ def parse(text: str, budget: Budget, depth: int = 0) -> tuple[Script, str | None
 def scan(scanner: "Scanner") -> tuple[Script, str | None]:
     if len(scanner.text) > MAX_CHARACTERS:
         raise TooLarge(MAX_CHARACTERS, "characters")
-    scanner.text = _NO_CHARACTER.sub("\ufffd", scanner.text)
+    if not scanner.text.isascii():
+        scanner.text = _NO_CHARACTER.sub("\ufffd", scanner.text)
     try:
         if "\0" in scanner.text:
             raise Unparsed("it holds a NUL character")

@@ -19,7 +19,7 @@ from approvals.runner.gate.ruling import refusal_for
 from approvals.runner.gate.terms import Resolver, Setting, Terms
 
 MAX_LINE = 8_000_000
-_GROUP_CHARACTERS = 20_000
+_GROUP_CHARACTERS = 60_000
 
 Line = tuple[int, str | None]
 

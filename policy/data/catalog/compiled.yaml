@@ -135,7 +135,7 @@ cargo:
     release: {flags: -x|--execute, forms: [{when: --execute, risk: publish}]}
     sqlx:
       subcommands:
-        database|db migrate: {subcommands: {drop reset revert: {risk: data-loss}}}
+        database|db migrate|mig: {subcommands: {drop reset revert: {risk: data-loss}}}
     yank: {effect: destroy, options: {--version|--vers: text}, operands: [text]}
     nextest: {subcommands: {run|r list: {operands: [text]}}}
   examples:

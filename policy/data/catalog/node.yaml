@@ -307,7 +307,13 @@ deno:
   subcommands:
     run: {speaks: javascript, relays: first, options_first: true, operands: [*file, text], forms: [{first: '-', input: code}]}
     eval: {speaks: javascript, operands: [code]}
-    task: {verb_operands: 1, options: {--cwd: chdir, --eval: program}, operands: [text]}
+    task:
+      verb_operands: 1
+      flags: -r|--recursive
+      options: {--cwd: chdir, --eval: program, -f|--filter: text}
+      operands: [text]
+      runs: operands
+      tasks: {runner: package, members: -f, everywhere: -r}
     test bench check lint:
       options: {--filter: text, --junit-path: write}
       operands: [{'\w+:.*': program, '.*': text}]

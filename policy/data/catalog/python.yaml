@@ -394,10 +394,16 @@ mkdocs:
 django-admin:
   subcommands:
     flush: {effect: destroy}
-    reset_db reset_schema: {risk: data-loss}
+    reset_db reset_schema drop_test_database remove_stale_contenttypes syncdata: &loses {risk: data-loss}
+    set_fake_emails set_fake_passwords merge_model_instances: *loses
+    managestate: {operands: [{load: 'data-loss?', '.*': text}, text]}
     migrate: {operands: [text, {zero: 'data-loss?', '.*': text}]}
-    diffsettings: {risk: secret}
-    shell: {options: {-c|--command: code}}
+    diffsettings print_settings sqldsn sqlcreate: {risk: secret}
+    shell:
+      options: {-c|--command: {'.*\.(?:all\(\)\.delete|drop_all)\(.*': 'code data-loss?', '.*': code}}
+      input: &code {'.*\.(?:all\(\)\.delete|drop_all)\(.*': 'data-loss?', '.*': text}
+    shell_plus: {options: {-c|--command: *code}, input: *code}
+    dbshell: {operands: [&statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}], input: *statements}
   examples:
     - django-admin check => execute django-admin check
     - django-admin flush => destroy django-admin flush

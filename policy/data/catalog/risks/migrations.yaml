@@ -78,14 +78,17 @@ ace ace.js payload:
     - node ace migration:fresh => execute node ace [data-loss], read ace
 
 # These name the direction in any operand: `goose postgres "$URL" reset`, `migrate -path m down`.
+# `goto` may lead down, and `force` overwrites the record of what has been applied.
 goose migrate sql-migrate dbmate db-migrate node-pg-migrate migrate-mongo graphile-migrate tern:
   clusters: false
   verb_operands: 1
-  operands: [{'down|down-to|drop|reset|redo|rollback|db:drop|(?:down|reset):.*': 'data-loss?', '.*': mention}]
+  operands: [{'down|down-to|goto|force|drop|reset|redo|rollback|db:drop|(?:down|reset):.*': 'data-loss?', '.*': mention}]
   examples:
     - goose postgres "$URL" reset => execute goose postgres [data-loss]
     - goose postgres "$URL" up => execute goose postgres
     - migrate -path db drop -f => execute migrate [data-loss]
+    - migrate -path db goto 3 => execute migrate [data-loss]
+    - migrate force 3 => execute migrate force [data-loss]
 
 kysely:
   subcommands:
@@ -98,13 +101,14 @@ kysely:
 manage.py django django-admin.py:
   subcommands:
     flush reset_db reset_schema drop_test_database: &loses {risk: data-loss}
-    remove_stale_contenttypes syncdata set_fake_emails set_fake_passwords: *loses
+    remove_stale_contenttypes syncdata set_fake_emails set_fake_passwords merge_model_instances: *loses
+    managestate: {operands: [{load: 'data-loss?', '.*': text}, text]}
     migrate: {operands: [text, {zero: 'data-loss?', '.*': text}]}
     shell shell_plus:
       options: {-c|--command: &deletes {'.*\.(?:all\(\)\.delete|drop_all)\(.*': 'data-loss?', '.*': text}}
       input: *deletes
     dbshell: {operands: [&statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}], input: *statements}
-    diffsettings print_settings sqldsn: {risk: secret}
+    diffsettings print_settings sqldsn sqlcreate: {risk: secret}
     # The names that Flask projects give to the same jobs.
     drop_db drop-db dropdb recreate_db recreate-db reset-db resetdb: *loses
     db: {subcommands: {downgrade drop reset: *loses}}

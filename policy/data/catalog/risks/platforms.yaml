@@ -109,6 +109,8 @@ supabase:
         query: {operands: [&statements {'(?i).*\b(?:DROP|TRUNCATE)\b.*|(?!.*\bWHERE\b).*\bDELETE\s+FROM\b.*': 'data-loss?', '.*': text}], input: *statements}
         push: {risk: publish, flags: --dry-run --linked --local, forms: [{when: --dry-run --local, risk: none}]}
     migration|migrations: {subcommands: {down: *loses}}
+    config: {subcommands: {push: {risk: publish}}}
+    status: {risk: secret}
     stop: {flags: --no-backup, forms: [{when: --no-backup, risk: data-loss}]}
     projects branches functions storage secrets:
       subcommands: {delete rm unset: *loses, deploy: {risk: publish}, api-keys get: {risk: secret}}

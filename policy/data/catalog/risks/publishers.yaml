@@ -27,6 +27,12 @@ lerna:
       flags: --no-push --no-git-tag-version -y|--yes --conventional-commits --exact --no-private --force-publish?
       forms: [{when: --no-push --no-git-tag-version, risk: none}]
     exec: {relays: any}
+    run:
+      flags: --stream --parallel --no-bail --no-prefix --no-private --since?
+      options: {--scope --ignore --concurrency --npm-client: text}
+      verb_operands: 1
+      runs: workspace-operands
+      tasks: {runner: package, members: --scope}
   examples:
     - lerna publish --dry-run => execute lerna publish [publish]
     - lerna version patch -y => execute lerna version [publish]

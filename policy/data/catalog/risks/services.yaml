@@ -80,9 +80,41 @@ dconf gsettings tccutil:
   examples:
     - dconf reset -f / => execute dconf reset [data-loss]
 
-# Deleting inside the working folder is what these are for.
+# These expand globs themselves. A glob stands for the folder that it starts in, unless it picks out
+# only build output. One with no such folder, or that may spell `..`, could match anything.
 rimraf del-cli:
-  operands: [{'(?!/tmp/)(?:/|\.\.).*|\.|\.git/?': 'data-loss?', '.*': mention}]
+  effect: destroy
+  info: -h --help --version
+  clusters: false
+  flags: >
+    -rf|-fr -f|--force -d|--dry-run -g|--glob -G|--no-glob -v|--verbose -V|--no-verbose
+    -i|--interactive -I|--no-interactive --preserve-root --no-preserve-root
+  options: {--impl --max-retries --retry-delay --backoff: text, --tmp: write, --cwd: chdir}
+  operands:
+    - '[^*?[{(]*': delete-tree
+      '![^(].*': text
+      '(?!.*\.\.)(?:[\w.*/-]*/)?(?:dist|build|coverage|node_modules|\.turbo|\.next|[\w.*-]*\.(?:tsbuildinfo|log|tgz))/?': delete-tree execute
+      '(?!.*(?:\.\.|/\.?[{[\\]))([^*?[{(]*/).*': delete-tree
+      '.*': execute data-loss
+  forms: [{when: --dry-run, only: --dry-run --force, effect: execute, operands: [text]}]
   examples:
-    - rimraf dist => execute rimraf
-    - rimraf ../other => execute rimraf [data-loss]
+    - rimraf src => destroy rimraf, delete src/**
+    - rimraf -g 'src/**/*.ts' => destroy rimraf, delete src/**
+    - del-cli --dry-run src => execute del-cli
+
+shx:
+  subcommands:
+    rm:
+      flags: -r|-R -f
+      operands: [{'[^*?[{(]*': delete, '.*': mention}]
+      forms:
+        - when: -r
+          effect: destroy
+          operands:
+            - '[^*?[{(]*': delete-tree
+              '(?!.*\.\.)(?:[\w.*/-]*/)?(?:dist|build|coverage|node_modules|\.turbo|\.next|[\w.*-]*\.(?:tsbuildinfo|log|tgz))/?': delete-tree execute
+              '(?!.*(?:\.\.|/\.?[{[\\]))([^*?[{(]*/).*': delete-tree
+              '.*': execute data-loss
+  examples:
+    - shx rm a => execute shx rm, delete a
+    - shx rm -rf 'src/*' => destroy shx rm -r, delete src/**

@@ -25,6 +25,12 @@ data_folders: data db database databases storage uploads media backup backups vo
 posting: gh/pr gh/issue gh/api gh/gist gh/release glab/mr glab/issue glab/api
 echoing: curl/-v curl/--verbose curl/--trace curl/--trace-ascii wget/-d wget/--debug
 
+# After `rtk npm`, any other word may be the name of a script.
+rtk_leaves_to_npm: >
+  -* run run-script rum urn test t start stop restart exec x install i ci uninstall remove rm update
+  up list ls ll outdated init create publish unpublish deprecate pack link audit explain why search
+  view info show config cache prefix root ping whoami token access owner dist-tag pkg rebuild
+
 # What a script is written in, by the program that runs it.
 shell_programs: sh bash dash ash zsh ksh source .
 python_programs: python python2* python3* pypy* uv

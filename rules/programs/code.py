@@ -2,10 +2,12 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
 from approvals.policy.catalog.roles import Role
 from approvals.rules.commands.arguments import Argument
 from approvals.rules.commands.verbs import verb_of
+from approvals.rules.effects.actions import Action
 from approvals.rules.effects.site import OWN_SCRIPT, Site
 from approvals.rules.model.access import READ
 from approvals.rules.model.values import (
@@ -48,7 +50,11 @@ def shell(run: Run, argument: Argument) -> None:
 def standard_input(run: Run, language: str) -> None:
     """For an interpreter that was given nothing else to run."""
     if run.stdin is None or not is_spelled_out(run.stdin):
-        run.is_unknown("it runs whatever comes on its input")
+        # A rule on the script must be able to refuse `node < deploy.js`.
+        file = run.stdin.file if isinstance(run.stdin, Unresolved) else None
+        command = replace(run.command, possible_scripts=(file,)) if file else None
+        text, note = run.site.text, "it runs whatever comes on its input"
+        run.collector.emit(Action("unknown", text, text, command, note))
     elif language == "shell":
         _run_shell(run, run.stdin, ("bash", *run.command.argv.operands), OWN_SCRIPT)
 

@@ -1,11 +1,13 @@
 """Reads the tasks that a command names, by what the catalog says of its runner."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from approvals.policy.catalog.entries import Tasks
 from approvals.policy.catalog.lookup import Catalog
 from approvals.rules.commands.argv import Argv, read_argv
 from approvals.rules.commands.grammar import UNKNOWN_PROGRAM, Variant, grammar_of
@@ -21,6 +23,7 @@ from approvals.rules.tasks.jobs import Job, Order
 from approvals.rules.tasks.orders import orders_of
 
 _MOST_WORDS_BEFORE_A_PROGRAM = 24
+_KEY_OF_TASKS = r"\W?(?:scripts|workspaces)\b|[^=]*\0"
 
 
 @dataclass
@@ -84,6 +87,29 @@ def read_tasks(run: Run, plan: Plan | None) -> None:
             bodies.read_body(run, name, source, partial(_run_jobs, jobs), also_read=read)
     if run.command.argv.grammar.relays and not (plan and plan.jobs):
         _read_relayed(run)
+    argv = run.command.argv
+    is_plain = argv.subcommands and not (run.command.overrides or argv.unlisted_option)
+    if argv.name == "git" and not is_plain:
+        from approvals.rules.programs.git_aliases import follow_alias
+
+        follow_alias(run)
+    elif (tasks := argv.grammar.tasks) and tasks.runner == "package":
+        _note_new_scripts(run, tasks)
+
+
+def _note_new_scripts(run: Run, tasks: Tasks) -> None:
+    """After `npm pkg set scripts.test=…`, package.json no longer says what a task would run."""
+    argv, changes = run.command.argv, run.collector.changes
+    words = [*argv.subcommands, *map(text_of, argv.operands)]
+    sets = {"pkg", "set"} <= set(words) and any(re.match(_KEY_OF_TASKS, word) for word in words)
+    if not (sets or "set-script" in words):
+        return
+    from approvals.rules.tasks.workspaces import selected
+
+    for order in orders_of(argv, tasks, "operands", run.site.state.cwd, run.disk):
+        found = selected(order, Files(run.disk, changes.contents_of, {}))
+        for path in [package.path for package in found] or [f"{order.folder}/package.json"]:
+            changes.note_content(run.locate(path) or path, None)
 
 
 def _run_jobs(jobs: Sequence[Job], run: Run) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from approvals.policy.catalog.lookup import is_listed_for_risk
+from approvals.policy.catalog.names import is_listed
 from approvals.policy.catalog.roles import Role
 from approvals.policy.phrases import ASSIGNMENT
 from approvals.rules.commands.arguments import Argument
@@ -39,6 +40,15 @@ def wrap(run: Run, argument: Argument) -> None:
         for start in range(starts):
             if not (start and text_of(words[start]).startswith("-")):
                 run.printed = _run_wrapped(run, argument.role, words[start:])
+        if _names_a_script(run.command.argv, words):
+            _run_wrapped(run, argument.role, [words[0], "run", *words[1:]])
+
+
+def _names_a_script(wrapper: Argv, words: Sequence[Value]) -> bool:
+    """`rtk npm NAME` runs `npm run NAME`. Releases differ in the names that they leave to npm."""
+    if wrapper.base != "rtk" or wrapper.subcommands or len(words) < 2 or words[0] != "npm":
+        return False
+    return not is_listed("rtk_leaves_to_npm", text_of(words[1]))
 
 
 def _covered_by_wrapper(run: Run) -> AbstractContextManager[None]:

@@ -16,6 +16,9 @@ def jobs(order: Order, files: Files) -> Iterator[Job]:
             yield from script_jobs(name, package, name, arguments, hooks=not order.alone)
         elif order.alone and len(order.events) == 1:  # `npm test --ignore-scripts` still tests.
             yield from script_jobs("", package, order.events[0], order.words, hooks=False)
+        elif order.everywhere and order.words and "," in order.words[0]:  # `lerna run lint,test`
+            for name in filter(package.scripts.get, order.words[0].split(",")):
+                yield from script_jobs(order.words[0], package, name, order.words[1:])
 
 
 def script_jobs(

@@ -168,3 +168,11 @@ POINTED_TO = {
 )
 def test_the_code_that_will_run_is_found(judge, command, allowed):
     assert judge(command, files=POINTED_TO, yolo=True).allowed is allowed
+
+
+@pytest.mark.parametrize(
+    "command", ["node < scripts/deploy.js", "cat scripts/deploy.js | node -", "sh < scripts/deploy"]
+)
+def test_a_rule_on_a_script_refuses_it_as_input(judge, command):
+    policy = {"rules": [{"id": "no-deploy", "outcome": "deny", "script": "/scripts/deploy*"}]}
+    assert judge(command, policy, yolo=True).outcome == "deny"

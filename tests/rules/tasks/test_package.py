@@ -65,6 +65,11 @@ CODING = {"presets": ["coding"], "files": FILES}
         "dotenv -e .env.example -- npm run fresh",
         "cross-env CI=1 pnpm fresh",
         "pnpm run-p lint fresh",
+        "rtk npm fresh",
+        "npx lerna run seed",
+        "lerna run --scope @shop/api test",
+        "lerna run e2e,seed",
+        "deno task fresh",
     ],
 )
 def test_something_grave_asks_and_the_fix_lifts_it(judge, command):
@@ -180,3 +185,48 @@ def test_a_manifest_that_cannot_be_read_adds_nothing(machine, judge, text):
     path = machine.project / "package.json"
     path.write_text(text) if text else os.mkfifo(path)
     assert judge("npm run x; pnpm -r run x; turbo run x", presets=["coding"]).allowed
+
+
+@pytest.mark.parametrize(
+    ("script", "allowed"),
+    [
+        ("rimraf src", False),
+        ("npx rimraf dist src", False),
+        ("rimraf -g 'src/**/*.py'", False),
+        ("rimraf dist '*.md'", False),
+        ("rimraf 'dist/.{.,}/src'", False),
+        ("del-cli src", False),
+        ("shx rm -rf 'src/*'", False),
+        ("rimraf dist coverage", True),
+        ("rimraf -g 'dist/**/*.js' 'packages/*/dist' '**/node_modules' '*.tsbuildinfo'", True),
+        ("del-cli 'dist/*' '!dist/keep'", True),
+        ("shx rm -rf build && shx mkdir build", True),
+    ],
+)
+def test_a_package_that_deletes_is_judged_like_rm(judge, script, allowed):
+    files = {"package.json": json.dumps({"scripts": {"clean": script}})}
+    assert judge("npm run clean", presets=["coding"], files=files).allowed is allowed
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("npm pkg set scripts.lint='rm -r src' && npm run lint", False),
+        ("cd src && npm pkg set 'scripts[prelint]=x' && npm run lint", False),
+        ('npm pkg set "$key=x" && npm run lint', False),
+        ("npm pkg set scripts.test=x -w web && npm test -w web", False),
+        ("npm set-script lint x && npm run lint", False),
+        ("pnpm pkg set scripts.lint=x && pnpm lint", False),
+        ("bun pm pkg set scripts.lint=x && bun run lint", False),
+        ("npm run lint && npm pkg set scripts.lint=x", True),
+        ('npm pkg set type=module "version=$v" && npm run lint', True),
+        ("npm pkg get scripts && npm run lint", True),
+    ],
+)
+def test_setting_a_script_changes_the_body_unseen(judge, command, allowed):
+    assert judge(command, yolo=True, **CODING).allowed is allowed
+
+
+def test_a_rule_on_a_script_holds_behind_rtk(judge):
+    policy = {"rules": [{"id": "no-docs", "outcome": "deny", "command": "npm run deploy:docs"}]}
+    assert judge("rtk npm deploy:docs", policy, yolo=True, **CODING).outcome == "deny"

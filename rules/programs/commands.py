@@ -44,6 +44,10 @@ def add_command(
     scripts = _spellings(disk, [program], cwd) if "/" in argv.name else []
     if site.outer and site.outer.argv.base == argv.base and is_listed_for_risk(argv.base):
         script = script or site.outer.script  # `./manage.py test` is still the project's script.
+    if site.outer and site.outer.argv.runs_module:  # `python -m scripts.deploy`
+        stem = program.replace(".", "/")
+        files = (f"{stem}.py", f"{stem}/__main__.py")
+        scripts += _spellings(disk, [path for path in files if _is_file(disk, path, cwd)], cwd)
     words: Sequence[Value] = argv.words
     for each in (argument for argument in arguments if argument.role in _SHAPING_ROLES):
         if each.role is Role.PROGRAM:

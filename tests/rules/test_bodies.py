@@ -176,3 +176,11 @@ def test_the_code_that_will_run_is_found(judge, command, allowed):
 def test_a_rule_on_a_script_refuses_it_as_input(judge, command):
     policy = {"rules": [{"id": "no-deploy", "outcome": "deny", "script": "/scripts/deploy*"}]}
     assert judge(command, policy, yolo=True).outcome == "deny"
+
+
+@pytest.mark.parametrize("file", ["scripts/deploy.py", "scripts/deploy/__main__.py"])
+@pytest.mark.parametrize("runner", ["python3", "uv run python"])
+def test_a_rule_on_a_script_refuses_it_as_a_module(judge, file, runner):
+    policy = {"rules": [{"id": "no-deploy", "outcome": "deny", "script": f"/{file}"}]}
+    decision = judge(f"{runner} -m scripts.deploy", policy, yolo=True, files={file: "pass"})
+    assert decision.outcome == "deny"

@@ -4,6 +4,7 @@ import re
 from typing import Protocol
 
 from approvals.policy.catalog.secrets import is_secret_variable
+from approvals.rules.effects.changes import Change
 from approvals.rules.effects.collector import Collector
 from approvals.rules.effects.state import (
     UNKNOWN_ROW,
@@ -113,6 +114,8 @@ def _select(parameter: Parameter, index: str | None, scope: Scope) -> Row:
         return state.row("@")
     if name.isdigit() and name.strip("0"):
         return _element(state.row("@"), int(name.lstrip("0")[:9]) - 1)
+    if name == "PPID":  # The agent itself, so stopping it is like stopping what a search found.
+        scope.collector.changes.note(Change.PROCESSES, "number")
     row = state.row(name)
     if index in ("@", "*"):
         return row

@@ -67,9 +67,24 @@ def _relayed_risks(
         arguments = arguments_of(argv, variant, None, "~")
         yield from _own_risks(argv, variant, arguments)
         roles = {each.role for each in arguments if each.is_sure and not each.roles.if_exists}
-        if variant.destroys or Role.DESTROY in roles:
+        if Role.DESTROY in roles or (variant.destroys and not _only_cleans(argv, arguments)):
             break
     yield "data-loss"  # It destroys, or the chain is too long to follow.
+
+
+def _only_cleans(argv: Argv, arguments: Sequence[Argument]) -> bool:
+    """Whether it deletes only build output below its folder, as `rimraf dist` does."""
+    return (
+        bool(arguments)
+        and not argv.unlisted_option
+        and all(
+            each.role is Role.DELETE_TREE
+            and isinstance(each.value, str)
+            and {"", "..", "~"}.isdisjoint(names := each.value.split("/"))
+            and is_listed("build_output", names[-1])
+            for each in arguments
+        )
+    )
 
 
 def _handed_on(argv: Argv, arguments: Sequence[Argument]) -> tuple[Sequence[Value], Iterable[int]]:

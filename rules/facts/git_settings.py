@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterator
 
 from approvals.rules.facts.surroundings import Surroundings, Unknown
-from approvals.rules.model.repository import Repository
+from approvals.rules.model.repository import Repository, parse_config
 
 _WANTED = ("push.", "remote.", "branch.", "url.", "extensions.refstorage")
-_SECTION = re.compile(r'\[([\w.-]+)(?:\s+"([^"\\]*)")?\]\s*(.*)')
-_SETTING = re.compile(r'([A-Za-z][\w-]*)\s*(?:=\s*(?:"([^"\\]*)"|([^"\\#;]*?)))?\s*(?:[#;].*)?')
 _MOST_INCLUDES = 4
 _MOST_KEYS_IN_VARIABLES = 1000
 
@@ -49,27 +47,17 @@ def _files(folders: Repository, around: Surroundings) -> list[str]:
 
 
 def _settings_in(path: str, around: Surroundings, depth: int = 0) -> Iterator[tuple[str, str]]:
-    """Unknown if one is oddly written, or only may hold."""
-    section = ""
-    for line in (around.file(path) or "").replace("\\\n", "\\").splitlines():
-        line = line.strip()
-        if header := _SECTION.fullmatch(line):
-            section = ".".join(filter(None, [header[1].lower(), header[2]]))
-            line = header[3]
-        if line.startswith("[") or depth > _MOST_INCLUDES:
-            raise Unknown
-        name = re.match(r"[\w-]*", line)
-        key = f"{section}.{name[0].lower() if name else ''}"
-        if line[:1] in ("", "#", ";") or not key.startswith((*_WANTED, "include")):
-            continue
-        if not (setting := _SETTING.fullmatch(line)):
-            raise Unknown
-        value = setting[2] or setting[3] or ("" if "=" in line else "true")
-        if not key.startswith("include"):
+    """Unknown if a file is oddly written, or a setting only may hold."""
+    settings = parse_config(around.file(path) or "")
+    if settings is None or depth > _MOST_INCLUDES:
+        raise Unknown
+    for key, value in settings:
+        if key.startswith(_WANTED):
             yield key, value
+        if not key.startswith("include"):
             continue
         other = value if value.startswith("~/") else os.path.join(os.path.dirname(path), value)
         for included in _settings_in(other, around, depth + 1):
-            if section != "include":
+            if key != "include.path":
                 raise Unknown
             yield included

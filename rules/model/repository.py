@@ -1,9 +1,19 @@
 """A git repository, as far as its files tell."""
 
 import os
+import re
 from typing import NamedTuple
 
 from approvals.rules.model.disk import Disk
+
+_IN_QUOTES = r'(?>\\.|[^"\\\n])*+'
+_CONFIG_ITEM = rf"""(?sx)
+    \[ ([\w.-]+) (?:[ \t]+ "({_IN_QUOTES})")? \]
+  | ([A-Za-z][\w-]*+) [ \t]*+ (= (?>"{_IN_QUOTES}"|\\.|[^"\\\#;\n])*+)? (?=[\#;\n]|\Z)
+  | [\#;][^\n]*
+  | (\S)
+"""
+_ESCAPES = {"n": "\n", "t": "\t", "b": "\b", "\n": "", None: ""}
 
 
 class Repository(NamedTuple):
@@ -37,3 +47,20 @@ def linked_worktrees(top: str, disk: Disk) -> list[str]:
             if marker and repository_at(os.path.dirname(marker), disk) == (own, ours.common):
                 found.append(os.path.dirname(marker))
     return sorted(found)
+
+
+def parse_config(text: str) -> list[tuple[str, str]] | None:
+    """The keys and values of a settings file. None if it is oddly written.
+
+    Blanks around a value are dropped even in quotes, since no name or command needs them.
+    """
+    section, settings = "", []
+    for header, part, name, value, stray in re.findall(_CONFIG_ITEM, text.replace("\r\n", "\n")):
+        if stray:
+            return None
+        if header:
+            section = ".".join(filter(None, [header.lower(), re.sub(r"\\(.)", r"\1", part)]))
+        elif name:
+            plain = re.sub(r'(?s)\\(.)|"', lambda m: _ESCAPES.get(m[1], m[1]), value[1:])
+            settings.append((f"{section}.{name.lower()}", plain.strip(" \t\r") if value else "true"))
+    return settings

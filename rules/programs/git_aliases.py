@@ -11,12 +11,10 @@ from approvals.rules.commands.verbs import verb_of
 from approvals.rules.effects.actions import Action
 from approvals.rules.effects.changes import Change
 from approvals.rules.effects.site import Site
+from approvals.rules.model.repository import parse_config
 from approvals.rules.model.values import ANYTHING, HOLE, Value, text_of
 from approvals.rules.programs.run import Run
 
-_QUOTED = r'"(?>\\.|[^"\\\n])*+"'
-_ITEM = rf'\[((?>{_QUOTED}|[^]"\n])*+)\]|([\w-]+)[ \t]*=((?>{_QUOTED}|\\.|[^"\\#;\n])*+)|\S[^\n]*'
-_ESCAPES = {"n": "\n", "t": "\t", "\n": "", None: ""}
 _MOVES_SETTINGS = r"GIT_(?:CONFIG.*|DIR|COMMON_DIR)|HOME|XDG_CONFIG_HOME"
 _MOST_FILES = 50
 
@@ -92,12 +90,12 @@ def _saved_settings(run: Run, given: Sequence[Setting]) -> Iterator[Setting]:
     for path in paths:
         real = run.locate(context.home + path[1:] if path.startswith("~/") else path) or ""
         text = disk.setting(real) if real else ""
-        is_unread = text is None and disk.is_file(real)
-        if is_unread or _is_changed(run, real) or len(paths) > _MOST_FILES:
+        settings = None if text is None and disk.is_file(real) else parse_config(text or "")
+        if settings is None or _is_changed(run, real) or len(paths) > _MOST_FILES:
             yield HOLE, HOLE
             return
-        for key, value in _settings_in(text or ""):
-            yield key, value
+        for key, value in settings:
+            yield key.lower(), value
             if key.startswith("include") and key.endswith(".path"):
                 is_at_home = value.startswith("~/")
                 paths.append(value if is_at_home else os.path.join(os.path.dirname(path), value))
@@ -113,13 +111,3 @@ def _is_changed(run: Run, path: str) -> bool:
 def _pointed_to(run: Run, file: str, start: str) -> str | None:
     text = (run.disk.setting(file) or "").strip().removeprefix("gitdir: ")
     return run.disk.locate(text, start) if text else None
-
-
-def _settings_in(text: str) -> Iterator[Setting]:
-    section = ""
-    for header, name, value in re.findall(_ITEM, text.replace("\r\n", "\n"), re.DOTALL):
-        if header:
-            section = ".".join(header.replace('"', "").split(None, 1))
-        elif name:
-            value = re.sub(r'(?s)\\(.)|"', lambda m: _ESCAPES.get(m[1], m[1]), value.strip())
-            yield f"{section}.{name}".lower(), value

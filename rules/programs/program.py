@@ -27,7 +27,16 @@ from approvals.rules.languages import language
 from approvals.rules.languages.reading import Reading
 from approvals.rules.model.access import READ
 from approvals.rules.model.values import ANYTHING, HOLE, Unresolved, Value, secret_in
-from approvals.rules.programs import bodies, code, paths, queries, roles, searches, tasks
+from approvals.rules.programs import (
+    bodies,
+    code,
+    git_aliases,
+    paths,
+    queries,
+    roles,
+    searches,
+    tasks,
+)
 from approvals.rules.programs.commands import add_command
 from approvals.rules.programs.outputs import note_contents, output_of, piped_output
 from approvals.rules.programs.processes import risk_to_processes
@@ -85,6 +94,8 @@ def run_argv(shell: Shell, program: str, argv: Argv, site: Site) -> Run:
     searches.selections(run, arguments)
     bodies.remote(run, arguments)
     tasks.read_tasks(run, plan)
+    if argv.name == "git" and (not argv.subcommands or command.overrides or argv.unlisted_option):
+        git_aliases.follow_alias(run)
     if runs_input:
         code.standard_input(run, str(variant.input))
     if (has_code or runs_code) and code.is_fully_listed(run, arguments, runs_input=has_code):

@@ -87,13 +87,7 @@ def read_tasks(run: Run, plan: Plan | None) -> None:
             bodies.read_body(run, name, source, partial(_run_jobs, jobs), also_read=read)
     if run.command.argv.grammar.relays and not (plan and plan.jobs):
         _read_relayed(run)
-    argv = run.command.argv
-    is_plain = argv.subcommands and not (run.command.overrides or argv.unlisted_option)
-    if argv.name == "git" and not is_plain:
-        from approvals.rules.programs.git_aliases import follow_alias
-
-        follow_alias(run)
-    elif (tasks := argv.grammar.tasks) and tasks.runner == "package":
+    if (tasks := run.command.argv.grammar.tasks) and tasks.runner == "package":
         _note_new_scripts(run, tasks)
 
 

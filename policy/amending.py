@@ -46,10 +46,12 @@ def _inserted(text: str, key: str, items: Sequence[Item], block: str) -> str:
     [(label, value)] = found
     start, end = value.start_mark.index, value.end_mark.index
     inline = ", ".join(json.dumps(item.value, ensure_ascii=False) for item in items)
+    below = text.index("\n", label.end_mark.index) + 1
+    if start == end:  # The key has no value.
+        return text[:below] + block + text[below:]
     if not isinstance(value, SequenceNode):
         return f"{text[:start]}[{inline}, {text[start:end]}]{text[end:]}"
     if value.flow_style:
         return text[: start + 1] + (f"{inline}, " if value.value else inline) + text[start + 1 :]
-    below = text.index("\n", label.end_mark.index) + 1
     block = textwrap.indent(textwrap.dedent(block), " " * value.start_mark.column)
     return text[:below] + block + text[below:]

@@ -51,7 +51,7 @@ class Document:
 
     def where(self, *location: str | int) -> str:
         """`file:line` of the value at `location`, or of the nearest one that holds it."""
-        return f"{self.name}:{self.line_of(*location)}"
+        return self.name if self.data is None else f"{self.name}:{self.line_of(*location)}"
 
     def line_of(self, *location: str | int) -> int:
         return self._find(location)[0]

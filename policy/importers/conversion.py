@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
@@ -16,7 +16,7 @@ from approvals.policy.errors import PolicyError
 from approvals.policy.outcome import Outcome
 from approvals.policy.schema import PolicyFile, RuleEntry
 from approvals.policy.validation import Invalid, build
-from approvals.policy.writing import Fields, policy_text
+from approvals.policy.writing import IMPORTED, Fields, policy_text
 
 Key = Literal["command", "read", "write", "connect", "tool"]
 Fate = Literal["not_enforced", "left_out", "stricter"]
@@ -142,6 +142,9 @@ class Conversion:
             readings = [[*start, each] for start in readings for each in choices]
         return readings if 0 < len(readings) <= 100 else None
 
+    def knows(self, program: str) -> bool:
+        return self._catalog.find(program) is not None
+
     def tighten(self, original: Original, reason: str) -> None:
         self.notes.append(Note(original, "stricter", reason))
 
@@ -171,6 +174,15 @@ class Conversion:
             kept.append(clause)
         self._clauses, self.notes = kept, list(dict.fromkeys(self.notes))
 
+    def withhold_allows(self, objection_to: Callable[[Fields], str]) -> None:
+        """Each is put to it as a rule of its own, and stays if the objection is blank."""
+        for clause in [each for each in self._clauses if not each.original.refuses]:
+            rule = {"id": "trial", "outcome": "allow", clause.key: clause.value, **clause.settings}
+            if reason := objection_to(rule):
+                self.notes = [note for note in self.notes if note.original != clause.original]
+                self.drop(clause.original, reason)
+                self._clauses.remove(clause)
+
     def rules(self) -> list[Fields]:
         """One rule for each outcome, key, message and settings."""
         values: dict[tuple[str, Key, str, str], dict[str, None]] = {}
@@ -181,7 +193,7 @@ class Conversion:
         rules: list[Fields] = []
         uses = Counter[str]()
         for (outcome, key, message, written), listed in values.items():
-            name = f"imported-{outcome.replace('_', '-')}-{key}"
+            name = f"{IMPORTED}{outcome.replace('_', '-')}-{key}"
             uses[name] += 1
             name += f"-{uses[name]}" if uses[name] > 1 else ""
             fields = {"id": name, "outcome": outcome, key: list(listed), **json.loads(written)}

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from approvals.policy.model import Policy, Source, contents
+from approvals.policy.model import Layer, Policy, Source, contents
 from approvals.policy.outcome import Outcome
 from approvals.policy.schema import RuleEntry
+from approvals.policy.writing import IMPORTED
 from approvals.rules.commands.phrases import parse_phrase
 from approvals.rules.model.call import Context
 from approvals.rules.review.broad_grants import what_it_opens, whole_place
@@ -24,19 +25,29 @@ class Problem(NamedTuple):
 
 
 def lint(sources: Iterable[Source], policy: Policy, context: Context) -> Iterator[Problem]:
-    """The problems of these files' rules, within the whole policy."""
+    """The problems of these files' rules, within the whole policy.
+
+    `setup` keeps every refusal that it imports, and writes its faults above it as comments.
+    """
     for source in sources:
         for index, entry in enumerate(source.content.rules):
-            ignored = source.layer != "system" and not contents(policy).lock.allow_rules
-            faults: Iterable[tuple[Fault, str]]
-            if entry.outcome is not Outcome.ALLOW:
-                faults = _faults_in_refusing(entry, policy, context)
-            elif ignored:
-                faults = [("dead", "the system policy ignores the allow rules of other layers")]
-            else:
-                faults = _faults_in_allowing(entry, policy, context)
-            for kind, message in (*faults, *_faults_in_wording(entry, policy)):
+            is_from_setup = source.layer == "user" and entry.id.startswith(IMPORTED)
+            if is_from_setup and entry.outcome is not Outcome.ALLOW:
+                continue
+            for kind, message in faults_in(entry, source.layer, policy, context):
                 yield Problem(kind, entry.id, source.document.where("rules", index), message)
+
+
+def faults_in(
+    entry: RuleEntry, layer: Layer, policy: Policy, context: Context
+) -> Iterator[tuple[Fault, str]]:
+    if entry.outcome is not Outcome.ALLOW:
+        yield from _faults_in_refusing(entry, policy, context)
+    elif layer != "system" and not contents(policy).lock.allow_rules:
+        yield "dead", "the system policy ignores the allow rules of other layers"
+    else:
+        yield from _faults_in_allowing(entry, policy, context)
+    yield from _faults_in_wording(entry, policy)
 
 
 def _faults_in_allowing(

@@ -162,6 +162,8 @@ def _preview(plan: _Plan) -> Iterator[str]:
     if lost := sum(note.fate == "not_enforced" for note in plan.imported.notes):
         refusals = plural(lost, "imported refusal")
         yield styled(f"Not fully enforced: {refusals}. `policy import` says which.", "yellow")
+    if unused := sum(note.fate == "left_out" for note in plan.imported.notes):
+        yield f"Left out: {plural(unused, 'imported rule')}. The `notes` of --json say why."
     yield ""
     for hook in plan.hooks:
         yield visible(_hook_line(hook))

@@ -11,6 +11,7 @@ from pathlib import Path
 from approvals.policy import locations
 from approvals.policy.amending import Item, with_items
 from approvals.policy.importers.conversion import EVERY_KEY, Conversion
+from approvals.policy.loading.layers import with_additions
 from approvals.policy.loading.sources import preset_of, read_with_extends
 from approvals.policy.model import Policy, Source, contents
 from approvals.policy.outcome import Outcome
@@ -18,7 +19,8 @@ from approvals.policy.schema import VERSION, RuleEntry
 from approvals.policy.validation import build
 from approvals.policy.writing import Fields, comment_text, unused_id
 from approvals.rules.model.call import Context
-from approvals.rules.review.broad_grants import warnings_on, what_it_opens
+from approvals.rules.review.broad_grants import what_it_opens
+from approvals.rules.review.lint import faults_in
 from approvals.runner.errors import Failure
 from approvals.runner.hosts.settings import read_text, save_text
 
@@ -75,15 +77,24 @@ def purpose_of(preset: str) -> str:
 
 
 def policy_change(policy: Policy, presets: Sequence[str], imported: Conversion) -> PolicyChange:
-    """Raises PolicyError or BadSettings."""
+    """Takes the allows that lint would report out of `imported`.
+
+    Raises PolicyError or BadSettings.
+    """
     path, own = locations.user_policy(), [source.content for source in _own(policy)]
     known_folders = {folder for content in own for folder in content.folders}
     folders = [folder for folder in dict.fromkeys(imported.folders) if folder not in known_folders]
+    whole = with_additions(
+        policy, {"extends": presets, "folders": folders, "rules": imported.rules()}
+    )
+    project = Path.home() / "project"  # Any will do, but `setup` may be run outside of one.
+    context = Context.detect(cwd=project, workspace=project)
+    imported.withhold_allows(lambda rule: "; ".join(_faults_in(rule, whole, context)))
     rules = _new_rules(imported.rules(), [rule for content in own for rule in content.rules])
     items = {
         "extends": [Item(p, [purpose_of(p) or p]) for p in presets if p not in presets_in(policy)],
         "folders": [Item(folder, ["Imported: this counts as inside."]) for folder in folders],
-        "rules": [Item(rule, _comments_on(rule, policy)) for rule in rules],
+        "rules": [Item(rule, _comments_on(rule, whole, context)) for rule in rules],
     }
     before = _text_at(path)
     text = start = _HEADING if before is None else before.replace("\r\n", "\n")
@@ -98,18 +109,19 @@ def policy_change(policy: Policy, presets: Sequence[str], imported: Conversion) 
     return PolicyChange(path, before, text, additions, backup)
 
 
-def _comments_on(rule: Fields, policy: Policy) -> list[str]:
+def _faults_in(rule: Fields, policy: Policy, context: Context) -> list[str]:
+    return [why for _, why in faults_in(build(RuleEntry, dict(rule)), "user", policy, context)]
+
+
+def _comments_on(rule: Fields, policy: Policy, context: Context) -> list[str]:
     """Points out what reaches far, since it now holds for every tool of every agent."""
-    catalog, context = contents(policy).catalog, Context.detect()
-    key = _key_of(rule)
-    phrases = [value if key == "command" else f"{key}:{value}" for value in rule[key]]
-    warnings = []
-    if rule["outcome"] == Outcome.ALLOW and not rule.get("exact"):
-        warnings = warnings_on(phrases, catalog, context)
-    elif key != "command":
-        reached = filter(None, (what_it_opens(phrase, catalog, context) for phrase in phrases))
-        warnings = [f"This stops {what}, in shell commands too." for what in reached]
-    return ["Imported from an agent's own rules.", *warnings]
+    comments, key = ["Imported from an agent's own rules."], _key_of(rule)
+    if rule["outcome"] == Outcome.ALLOW:
+        return comments
+    for value in rule[key] if key != "command" else ():
+        if what := what_it_opens(f"{key}:{value}", contents(policy).catalog, context):
+            comments.append(f"This stops {what}, in shell commands too.")
+    return comments + [f"{why}." for why in _faults_in(rule, policy, context)]
 
 
 def _key_of(rule: Fields) -> str:

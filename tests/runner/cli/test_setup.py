@@ -86,14 +86,35 @@ def test_without_a_yes_it_shows_the_changes_and_makes_none(machine, claude, poli
 @pytest.mark.parametrize(
     ("permissions", "comment"),
     [
-        ({"allow": ["Bash(python3:*)"]}, "# `python3` allows "),
-        ({"allow": ["Read(~/**)"]}, "allows a read of any file in the home folder"),
+        ({"allow": ["Bash(python3:*)"]}, "`python3` allows any code"),
+        ({"allow": ["Read(~/**)"]}, "`read:~/**` allows a read"),
         ({"deny": ["WebFetch"]}, "# This stops connections to any host"),
     ],
 )
 def test_a_rule_that_reaches_far_is_pointed_out(claude, permissions, comment):
     claude.write_text(json.dumps({"permissions": permissions}))
     assert comment in run("setup")[1]
+
+
+@pytest.mark.parametrize("folder", ["project", "home"])
+def test_what_it_writes_passes_lint(machine, claude, policy, no_doctor, monkeypatch, folder):
+    monkeypatch.chdir(getattr(machine, folder))
+    faulty = ["Bash(python3:*)", "Bash(wipe all:*)", "Bash(cat .env)", "WebFetch", "Read(~/**)"]
+    rules = {
+        "allow": ["Bash(greet:*)", "Edit", *faulty],
+        "ask": ["Bash(wipe:*)", "Read(~/.ssh/**)"],
+        "deny": ["Bash(wipe:*)", "Bash(sudo:*)", "Bash(git push origin main:*)"],
+    }
+    claude.write_text(json.dumps({"permissions": rules}))
+    notes = run_json("setup", "--yes")["notes"]
+    assert [note["rule"] for note in notes if note["fate"] == "left_out"] == faulty
+    monkeypatch.chdir(machine.project)
+    assert run_json("policy", "lint") == {"ok": True, "problems": []}
+    calls = ("greet", "python3 -m unseen", "git push origin main")
+    assert [outcome(each) for each in calls] == ["allow", "needs_approval", "deny"]
+    assert "# `sudo` always meets `privilege`" in policy.read_text()
+    policy.write_text(policy.read_text().replace("- greet", "- python3"))
+    assert [each["kind"] for each in run_json("policy", "lint")["problems"]] == ["broad"]
 
 
 @pytest.mark.parametrize("own", ["version: 1\n", "rules: []\n"])
@@ -132,6 +153,8 @@ def test_a_person_chooses(machine, claude, policy):
     [
         "# mine\nversion: 1",
         "extends: []  # none\nrules: []\n",
+        "extends:\nrules:  # none\n#  - {id: a}\ntests:",
+        "rules:\nextends:",
         "extends: mine.yaml\nrules: [{id: a, outcome: deny, command: zap}]  # why\n",
         "rules:  # why\n# above\n- id: imported-deny-command\n  outcome: deny\n  command: zap\n",
         "\ufeffrules:\r\n    -   {id: é, outcome: deny, command: zap}\r\ntests: []\r\n",

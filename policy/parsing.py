@@ -106,4 +106,7 @@ def _syntax_fault(error: YAMLError, text: str, name: str) -> str:
         hint = "; if a value starts with `*` or `!`, quote it"
     elif "\t" in "".join(text.split("\n")[line : line + 1]):
         hint = "; indent with spaces, not tabs"
+    elif "\xa0" in text:
+        first = text.count("\n", 0, text.index("\xa0")) + 1
+        hint = f"; line {first} has a no-break space, which YAML does not take for a space"
     return f"{name}:{line + 1}: not valid YAML: {problem}{hint}"

@@ -17,13 +17,18 @@ def split_phrase(phrase: str) -> list[str]:
             "with no operators, redirects or substitutions"
         )
     try:
-        words = shlex.split(phrase) if _NEEDS_SHLEX.search(phrase) else phrase.split()
+        words = _split_quoted(phrase) if _NEEDS_SHLEX.search(phrase) else phrase.split()
     except ValueError as error:
         raise ValueError(f"`{phrase}`: {str(error).lower()}") from error
     program = next((word for word in words if not ASSIGNMENT.match(word)), "")
     if not program or "*" in program:
         raise ValueError(f"`{phrase}` names no program")
     return words
+
+
+def _split_quoted(phrase: str) -> list[str]:
+    """A no-break space, as text copied from a page has, parts words like any other."""
+    return shlex.split(re.sub(rf"(?s)({_QUOTED.pattern})|\s", lambda m: m[1] or " ", phrase))
 
 
 def check_host(host: str) -> str:

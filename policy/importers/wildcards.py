@@ -84,6 +84,8 @@ def _refusal_with_wildcards(
     spelled = [word for word in words if word != "*"]
     wild = [word for word in prefix.split() if "*" in word and word != "*"]
     start = (prefix.partition("*")[0] + "*").split()
+    if start == ["*"] and not into.knows(words[0]):
+        return into.drop(rule, "no rule names the words of every program", "command")
     if wild == [prefix.split()[-1]] and re.fullmatch(r"[^*]*/\*", wild[0]):
         into.drop(
             rule,

@@ -91,6 +91,12 @@ def test_an_allow_that_would_be_wider_or_idle_is_listed(claude, rule):
     assert [(note.original.text, note.fate) for note in conversion.notes] == [(rule, "left_out")]
 
 
+@pytest.mark.parametrize("rule", ["Bash(* --force)", "Bash(* -f *)", "Bash(* publish:*)"])
+def test_a_refusal_of_any_programs_words_is_listed_and_makes_no_rule(claude, rule):
+    imported = claude(deny=[rule], allow=["Bash(git push:*)"])
+    assert (imported.conversion.rules(), imported.fates) == ([], {"not_enforced", "left_out"})
+
+
 @pytest.mark.parametrize(
     ("rule", "denied", "fates"),
     [
@@ -98,6 +104,7 @@ def test_an_allow_that_would_be_wider_or_idle_is_listed(claude, rule):
         ("Bash(git push)", "git push", set()),
         ("Bash(git push * --force)", "git push origin --force", {"stricter"}),
         ("Bash(git push --force*)", "git push --force-with-lease", {"stricter"}),
+        ("Bash(* rm -r *)", "timeout 5 rm -r a", {"not_enforced"}),
         ("Bash(curl*)", "curl example.com", {"not_enforced"}),
         ("Bash(rm -rf /var/*)", "rm -rf /var/www", {"not_enforced"}),
         ("Read(secrets/**)", "cat src/secrets/a", set()),
@@ -201,7 +208,8 @@ def test_an_allow_is_withheld_when_the_deny_that_limited_it_is_lost(claude, deny
 
 
 def test_a_deny_that_could_never_match_is_listed(claude):
-    assert claude(deny=["Bash(git\xa0push:*)"]).fates == {"not_enforced"}
+    assert claude(deny=["Bash(git\xa0push:*)"]).outcome("git push") == DENY
+    assert claude(deny=["Bash(git\u200bpush:*)"]).fates == {"not_enforced"}
 
 
 def test_a_line_break_in_a_listed_rule_stays_in_its_comment(claude):

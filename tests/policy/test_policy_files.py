@@ -106,6 +106,7 @@ def rule(fields):
         ("programs:\n  git: {effect: none}\n", "2: `git` is in the catalog already"),
         ("programs:\n  x: {operands: [raed]}\n", "`raed` is not a role"),
         ("rules:\n\t- id: a\n", "2: not valid YAML"),
+        ("version:\xa01\nrules: []\n", "line 1 has a no-break space"),
         ("- a\n", "1: the file: expected keys and values"),
         ("version: 1\n---\nversion: 1\n", "3: a file holds one YAML document"),
         ("version: 1\n# é\n".encode("latin-1"), "2: not UTF-8 text"),
@@ -142,3 +143,9 @@ def test_files_extend_their_neighbours_and_may_form_a_ring(machine):
 
 def test_the_built_in_audiences_are_those_of_the_built_in_file():
     assert list(built_in_source().content.audiences) == list(BuiltInAudience)
+
+
+def test_a_no_break_space_parts_a_phrases_words_unless_it_is_quoted(machine):
+    policy = load(machine, "rules: [{id: a, outcome: deny, command: git\xa0push 'a\xa0b'}]")
+    calls = [Call.shell(f"git push {words}") for words in ("'a\xa0b'", "a b")]
+    assert [decide(c, policy, Context.detect()).outcome == "deny" for c in calls] == [True, False]

@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from approvals.policy import jsonc
 from approvals.policy.documents import read_text
 from approvals.policy.errors import PolicyError
 from approvals.runner.agent.failures import misconfigured
@@ -65,8 +66,10 @@ class _File(BaseModel):
 
 def read_servers(path: Path, environ: Mapping[str, str]) -> dict[str, Server]:
     try:
-        return _File.model_validate(json.loads(read_text(path)), context=environ).servers
+        return _File.model_validate(jsonc.parse(read_text(path)), context=environ).servers
     except PolicyError as error:
         raise misconfigured(str(error)) from error
+    except json.JSONDecodeError as error:
+        raise misconfigured(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from error
     except ValueError as error:
         raise misconfigured(f"{path}: {faults_of(error)}") from error

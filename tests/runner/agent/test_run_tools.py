@@ -211,7 +211,7 @@ def test_each_host_of_a_redirect_is_judged_before_it_is_contacted(rehearse):
 
 def mcp_config(machine, **servers):
     path = machine.temp / "mcp.json"
-    path.write_text("\ufeff" + json.dumps({"mcpServers": servers}))
+    path.write_text(f'\ufeff// As editors save it.\r\n{{"mcpServers": {json.dumps(servers)},}}')
     return ["--mcp-config", path]
 
 

@@ -163,7 +163,7 @@ class Journal:
         if attempt.decision is not None:
             secrets = CallSecrets(Call(attempt.tool, attempt.input))
             values["decision"] = secrets.masked(attempt.decision).to_dict()
-            if attempt.status == "denied":
+            if not attempt.decision.allowed:
                 values["result"] = secrets.mask(attempt.result)
                 values["to_paste"] = attempt.to_paste and secrets.mask(attempt.to_paste)
         shown = {key: values[key] for key in ("id", "parent", "tool", *keys)}

@@ -39,7 +39,8 @@ _NOT_A_CALL = (
     "Your reply holds a tool call written as text, so nothing was run. "
     "Make it a real tool call, or give your answer in words."
 )
-_MOST_TEXT_CALLS = 3
+_EMPTY = "Your reply was empty. Go on with the job, or say what you did and what is left."
+_MOST_NON_ANSWERS = 3
 # Compacting well below the limit keeps it rare, and the provider's cache useful.
 _KEPT_SHARE = 0.6
 _OUTCOMES: dict[Status, Literal["success", "failed", "denied", "interrupted"]] = {
@@ -89,7 +90,7 @@ class Agent:
 
     async def _work(self, view: View) -> str:
         """Until the model answers."""
-        history, text_calls = view.history, 0
+        history, non_answers = view.history, 0
         while True:
             self.bounds.take_step()
             response = await self._reply(view)
@@ -99,16 +100,22 @@ class Agent:
                 self.bounds.check_spend()
                 history.append(response)
                 await self._answer(response.tool_calls, history)
-                text_calls = 0
+                non_answers = 0
                 continue
-            history += [response] if response.parts else []
-            self.save()
-            if not is_text_call(response.text or "", self.toolbox.tools):
-                return response.text or ""
-            if (text_calls := text_calls + 1) == _MOST_TEXT_CALLS:
-                message = "the model keeps writing tool calls as text: can its server parse them?"
-                raise RunFailure("model", "bad_response", message)
-            self._tell(history, _NOT_A_CALL)
+            text = response.text or ""
+            if text.strip():
+                history.append(response)
+                self.save()
+                if not is_text_call(text, self.toolbox.tools):
+                    return text
+                hint, habit = _NOT_A_CALL, "writing tool calls as text: can its server parse them?"
+            elif self.parent:
+                return ""  # The agent that gave the job is told so, and can go on.
+            else:
+                hint, habit = _EMPTY, "giving empty replies"
+            if (non_answers := non_answers + 1) == _MOST_NON_ANSWERS:
+                raise RunFailure("model", "bad_response", f"the model keeps {habit}")
+            self._tell(history, hint)
 
     async def _reply(self, view: View) -> ModelResponse:
         """Compacts before the window is full, and again if the provider finds that it is."""

@@ -62,6 +62,8 @@ def report(
     for each in notable:
         _print_run(each)
     totals = ", ".join(f"{outcomes[outcome]:,} {outcome}" for outcome in Outcome)
+    if errors := outcomes["error"]:
+        totals += f", {plural(errors, 'error')}"
     say(f"{plural(outcomes.total(), 'decision')} in {plural(len(runs), 'run')}: {totals}.")
 
 

@@ -54,7 +54,6 @@ class Run:
     end: RunEndRecord | None = None
     calls: int = 0
     denials: int = 0
-    denials_at_start: int = 0
     last_seen: str = ""
 
 
@@ -106,12 +105,8 @@ class Overview:
                 case RunStartRecord():
                     run = self._run_of(record)
                     run.start, run.end, run.ci = record, None, record.ci
-                    run.denials_at_start = run.denials
                 case RunEndRecord() if record.run in self.runs:
-                    run = self.runs[record.run]
-                    if run.start and not run.end:  # To a run, a malformed call is no denial.
-                        run.denials = run.denials_at_start + record.denials
-                    run.end = record
+                    self.runs[record.run].end = record
                 case RequestRecord():
                     requested[record.request] = record.call
                 case AnswerRecord():
@@ -132,7 +127,7 @@ class Overview:
         return run
 
     def _add(self, record: DecisionRecord) -> None:
-        outcome, deciding, run = record.outcome, _deciding(record), self._run_of(record)
+        outcome, deciding, run = record.counts_as, _deciding(record), self._run_of(record)
         local = datetime.fromisoformat(record.time).astimezone()
         self.outcomes[outcome] += 1
         self.asked[outcome] += record.was_asked
@@ -164,7 +159,7 @@ def _row(record: DecisionRecord, deciding: list[RecordedEffect]) -> Row:
         time=record.time,
         run=record.run,
         who=record.who,
-        outcome=record.outcome,
+        outcome=record.counts_as,
         was_asked=record.was_asked,
         why=record.why,
         rules=list(dict.fromkeys(rules + grants))[:_MOST_NAMED],

@@ -79,7 +79,7 @@ class RunReport:
         return bool(self.findings or self.hosts.ranked() or self.set_aside)
 
     def add(self, record: DecisionRecord) -> None:
-        self.outcomes[record.outcome] += 1
+        self.outcomes[record.counts_as] += 1
         if section := _section(record):
             call, reason = record.summary(), record.reason
             first = Finding(call, record.audience, record.outcome, reason, record.fixes)
@@ -149,5 +149,5 @@ def _section(record: DecisionRecord) -> str | None:
     if record.outcome == "allow":
         return "yolo" if record.allowed_by == "yolo" else None
     if record.outcome != "needs_approval":
-        return "refused"
+        return None if record.counts_as == "error" else "refused"
     return "unasked" if record.was_unasked else "asked"

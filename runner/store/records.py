@@ -121,6 +121,12 @@ class DecisionRecord(Record, kind="decision"):
     exit_code: int | None = None
 
     @property
+    def counts_as(self) -> str:
+        """The outcome, or `error` for what `run` takes for its model's slip and not a denial."""
+        is_slip = self.origin == "run" and self.reason == Reason.INVALID_REQUEST
+        return "error" if is_slip else self.outcome
+
+    @property
     def was_approved(self) -> bool:
         """By a person, here or in the host's own prompt."""
         return self.allowed_by == "person" or (self.left_to == "person" and bool(self.ran))

@@ -44,7 +44,8 @@ class Toolbox:
             result = await self._admit_and_run(attempt, well_formed=given is not None)
             attempt.status = "ok"
         except Refused as refused:
-            attempt.decision, attempt.status = refused.decision, "denied"
+            attempt.decision = refused.decision
+            attempt.status = "error" if _is_malformed(refused) else "denied"
             attempt.to_paste = to_paste(refused.ruling) if refused.ruling else None
             result = refused.decision.message
         except ToolError as error:
@@ -75,8 +76,7 @@ class Toolbox:
             parsed = tool.parse(attempt.input)
         except ValueError as error:
             cause = f"the arguments of `{tool.name}` are not valid: {faults_of(error)}"
-            refused = await self._refuse(attempt, Reason.INVALID_REQUEST, cause)
-            raise ToolError(refused.decision.message) from error
+            raise await self._refuse(attempt, Reason.INVALID_REQUEST, cause) from error
         ruling = await self.pipeline.admit_async(Call(tool.name, attempt.input))
         self.journal.decided(attempt, ruling.decision)
         judge = ruling.judgement and ruling.judgement.judge
@@ -97,6 +97,13 @@ class Toolbox:
         decision = await to_thread(self.pipeline.refuse, call, reason, cause)
         self.journal.decided(attempt, decision)
         return Refused(decision)
+
+
+def _is_malformed(refused: Refused) -> bool:
+    """An audience that the policy has barred meanwhile has the same reason, and is a denial."""
+    judgement = refused.ruling and refused.ruling.judgement
+    is_the_calls = not judgement or judgement.analysis.fault is not None
+    return refused.decision.reason is Reason.INVALID_REQUEST and is_the_calls
 
 
 def faults_of(error: Exception) -> str:

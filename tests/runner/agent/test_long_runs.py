@@ -170,6 +170,14 @@ def test_a_call_written_as_text_is_no_answer(cli, model):
     assert cli(*RUN, "--json").error == (1, "model", "bad_response")
 
 
+@both_protocols
+def test_an_empty_reply_is_no_answer(cli, model):
+    model.replies = [Reply(""), Reply(" \n"), Reply("Done.")]
+    assert (cli(*RUN).stdout, "reply was empty" in model.heard()) == ("Done.\n", True)
+    model.replies = [Reply("")] * 3
+    assert cli(*RUN, "--json").error == (1, "model", "bad_response")
+
+
 def test_in_ci_a_denial_gives_what_to_paste(cli, machine, monkeypatch):
     monkeypatch.setenv("CI", "true")
     run = (*RUN, "--model", script(machine, shell("touch 'a b'")), "--fail-on-deny")

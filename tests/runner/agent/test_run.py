@@ -95,6 +95,7 @@ def test_calls_that_cannot_run_are_audited_and_explained(cli, model, machine):
         ("shell", {"command": "touch a", "timeout": 601}),
         ("write_file", {"path": "a", "content": "", "file_path": "b"}),
         ("bash", {"command": "touch a"}),
+        ("read_file", {"path": "a\0b"}),
     ]
     model.replies = [Reply(calls=calls)]
     ran = cli(*RUN, "--json", "--yolo")
@@ -102,8 +103,12 @@ def test_calls_that_cannot_run_are_audited_and_explained(cli, model, machine):
     assert audited(cli) == [(tool, "invalid_request") for tool, _ in calls]
     assert ran.json["denials"] == []
     with open_store() as store:
-        [reported] = Overview(store.audit.records(with_run_bounds=True)).runs.values()
-    assert (reported.calls, reported.denials) == (4, 0)
+        page = Overview(store.audit.records(with_run_bounds=True))
+    [reported] = page.runs.values()
+    assert (reported.calls, reported.denials, page.outcomes["deny"], page.refused) == (5, 0, 0, {})
+    report = cli("audit", "report", "--json").json
+    assert (report["outcomes"]["deny"], report["runs"]) == (0, [])
+    assert cli("audit", "report").stdout.endswith("0 deny, 0 hard_deny, 5 errors.\n")
     assert "Your tools are: shell, read_file" in model.heard()
     assert all(hint in model.heard() for hint in ("not a JSON object", "600", "file_path"))
     assert not (machine.project / "a").exists()

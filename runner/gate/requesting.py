@@ -15,6 +15,7 @@ from approvals.runner.store import Store, StoreError
 from approvals.runner.store.request_types import Choice, Request
 
 POLL_SECONDS = 0.25
+_NOT_FILED = "no request was filed"
 
 # The store has no place for requests, or the call has no place in one.
 _FAULTS = (StoreError, TypeError, ValueError, RecursionError)
@@ -23,7 +24,7 @@ _FAULTS = (StoreError, TypeError, ValueError, RecursionError)
 def consult(ruling: Ruling, setting: Setting, caller: Caller, *, files: bool) -> Ruling:
     """Applies the answer to this call if there is one. Otherwise it `files` a request."""
     if not contents(setting.policy).lock.requests:
-        return ruling
+        return ruling.warning(f"{_NOT_FILED}: the system policy bars requests") if files else ruling
     requests = setting.store.requests
     try:
         digest = digest_of(ruling.call, setting)
@@ -36,7 +37,7 @@ def consult(ruling: Ruling, setting: Setting, caller: Caller, *, files: bool) ->
         if caller.resumes and not request.reply:
             requests.add_waiter(request.id, caller.run)
     except _FAULTS as fault:
-        return ruling.warning(f"no request was filed: {fault}") if files else ruling
+        return ruling.warning(f"{_NOT_FILED}: {fault}") if files else ruling
     ruling = _with(request, ruling)
     return _announce(request, ruling, setting) if is_new else ruling
 

@@ -154,5 +154,7 @@ def _tool_error(decision: Decision, envelope: wire.Json) -> wire.Json:
     text = decision.message
     if command := approve_command(decision.request, decision.reason):
         text += f" The user can allow it with `{command}`."
+    else:  # They say why there is no request.
+        text += "".join(f" Warning: {warning}" for warning in decision.warnings)
     refusal = {"content": [{"type": "text", "text": text}], "isError": True}
     return refusal | {"resultType": "complete"} if envelope else refusal

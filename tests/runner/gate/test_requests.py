@@ -210,6 +210,7 @@ def test_the_system_layer_can_lock_requests_off(gate, desk, tmp_path, monkeypatc
     monkeypatch.setattr(locations, "SYSTEM_POLICY", tmp_path / "system.yaml")
     decision = gate.authorize(PUSH)
     assert (decision.allowed, decision.request) == (False, None)
+    assert decision.warnings == ("no request was filed: the system policy bars requests",)
     assert run_json("approve", waiting, "--yes")["error"]["kind"] == "requests_locked"
 
 

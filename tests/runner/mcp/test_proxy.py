@@ -172,6 +172,12 @@ def test_a_yes_is_good_for_one_call_once_and_a_dead_server_is_an_error(machine):
     assert [name for name in "abc" if (machine.project / name).exists()] == ["a"]
 
 
+def test_a_refusal_says_why_no_request_was_filed():
+    with speaking("--unattended", *NOTES) as (send, _):
+        [said] = send(call("touch", {"path": "a" * 1_000_001}))["result"]["content"]
+    assert "Warning: no request was filed: " in said["text"]
+
+
 def test_a_message_that_could_be_read_two_ways_never_reaches_the_server(machine):
     good = call("touch", {"path": "a"})
     malformed = [

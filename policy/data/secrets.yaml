@@ -31,9 +31,12 @@ patterns:
     - jdbc:oracle:\w++:\w++/([^\s'"@]{1,200}+)@
     - (?<![\w.-])[\w.-]++:([^\s'"@/]{1,200}+)@[\w.-]{1,200}+:\d{2,5}\b
     - (?<![^\s='"/])[\w.-]++:(?!//)([^\s'"]{1,200}?)@(?:tcp|unix)\(
+    - (?<![^\s'"])//[\w.;-]++:([^\s'"@/]{1,200}+)@
   '-u':  # A login, where the program is a variable or comes later.
     - (?<![\w-])-u\w++[ ]++-p(?=[A-Za-z]{1,20}\d)(<word>)
     - =['"(](?:-[\w-]++[ ]){0,8}?(?:-u|--user)[ =]?['"]?[\w.@-]++:(?=[A-Za-z]{1,20}\d)(<word>)
+  '-auth':
+    - (?<!\S)--?(?:[a-z]++-)?auth[ =]['"]?[\w.@-]++:(?!//|\d++\b)(<word>)
   ';password= ;pwd=':
     - \b(?:Server|Source|Driver|Database)=[^\n'"]{1,300}?;(?i:password|pwd)=(\{[^}\n]{1,200}+\}|[^;'"\n]++)
   'password=':
@@ -69,6 +72,12 @@ patterns:
     - \b(?:requirepass|masterauth)[ ]++['"]?(<word>)
   auth login(:
     - (?:[Aa]uth[ ]?=[ ]?|[Aa]uth|\.login)\([^,()\n]{1,100},[ ]?<string>\)
+  ',p=':  # A data source, as Percona's tools take it.
+    - \b[hu]=[\w.-]++,p=([^\s,'"]++)
+  smbclient:
+    - \bsmbclient[ ]['"]?[/\\]{2}[^\s;&|]{1,200}+[ ]['"]?(?![-\#]|\d>)(<word>)
+  ftp:
+    - \bl?ftp\b[^|&]{0,200}?(?:['"\n]|;[ ]?)user[ ][\w.@-]++[ ](<word>)
   securestring:
     - ConvertTo-SecureString[ ](?:-String[ ])?<string>
   sqlplus expdp impdp sqlldr rman:
@@ -80,28 +89,49 @@ patterns:
 #   options   take a secret                  logins   take `user:password`
 #   operand   the first that is a secret     pairs    each `name=value` holds one
 #   stdin     what is piped in is one        leading  its options end at the first operand
+#   slashes   its options are written `/x`   flags    short options with no value, as `s` in `-sume:x`
 programs:
-  curl: {logins: -u --user -U --proxy-user -E --cert, options: --oauth2-bearer --pass, cookies: -b --cookie}
-  http|https|xh|httpie: {logins: -a --auth}
+  curl:
+    logins: -u --user -U --proxy-user -E --cert
+    options: --oauth2-bearer --pass
+    cookies: -b --cookie
+    flags: 0-46aBfgGiIjJklLnNOpqRsSvZ
+  http|https|xh|httpie: {logins: -a --auth, flags: bdfFhjqSv}
   http|https|xh|httpie bearer: {options: -a --auth}
-  ab: {logins: -A -P}
+  ab: {logins: -A -P, flags: dikqrS}
   hey|wrk: {logins: -a}
-  lftp: {logins: -u}
-  smbclient|rpcclient|smbget: {logins: -U --user}
+  lftp: {logins: -u, flags: d}
+  transmission-remote: {logins: -n}
+  smbclient|rpcclient|smbget|smbcacls|smbtree|samba-tool|winexe: {logins: -U --user, flags: egkNq}
+  net ads|rpc: {logins: -U --user}
+  samba-tool user create|add: {operand: 2}
+  govc: {logins: -u}
   etcdctl: {logins: --user}
+  etcdctl user: {logins: add}
   skopeo|podman|buildah: {logins: --creds --src-creds --dest-creds}
-  sshpass: {options: -p, leading: true}
-  ssh-keygen: {options: -N -P}
+  sshpass: {options: -p, flags: v, leading: true}
+  ssh-keygen: {options: -N -P, flags: opqvy}
   plink|pscp|psftp: {options: -pw}
   ncftp|ncftpget|ncftpput|rdesktop|smbmap|evil-winrm: {options: -p}
   xfreerdp: {options: '/p:'}
-  ipmitool|mosquitto_pub|mosquitto_sub: {options: -P}
-  snmpwalk|snmpget|snmpset: {options: -c -A -X}
-  ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami: {options: -w}
-  ldappasswd|slappasswd: {options: -w -s -a}
+  ipmitool|mosquitto_pub|mosquitto_sub|p4: {options: -P}
+  ipmitool user set password: {operand: 2}
+  snmpwalk|snmpget|snmpset|snmpbulkwalk|snmpbulkget|snmpgetnext|snmptable|snmptrap: {options: -c -A -X}
+  ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami|ldapmodrdn|ldapcompare: {options: -w, flags: acLnvxZ}
+  ldappasswd|slappasswd: {options: -w -s -a, flags: nvxZ}
+  swaks|sendemail|sendEmail: {options: -ap -xp}
+  zerotier-cli: {options: -T}
 
-  mysql|mysqldump|mysqladmin|mysqlimport|mysqlcheck|mysqlshow|mysqlpump|mysqlbinlog|mysqlsh|mycli: {options: -p}
-  mariadb|mariadb-dump|mariadb-admin|mariadb-import|mydumper|myloader: {options: -p}
+  net|NET use|USE \*|//*: {operand: 1, slashes: true}
+  net|NET user|USER: {operand: 2, slashes: true}
+  schtasks|SCHTASKS: {options: /rp /RP /p /P}
+  sc create|config: {options: password=}
+  netsh wlan: {options: key= keyMaterial=}
+  certutil: {options: -p}
+
+  mysql|mysqldump|mysqladmin|mysqlimport|mysqlcheck|mysqlshow|mysqlpump|mysqlbinlog|mysqlsh|mycli: {options: -p, flags: ABcCEfHnNqrRstvX}
+  mysqlslap|mysql_upgrade|xtrabackup|mariabackup: {options: -p}
+  mariadb|mariadb-dump|mariadb-admin|mariadb-import|mydumper|myloader: {options: -p, flags: ABcCEfHnNqrRstvX}
   mysqladmin|mariadb-admin password: {operand: 1}
   mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport|mongostat|mongotop: {options: -p}
   cqlsh|cypher-shell|beeline|couchbase-cli|rabbitmqadmin|influx: {options: -p}
@@ -111,9 +141,12 @@ programs:
   redis-cli|valkey-cli AUTH|auth: {operand: 1}
   redis-cli|valkey-cli ACL|acl SETUSER|setuser: {operand: 2}
   rabbitmqctl add_user|change_password|authenticate_user: {operand: 2}
+  vsql: {options: -w}
+  db2 connect|CONNECT: {options: using USING}
   neo4j-admin set-initial-password: {operand: 1}
 
-  docker|podman|buildah|nerdctl|skopeo|crane|oras|helm|az|oc|cf|argocd|fly|npm login: {options: -p}
+  docker|podman|buildah|nerdctl|skopeo|crane|oras|helm|az|oc|cf|argocd|fly|npm|conan login: {options: -p}
+  az sql|postgres|mysql create|update: {options: -p}
   cf auth: {operand: 2}
   twine|poetry|uv|flit|hatch upload|publish: {options: -p -t -a}
   poetry config pypi-token.*: {operand: 1}
@@ -121,17 +154,26 @@ programs:
   composer config *-oauth.*|*-token.*|bearer.*: {operand: 1}
   composer config http-basic.*: {operand: 2}
   bundle config *.*.*: {operand: 1}
-  sonar-scanner|mvn|gradle|gradlew: {options: -Dsonar.login}
+  sonar-scanner|mvn|gradle|gradlew|dotnet: {options: '-Dsonar.login /d:sonar.login'}
+  dotnet dev-certs: {options: -p}
   gcloud activate-refresh-token: {operand: 2}
   rclone config pass|password|secret_access_key|key: {operand: 1}
+  rclone obscure: {operand: 1, stdin: true}
   cargo|vault|bao|wandb login: {operand: 1}
   bw login: {operand: 2}
   snyk|ngrok auth|authtoken|add-authtoken: {operand: 1}
   gem|nuget|choco push: {options: -k}
   nuget setapikey|setApiKey: {operand: 1}
   nuget add|update: {options: -p}
-  doctl|codecov|netlify|vercel: {options: -t --auth}
+  doctl|codecov|netlify|vercel|anaconda: {options: -t --auth}
+  k3s|rke2 agent|server: {options: -t}
+  kubeadm: {options: --certificate-key}
+  consul agent: {options: -encrypt}
+  gitlab-runner register: {options: -r -t}
   mc|mcli alias|host set|add: {operand: 4}
+  mc|mcli admin user add: {operand: 3}
+  grafana-cli|grafana reset-admin-password: {operand: 1}
+  drush user:password|upwd: {operand: 2}
   cloudflared service install: {operand: 1}
   ansible-vault encrypt_string: {operand: 1, stdin: true}
   vault|bao operator unseal: {operand: 1}
@@ -147,10 +189,15 @@ programs:
   dotnet user-secrets set: {operand: 2}
   gcloud|docker|podman|wrangler|vercel secret|secrets|env create|add|put: {stdin: true}
 
-  zip|unzip|zipcloak: {options: -P}
+  zip|unzip|zipcloak: {options: -P, flags: 0-9jlmnoqrtuvy}
   7z|7za|7zz|rar|unrar: {options: -p -hp, attached: true}
   qpdf --encrypt: {operand: 1}
   pdftk: {options: input_pw owner_pw user_pw}
+  mutool|doveadm|pihole: {options: -p}
+  pk12util: {options: -W -K}
+  ykman|pkcs11-tool|softhsm2-util: {options: --pin --so-pin --new-pin --puk}
+  oathtool --totp*|--hotp|-b: {operand: 1}
+  caddy hash-password: {options: --plaintext -p, stdin: true}
   signtool: {options: /p}
   openssl: {options: -k -K -hmac -pass -passin -passout -password}
   openssl passwd: {operand: 1, stdin: true}
@@ -160,9 +207,12 @@ programs:
   htpasswd|mosquitto_passwd -*b*: {operand: 3}
   htpasswd -*n* -*b*: {operand: 2}
   htpasswd -*n*b*|-*b*n*: {operand: 2}
-  useradd|usermod: {options: -p}
+  useradd|usermod: {options: -p, flags: mMNrU}
+  dscl -passwd: {operand: 2}
+  networksetup -setairportnetwork: {operand: 3}
+  iwconfig: {options: key}
   wpa_passphrase: {operand: 2}
   nmcli password|wifi-sec.psk: {operand: 1}
-  ssh-add|chpasswd|passwd|smbpasswd|kinit|cryptsetup: {stdin: true}
+  ssh-add|chpasswd|passwd|smbpasswd|kinit|cryptsetup|vncpasswd|openconnect: {stdin: true}
   sudo -S|-kS|-Sk|-Sv|--stdin: {stdin: true}
   gpg --passphrase-fd: {stdin: true}

@@ -1,5 +1,6 @@
 """Finds the secrets among a command's words."""
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from fnmatch import fnmatchcase
 from itertools import pairwise, takewhile
@@ -18,6 +19,7 @@ _TAKES_A_PAIR = {
 _USER_OPTIONS = ("-u", "-U", "--user", "--username")
 _PAIR = r"(?:(?P<option>--?[\w-]++)=(?=[\w.-]++=))?(?P<name>[\w./:-]++)="
 _HEADER = r"(?P<name>[\w-]++):[ ]*+(?:[A-Za-z-]++[ ]++(?=\S))?"
+_HEADER_OPTION = r"-[A-Za-z]{0,7}H|--header"
 _FORMATTED = r"(?<![\w-])([\w-]++)[=:][ ]?%s"
 _SETTINGS_FILE = r"\.(?:env|ya?ml|ini|conf|cfg|cnf|properties)\b"
 _SETTING = r"""(?m)(?:^|\\n)[ \t]*+(?:export[ ])?(?P<name>[\w.-]++)[ ]*+[=:][ ]*+
@@ -44,14 +46,15 @@ def _may_be_used(usage: Usage, text: str) -> bool:
 
 def _spelling(option: str) -> str:
     """A short option may end a cluster."""
-    return rf"-[A-Za-z]{{0,7}}{option[1]}" if option[:-1] == "-" else option
+    return rf"-[A-Za-z0-9]{{0,7}}{option[1]}" if option[:-1] == "-" else option
 
 
 def secret_arguments(command: Command) -> Iterator[Span]:
     words = command.words
     yield from _by_name(words)
     yield from _after_a_user(words)
-    takes_stdin = words[0].text == "read" and is_secret_setting(words[-1].text, "text")
+    asks = words[0].text == "read" or words[-1].text.startswith("--")
+    takes_stdin = asks and is_secret_setting(words[-1].text, "text")
     seen = set()
     for index, word in enumerate(words):
         folder, _, name = word.text.rpartition("/")
@@ -101,7 +104,8 @@ def _by_name(words: Sequence[Word]) -> Iterator[Span]:
         text = word.text
         if pair := compiled(_PAIR).match(text):
             yield from _paired_value(word, pair["name"], pair.end(), pair["option"] or before)
-        if before in ("-H", "--header") and (header := compiled(_HEADER).match(text)):
+        takes_header = compiled(_HEADER_OPTION).fullmatch(before)
+        if takes_header and (header := compiled(_HEADER).match(text)):
             name = header["name"].lower()
             if name in SECRET_HEADERS or is_secret_setting(name, text[header.end() :], loose=True):
                 yield from word.spans(header.end())
@@ -150,17 +154,18 @@ def _after_subcommands(usage: Usage, words: Sequence[Word]) -> list[Word] | None
 def _by_usage(usage: Usage, words: Sequence[Word], rest: Sequence[Word]) -> Iterator[Span]:
     if usage.leading:
         words = words[: len(list(takewhile(lambda word: word.text[:1] == "-", words))) + 1]
-    for word, start in _values(usage.options, words, attached=usage.attached):
+    for word, start in _values(usage.options, words, usage):
         if start or not compiled(_PORTS).fullmatch(word.text):  # `--name mysql -p 80:80`
             yield from word.spans(start)
-    for word, start in _values(usage.logins, words):
+    for word, start in _values(usage.logins, words, usage):
         if login := compiled(r"([^:%,]*+)[:%,](.*)").match(word.text, start):
             yield from word.spans(*login.span(2 if login[2] else 1))  # A token may be the user.
-    for word, start in _values(usage.cookies, words):
+    for word, start in _values(usage.cookies, words, usage):
         if "=" in word.text[start:]:  # Else it names a file.
             yield from word.spans(start)
     if usage.operand:
-        operands = [word for word in rest if not compiled(r"-|\w++=.").match(word.text)]
+        is_option = compiled(r"/[A-Za-z]++(?::|$)|\*$" if usage.slashes else r"-|\w++=.").match
+        operands = [word for word in rest if not is_option(word.text)]
         yield from (span for word in operands[usage.operand - 1 :] for span in word.spans())
     for word in rest if usage.pairs else ():
         pair = compiled(_PAIR).match(word.text)
@@ -169,16 +174,19 @@ def _by_usage(usage: Usage, words: Sequence[Word], rest: Sequence[Word]) -> Iter
 
 
 def _values(
-    options: Sequence[str], words: Sequence[Word], *, attached: bool = False
+    options: Sequence[str], words: Sequence[Word], usage: Usage
 ) -> Iterator[tuple[Word, int]]:
     """Each word that holds a value of one of the options, and where in it that starts."""
+    attached = usage.attached
     for option in options:
-        is_joined = attached or len(option) == 2 or option.endswith(":")
-        prefix = option if is_joined else f"{option}="
+        is_joined = attached or len(option) == 2 or option.endswith((":", "="))
+        prefix = re.escape(option if is_joined else f"{option}=")
+        if usage.flags and option[:-1] == "-":
+            prefix = f"-[{usage.flags}]*+{option[1]}"
         ends_in = compiled(_spelling(option)).fullmatch
         for word, following in zip(words, [*words[1:], None], strict=False):
-            if word.text.startswith(prefix) and word.text != prefix:
+            if joined := compiled(f"(?s){prefix}(?=.)").match(word.text):
                 if word.text not in options:
-                    yield word, len(prefix)
+                    yield word, joined.end()
             elif not attached and following and following.text[:1] != "-" and ends_in(word.text):
                 yield following, 0

@@ -30,11 +30,13 @@ class Usage(NamedTuple):
     options: list[str]
     logins: list[str]
     cookies: list[str]
+    flags: str
     operand: int
     pairs: bool
     stdin: bool
     leading: bool
     attached: bool
+    slashes: bool
 
 
 class Knowledge(NamedTuple):
@@ -61,6 +63,7 @@ def knowledge() -> Knowledge:
         usage = _usage(subcommands, entry)
         for name in names:
             programs[name].append(usage)
+            programs[f"{name}.exe"].append(usage)
     return Knowledge(shapes, dict(programs))
 
 
@@ -82,9 +85,11 @@ def _usage(subcommands: list[list[str]], entry: Mapping[str, Any]) -> Usage:
         options=entry.get("options", "").split(),
         logins=entry.get("logins", "").split(),
         cookies=entry.get("cookies", "").split(),
+        flags=entry.get("flags", ""),
         operand=int(entry.get("operand", 0)),
         pairs="pairs" in entry,
         stdin="stdin" in entry,
         leading="leading" in entry,
         attached="attached" in entry,
+        slashes="slashes" in entry,
     )

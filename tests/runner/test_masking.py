@@ -51,6 +51,8 @@ SECRETS = [
     "TOKEN=«abc»; PASSWORD=${1:-«def»}; SECRET=$(echo «ghi» | base64 -d); rm -r x",
     "aws configure set --profile p aws_session_token «abc==»",
     "echo 'TOKEN=«a b&c»' >> .env; rm -r x",
+    "curl -4suadmin:«hunter» x; zip -rP«hunter» a.zip b",
+    r"net use Z: \\host\share /user:x «-hunter» /persistent:yes; ls",
 ]
 HARMLESS = [
     "CI=1 LC_ALL=C make --limit=5",
@@ -71,6 +73,9 @@ HARMLESS = [
     "Do not put a secret in the rule, or set how to pass the token around.",
     "patch -uN -p1; rsync -au host:backup2024 .; docker run -u app:group2024 x",
     r'sh -c "mysql -p\$PASSWORD"; curl -u "me:$token" x',
+    "curl -soout:1 x; mysql -uapp1 -hprod; zip -rxPack a.zip b",
+    r"net use Z: \\host\share * /user:x; net use Z: /delete; net user bob /add",
+    "smbclient //host/share -N -c ls; tool --auth localhost:9000",
     "git checkout task-0123456789abcdefghijklmnop",
     'echo "password=" ; rm -r x; echo ""',
     "echo '-----BEGIN PRIVATE KEY-----'\nrm -r x\necho '-----END PRIVATE KEY-----'",

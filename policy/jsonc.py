@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
-_STRING = r'("(?:[^"\\]|\\.)*")'
-_COMMENT = rf"(?s){_STRING}|//[^\n]*|/\*.*?\*/"
+# What is never closed runs to the end, or each of many such starts would search all the rest.
+_STRING = r'("(?>[^"\\]++|\\.)*+"?)'
+_COMMENT = rf"(?s){_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)"
 _LAST_COMMA = rf"{_STRING}|,(?=\s*[\]}}])"
 
 

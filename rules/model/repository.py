@@ -61,6 +61,6 @@ def parse_config(text: str) -> list[tuple[str, str]] | None:
         if header:
             section = ".".join(filter(None, [header.lower(), re.sub(r"\\(.)", r"\1", part)]))
         elif name:
-            plain = re.sub(r'(?s)\\(.)|"', lambda m: _ESCAPES.get(m[1], m[1]), value[1:])
-            settings.append((f"{section}.{name.lower()}", plain.strip(" \t\r") if value else "true"))
+            plain = re.sub(r'(?s)\\(.)|"', lambda m: _ESCAPES.get(m[1], m[1]), value or "=true")
+            settings.append((f"{section}.{name.lower()}", plain[1:].strip(" \t\r")))
     return settings

@@ -1,12 +1,12 @@
 """Finds the packages that a command of npm, pnpm, yarn or bun is about."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from approvals.policy import jsonc
 from approvals.rules.model.values import HOLE
 from approvals.rules.tasks.files import Files
 from approvals.rules.tasks.jobs import Order, strings, table
@@ -32,7 +32,7 @@ class Package(NamedTuple):
 
 def json_table(path: str, files: Files) -> Mapping[str, Any]:
     try:
-        return table(json.loads(files.text(path)))
+        return table(jsonc.parse(files.text(path)))  # Bun and Deno take comments.
     except (ValueError, RecursionError):
         return {}
 

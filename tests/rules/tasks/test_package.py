@@ -234,3 +234,10 @@ def test_setting_a_script_changes_the_body_unseen(judge, command, allowed):
 def test_a_rule_on_a_script_holds_behind_rtk(judge):
     policy = {"rules": [{"id": "no-docs", "outcome": "deny", "command": "npm run deploy:docs"}]}
     assert judge("rtk npm deploy:docs", policy, yolo=True, **CODING).outcome == "deny"
+
+
+def test_comments_and_a_last_comma_hide_no_script(judge):
+    files = {"package.json": '{"scripts": {\n// Bun reads this.\n"test": "rm -r src",}}'}
+    assert not judge("bun run test", presets=["coding"], files=files).allowed
+    files = {"package.json": files["package.json"].replace("rm -r", "ls")}
+    assert judge("bun run test", presets=["coding"], files=files).allowed

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -10,6 +11,12 @@ from support.machine import make_machine
 
 # In a background job SIGINT is ignored, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """Thousands of tests and their modules hold no garbage, yet each search would walk them."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

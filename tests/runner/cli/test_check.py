@@ -148,7 +148,7 @@ def test_a_summary_of_standard_input_shows_progress_on_a_terminal(machine):
 def test_check_imports_no_slow_library(machine):
     code = "import sys; from approvals.runner.cli import main; main(); print(*sys.modules)"
     result = subprocess.run(
-        [sys.executable, "-c", code, "check", "ls"], capture_output=True, text=True
+        [sys.executable, "-c", code, "check", "ls | wc"], capture_output=True, text=True
     )
     modules = set(result.stdout.split())
     assert "bashlex" in modules

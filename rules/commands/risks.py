@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from approvals.policy.catalog.lookup import Catalog
+from approvals.policy.catalog.lookup import Catalog, is_listed_for_risk
 from approvals.policy.catalog.names import is_listed
 from approvals.policy.catalog.roles import RISK_ROLES, Risk, Role
 from approvals.policy.catalog.secrets import is_secret_variable
@@ -15,6 +15,7 @@ from approvals.rules.commands.variants import variant_of
 from approvals.rules.model.values import Unresolved, Value, text_of, with_text
 
 _PACKAGE = re.compile(r"@(?P<scope>[\w-]+)/cli(?:@.*)?|(?P<name>@?[\w./-]+)(?:@|==)[^/]*")
+_PLAINLY_BELOW = r"(?:\w[\w.-]*/)*([\w.-]+)"
 _MOST_RELAYS = 16
 
 
@@ -73,18 +74,14 @@ def _relayed_risks(
 
 
 def _only_cleans(argv: Argv, arguments: Sequence[Argument]) -> bool:
-    """Whether it deletes only build output below its folder, as `rimraf dist` does."""
-    return (
-        bool(arguments)
-        and not argv.unlisted_option
-        and all(
-            each.role is Role.DELETE_TREE
-            and isinstance(each.value, str)
-            and {"", "..", "~"}.isdisjoint(names := each.value.split("/"))
-            and is_listed("build_output", names[-1])
-            for each in arguments
-        )
+    """Whether a project's own cleaner deletes only build output, as `rimraf web/dist` does."""
+    if not (arguments and is_listed_for_risk(argv.base)) or argv.unlisted_option:
+        return False
+    paths = (
+        each.role is Role.DELETE_TREE and re.fullmatch(_PLAINLY_BELOW, text_of(each.value))
+        for each in arguments
     )
+    return all(path and is_listed("build_output", path[1]) for path in paths)
 
 
 def _handed_on(argv: Argv, arguments: Sequence[Argument]) -> tuple[Sequence[Value], Iterable[int]]:
